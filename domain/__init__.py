@@ -1,0 +1,1 @@
+"""The rules of play. No I/O, clock, randomness or floats."""

@@ -1,0 +1,24 @@
+"""Cards as small ints: `card >> 2` is the rank and `card & 3` the suit."""
+
+from collections.abc import Iterable
+
+Card = int
+Cards = tuple[Card, ...]
+Rank = int
+
+RANKS = "23456789TJQKA"
+SUITS = "cdhs"
+TWO, THREE, FOUR, FIVE, SIX, SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING, ACE = range(13)
+
+UNKNOWN: Card = 52
+JOKER: Card = 53
+
+NAMES = (*(rank + suit for rank in RANKS for suit in SUITS), "??", "Xx")
+
+
+def spell(cards: Iterable[Card]) -> str:
+    return " ".join(NAMES[card] for card in cards)
+
+
+def known(cards: Iterable[Card]) -> Cards:
+    return tuple(card for card in cards if card != UNKNOWN)

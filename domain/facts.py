@@ -1,0 +1,58 @@
+"""What every game's events share. A fact says what happened, never what follows from it."""
+
+from dataclasses import dataclass
+
+from cardspeak.domain.phrases import Phrase
+
+Seat = int
+
+MAX_EVENTS = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    """Where and when a hand was played. An empty string is something the record does not say."""
+
+    number: str = ""
+    site: str = ""
+    table: str = ""
+    tournament: str = ""
+    currency: str = ""
+    date: str = ""  # ISO 8601, as far as it is known: 2009, 2009-11 or 2009-11-21.
+    time: str = ""
+    zone: str = ""
+    seats: tuple[int, ...] = ()  # The room's own seat numbers.
+    redeal_of: str = ""  # The number of the void deal that this one replaces.
+
+
+@dataclass(frozen=True, slots=True)
+class Opening(Fact):
+    """The first event of a hand."""
+
+    details: Details
+    players: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class UnsupportedHand(Opening):
+    """A hand that no rules here cover. It is still kept and counted."""
+
+    game: str
+
+
+@dataclass(frozen=True, slots=True)
+class HandClosed(Fact):
+    """The record has nothing more to say, so what is missing now stays missing."""
+
+
+class CannotApply(ValueError):
+    """A request that has no meaning for this hand, such as a seat that nobody has."""
+
+    def __init__(self, says: Phrase) -> None:
+        super().__init__(says)
+        self.says = says

@@ -1,0 +1,40 @@
+"""House rules are frozen dataclasses whose annotations say which values an option takes."""
+
+from dataclasses import dataclass, fields
+from decimal import Decimal
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    above_zero: bool = False
+    most: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Letters:
+    """A string of suits that matches a pattern."""
+
+    pattern: str
+    example: str
+
+
+@dataclass(frozen=True, slots=True)
+class Points:
+    """A table from these names to points. It merges by entry with the preset's."""
+
+    names: tuple[str, ...]
+
+
+Positive = Annotated[Decimal, Bounds(above_zero=True)]
+Percent = Annotated[Decimal, Bounds(most=100)]
+Score = Annotated[int, range(1_000_001)]
+
+
+def choices(rules: type[Any]) -> dict[str, tuple[str | bool, ...]]:
+    """The options that are true or false or one of a few words, with those values."""
+    return {
+        option.name: (False, True) if option.type is bool else get_args(option.type)
+        for option in fields(rules)
+        if option.type is bool or get_origin(option.type) is Literal
+    }

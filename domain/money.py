@@ -1,0 +1,31 @@
+"""Chips as ints. A hand's scale is the number of decimal places that one chip stands for."""
+
+from decimal import Decimal
+
+Chips = int
+
+MAX_SCALE = 8
+MAX_CHIPS: Chips = 10**17  # Ten such stacks still fit the 64 bits of a stored amount.
+
+
+def places(amount: Decimal) -> int:
+    """The decimal places that a finite amount is written with."""
+    return max(0, -int(amount.as_tuple().exponent))
+
+
+def to_chips(amount: Decimal | int, scale: int) -> Chips:
+    """Exact whatever the caller's decimal context, which `scaleb` is not."""
+    numerator, denominator = amount.as_integer_ratio()
+    chips: Chips = numerator * 10**scale // denominator
+    return chips
+
+
+def to_amount(chips: Chips, scale: int) -> Decimal:
+    return Decimal(f"{chips}e-{scale}") if scale else Decimal(chips)
+
+
+def percent_of(chips: Chips, percent: Decimal, step: Chips, *, round_up: bool = False) -> Chips:
+    """A percentage, rounded to a multiple of `step`."""
+    numerator, denominator = percent.as_integer_ratio()
+    steps, rest = divmod(chips * numerator, denominator * 100 * step)
+    return (steps + (round_up and rest > 0)) * step

@@ -1,0 +1,27 @@
+"""Things to say, as a key and its values. They are worded at the edge, in the reader's language."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TypeAlias
+
+from cardspeak.domain.cards import Cards
+
+
+@dataclass(frozen=True, slots=True)
+class Faces:
+    """Cards named in a phrase. They stay cards, so that a view can hide them."""
+
+    cards: Cards
+
+
+Value: TypeAlias = "str | int | Decimal | Faces | Phrase | list[Value]"
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    key: str
+    values: dict[str, Value]
+
+
+def say(key: str, /, **values: Value) -> Phrase:
+    return Phrase(key, values)

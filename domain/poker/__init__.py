@@ -1,0 +1,1 @@
+"""The flop games: hold'em, short deck and Omaha."""

@@ -1,0 +1,134 @@
+"""A poker hand: each kind of fact, and the rule that takes it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cardspeak.domain.facts import Fact, HandClosed
+from cardspeak.domain.hand import Refused
+from cardspeak.domain.phrases import Phrase, say
+from cardspeak.domain.poker import betting, conduct, dealing, incidents, limits, posting, tabling
+from cardspeak.domain.poker import facts as f
+from cardspeak.domain.poker.betting import CALL, CHECK, FOLD, RAISE
+from cardspeak.domain.poker.table import Table
+
+ACTIONS = (f.Fold, f.Check, f.Call, f.Bet, f.AllIn, f.Pushed, f.ActedEarly, f.TimedOut)
+
+
+class PokerHand(Table):
+    def play(self, fact: Fact) -> None:
+        self.facts.append(fact)
+        HANDLERS[type(fact)](self, fact)
+        if self.early:
+            conduct.play_early(self)
+
+    def enforce(self, fact: Fact) -> None:
+        if self.voided and isinstance(fact, ACTIONS) and 0 <= fact.seat < self.size:
+            raise Refused([betting.not_in_hand(self, fact.seat)], [])
+        super().enforce(fact)
+
+    def legal_actions(self) -> list[Phrase]:
+        seat = self.street.turn
+        if seat is None or self.voided:
+            return []
+        return [
+            say("may.player", player=self.name(seat), legal=[*limits.legal_actions(self, seat)])
+        ]
+
+    def spell_out(self, fact: Fact) -> Fact:
+        match fact:
+            case f.Call(seat=seat, implied=True):
+                to = min(self.street.price, self.all_in_total(seat))
+                due = to - self.street.bets[seat]
+                if due <= 0:
+                    return f.Check(seat, implied=True)
+                if to == self.all_in_total(seat):
+                    return f.AllIn(seat, to, implied=True)
+                return f.Call(seat, due, implied=True)
+            case f.Bet(seat=seat, to=to) if to == self.all_in_total(seat):
+                return f.AllIn(seat, to)
+            case f.FinishingStack(seat=seat, stack=stack) if self.over and not self.voided:
+                owner, uncalled = self.ledger.uncalled()
+                paid = stack - self.ledger.behind[seat] - (uncalled if seat == owner else 0)
+                return f.Payout(seat, paid, stack) if paid > 0 else fact
+            case f.Post(implied=True):
+                return posting.as_posted(self, fact)
+            case f.Show(seat=seat, cards=()):
+                return f.Show(seat, self.holes[seat])
+        return fact
+
+
+def _fold(table: Table, fact: f.Fold) -> None:
+    conduct.move(table, fact.seat, FOLD)
+
+
+def _check(table: Table, fact: f.Check) -> None:
+    conduct.move(table, fact.seat, CHECK, None if fact.implied else table.street.bets[fact.seat])
+
+
+def _call(table: Table, fact: f.Call) -> None:
+    to = None if fact.implied else table.street.bets[fact.seat] + fact.amount
+    conduct.move(table, fact.seat, CALL, to)
+
+
+def _bet(table: Table, fact: f.Bet) -> None:
+    conduct.move(table, fact.seat, RAISE, fact.to)
+
+
+def _all_in(table: Table, fact: f.AllIn) -> None:
+    seat, street = fact.seat, table.street
+    if fact.implied:
+        conduct.move(table, seat, CALL)
+        return
+    if table.opening.stacks[seat] is None and seat in table.acting:
+        table.ledger.behind[seat] = max(0, fact.to - street.bets[seat])
+    conduct.move(table, seat, RAISE if fact.to > street.price else CALL, fact.to)
+
+
+def _claim(table: Table, fact: f.Payout | f.FinishingStack) -> None:
+    """The money has already moved, so a claim is kept as it is and judged by a projection."""
+    table.claims.append((len(table.facts) - 1, fact))
+
+
+def _rake(table: Table, fact: f.RakeTaken) -> None:
+    table.stated_rake = (table.stated_rake or 0) + fact.amount
+
+
+def _close(table: Table, _: HandClosed) -> None:
+    if not table.over:
+        if not table.dealt_in and all(table.holes):
+            dealing.check_counts(table)
+        tabling.judge_unshown(table)
+    table.closed = True
+
+
+HANDLERS: dict[type[Fact], Callable[[Table, Any], None]] = {
+    f.Post: posting.post,
+    f.HoleCards: dealing.deal_hole,
+    f.Board: dealing.deal_board,
+    f.RunAgreed: dealing.agree_runs,
+    f.Fold: _fold,
+    f.Check: _check,
+    f.Call: _call,
+    f.Bet: _bet,
+    f.AllIn: _all_in,
+    f.Show: tabling.show,
+    f.Muck: tabling.muck,
+    f.Payout: _claim,
+    f.FinishingStack: _claim,
+    f.RakeTaken: _rake,
+    f.MisdealCalled: incidents.call_misdeal,
+    f.Reported: incidents.report,
+    f.Boxed: incidents.box,
+    f.Exposed: incidents.expose,
+    f.Killed: incidents.kill,
+    f.FouledDeckCalled: incidents.call_fouled_deck,
+    f.Burned: incidents.burn,
+    f.NoBurn: incidents.no_burn,
+    f.Premature: incidents.premature,
+    f.Said: conduct.declare,
+    f.Pushed: conduct.push,
+    f.ActedEarly: conduct.act_early,
+    f.TimedOut: conduct.time_out,
+    f.Disconnected: conduct.disconnect,
+    HandClosed: _close,
+}

@@ -1,0 +1,35 @@
+"""The house rules of the flop games. The defaults are the `live` preset."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from cardspeak.domain.house import Percent, Positive
+
+
+@dataclass(frozen=True, slots=True)
+class Rake:
+    percent: Percent = Decimal(100)
+    cap: Decimal = Decimal(0)  # 0 for none.
+    no_flop_no_drop: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PokerRules:
+    dealer: Literal["human", "software"] = "human"
+    chip: Positive | None = None
+    odd_chip: Literal["left-of-button", "any"] = "left-of-button"
+    rake: Rake | None = None
+    raise_cap: Annotated[int, range(1001)] | Literal["tda"] = "tda"
+    short_all_in_reopens: bool = False
+    straddle_min_raise: Literal["big-blind", "straddle"] = "big-blind"
+    short_big_blind: Literal["blind-first", "ante-first"] = "blind-first"
+    trips_beat_straight: bool = False
+    timeout: Literal["check-fold", "fold"] = "check-fold"
+    disconnect: Literal["timeout", "all-in"] = "timeout"
+
+    def bets_a_street(self, players: int) -> int:
+        """The fixed-limit cap, or 0 for none."""
+        if self.raise_cap == "tda":
+            return 5 if players > 2 else 0
+        return self.raise_cap

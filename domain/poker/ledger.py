@@ -1,0 +1,36 @@
+"""The chips that each player has put in. Dividing them is a projection's job."""
+
+from collections.abc import Sequence
+from math import gcd
+
+from cardspeak.domain.facts import Seat
+from cardspeak.domain.money import Chips
+
+BOTTOMLESS: Chips = 1 << 100  # An unknown stack covers any bet until the record says otherwise.
+
+
+class Ledger:
+    __slots__ = ("antes", "behind", "dead", "grain", "live")
+
+    def __init__(self, stacks: Sequence[Chips | None]) -> None:
+        self.behind = [BOTTOMLESS if stack is None else stack for stack in stacks]
+        self.live = [0] * len(stacks)
+        self.antes = [0] * len(stacks)
+        self.dead = [0] * len(stacks)
+        self.grain = 0  # The largest chip that every bet, blind and ante could be made of.
+
+    def put(self, account: list[Chips], seat: Seat, chips: Chips) -> None:
+        self.behind[seat] -= chips
+        account[seat] += chips
+        self.grain = gcd(self.grain, chips)
+
+    def put_in(self, seat: Seat) -> Chips:
+        return self.live[seat] + self.antes[seat] + self.dead[seat]
+
+    def total(self) -> Chips:
+        return sum(self.live) + sum(self.antes) + sum(self.dead)
+
+    def uncalled(self) -> tuple[Seat, Chips]:
+        """Who has put in the most, and how much of it nobody has matched."""
+        *_, second, most = sorted(self.live)
+        return self.live.index(most), most - second

@@ -1,0 +1,114 @@
+"""A re-deal is an exact replay of a void deal, and the two count as one hand."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from cardspeak.domain.cards import Cards
+from cardspeak.domain.facts import CannotApply, Fact, Seat
+from cardspeak.domain.findings import Finding, Rule, Severity
+from cardspeak.domain.money import Chips
+from cardspeak.domain.phrases import Value, say
+from cardspeak.domain.poker.facts import HoleCards, KillCause, Killed, Post
+from cardspeak.domain.poker.posting import size_of
+from cardspeak.domain.poker.table import Table
+
+REDEAL = Rule("redeal", Severity.VIOLATION, cites="TDA 37")
+
+
+def redeal(void: Table, holes: Sequence[Cards], number: str = "") -> list[Fact]:
+    """The next deal up to its first action. The new cards are a random draw, so they are given."""
+    opening = void.opening
+    if void.voided is None:
+        raise CannotApply(say("error.not-void"))
+    if len(holes) != void.size:
+        raise CannotApply(say("error.redeal-hands", count=len(holes), players=void.size))
+    details = replace(opening.details, number=number, time="", redeal_of=opening.details.number)
+    return [
+        replace(opening, details=details),
+        *_posts(void),
+        *(HoleCards(seat, cards) for seat, cards in enumerate(holes)),
+        *(Killed(seat, KillCause.PENALTY) for seat in on_penalty(void)),
+    ]
+
+
+def on_penalty(table: Table) -> list[Seat]:
+    return sorted(
+        {
+            fact.seat
+            for fact in table.facts
+            if isinstance(fact, Killed) and fact.cause is KillCause.PENALTY
+        }
+    )
+
+
+def penalty_hands_served(deals: Iterable[Table]) -> Counter[str]:
+    """By player. A void deal counts for nothing: its re-deal counts for both."""
+    return Counter(
+        deal.name(seat) for deal in deals if deal.voided is None for seat in on_penalty(deal)
+    )
+
+
+def check_redeal(void: Table, again: Table) -> list[Finding]:
+    """A `redeal` violation for each way in which a recorded re-deal is not an exact replay."""
+    return list(_differences(void, again))
+
+
+def _differences(void: Table, again: Table) -> Iterator[Finding]:
+    was, now = void.opening, again.opening
+
+    def differs(how: str, seat: Seat | None = None, **values: Value) -> Finding:
+        return REDEAL.found(0, seat, how, original=was.details.number, **values)
+
+    if void.voided is None:
+        yield differs("not-void")
+    if (was.game, was.limit, was.hole_cards) != (now.game, now.limit, now.hole_cards):
+        yield differs("game")
+    for seat, name in enumerate(now.players):
+        if name not in was.players:
+            yield differs("new-player", seat, player=name)
+    for name in was.players:
+        if name not in now.players:
+            yield differs("missing-player", player=name)
+    if sorted(was.players) == sorted(now.players):
+        numbered = was.details.seats and now.details.seats
+        if was.players[-1] != now.players[-1]:
+            yield differs("button", was=was.players[-1], now=now.players[-1])
+        elif was.players != now.players or (numbered and was.details.seats != now.details.seats):
+            yield differs("seats")
+    if _stakes(void) != _stakes(again):
+        yield differs("blinds")
+    # A void deal moves no chips, so everyone starts again with what they had.
+    for seat, name in enumerate(now.players):
+        if name in was.players:
+            before, stack = was.stacks[was.players.index(name)], now.stacks[seat]
+            if (
+                before is not None
+                and stack is not None
+                and void.money(before) != again.money(stack)
+            ):
+                yield differs(
+                    "stack", seat, player=name, was=void.money(before), now=again.money(stack)
+                )
+    if void.voided is not None and (again.dealt_in or again.voided is None):
+        served = {again.name(seat) for seat in on_penalty(again)}
+        for name in map(void.name, on_penalty(void)):
+            if name in now.players and name not in served:
+                yield differs("penalty", now.players.index(name), player=name)
+
+
+def _posts(table: Table) -> list[Post]:
+    return [fact for fact in table.facts if isinstance(fact, Post)]
+
+
+def _stakes(table: Table) -> list[object]:
+    """The forced bets as amounts, since two records may count chips in different units."""
+    stakes = table.stakes
+    fixed: list[Chips] = [stakes.min_bet, stakes.big_bet, stakes.ante]
+    fixed += [stakes.small_blind, stakes.big_blind, stakes.button_blind]
+    others = sorted(
+        (post.seat, post.kind, table.money(post.amount))
+        for post in _posts(table)
+        if not size_of(table, post.kind)
+    )
+    return [*map(table.money, fixed), stakes.antes, others]

@@ -1,0 +1,42 @@
+"""Where a stack is unknown, a fault that an all-in would explain is only a doubt.
+
+It becomes the fault after all once the players in question show that they still had chips.
+"""
+
+from collections.abc import Sequence
+
+from cardspeak.domain.facts import Seat
+from cardspeak.domain.findings import UNDETERMINED, Finding
+from cardspeak.domain.poker.table import Doubt, Table
+
+
+def doubt(
+    table: Table,
+    fault: Finding,
+    all_in: Sequence[set[Seat]],
+    callers: set[Seat] | None = None,
+    *,
+    hides_amounts: bool = False,
+) -> bool:
+    """File the fault, or a doubt if some all-in would explain it. True for a doubt."""
+    if not all_in and not callers:
+        table.file(fault)
+        return False
+    note = table.file(UNDETERMINED.found(fault.event, fault.seat, "all-in", fault=fault.says))
+    table.doubts.append(
+        Doubt(fault, note, list(all_in), callers or set(), table.street.number, hides_amounts)
+    )
+    return True
+
+
+def acted(table: Table, seat: Seat, *, raised: bool) -> None:
+    """A player who acts was not all-in."""
+    table.maybe_all_in.discard(seat)
+    for open_doubt in list(table.doubts):
+        open_doubt.all_in = [seats for seats in open_doubt.all_in if seat not in seats]
+        if seat in open_doubt.callers and (raised or table.street.number > open_doubt.street):
+            open_doubt.callers = set()
+        if not open_doubt.all_in and not open_doubt.callers:
+            table.doubts.remove(open_doubt)
+            table.withdraw(open_doubt.note)
+            table.file(open_doubt.fault)

@@ -1,0 +1,121 @@
+"""The strength of a poker hand, as an int that compares the way the cards do."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from functools import cache
+from itertools import combinations
+
+from cardspeak.domain.cards import ACE, EIGHT, SIX, TWO, Card, Cards, Rank
+
+Strength = int
+RankSet = int  # One bit per rank.
+
+NO_LOW: Strength = 0
+
+
+class Category(StrEnum):
+    HIGH_CARD = "high-card"
+    PAIR = "pair"
+    TWO_PAIR = "two-pair"
+    TRIPS = "trips"
+    STRAIGHT = "straight"
+    FLUSH = "flush"
+    FULL_HOUSE = "full-house"
+    QUADS = "quads"
+    STRAIGHT_FLUSH = "straight-flush"
+    FIVE_OF_A_KIND = "five-of-a-kind"
+
+
+class Ranking:
+    """An order of categories over a deck. A strength is the category's place, then two rank sets:
+    the ranks that make the hand and its kickers."""
+
+    def __init__(self, order: Sequence[Category], lowest_rank: Rank) -> None:
+        self.order = tuple(order)
+        self.lowest_rank = lowest_rank
+        self._base = {category: place << 26 for place, category in enumerate(order)}
+
+    def category(self, strength: Strength) -> Category:
+        return self.order[strength >> 26]
+
+    def strength(self, cards: Sequence[Card]) -> Strength:
+        """The best five of these cards. A card that comes twice counts once."""
+        suits = [0, 0, 0, 0]
+        for card in cards:
+            suits[card & 3] |= 1 << (card >> 2)
+        c, d, h, s = suits
+        best = self._by_rank(
+            held=c | d | h | s,
+            pairs=c & d | h & s | (c | d) & (h | s),
+            trips=c & d & (h | s) | h & s & (c | d),
+            quads=c & d & h & s,
+        )
+        for suited in suits:
+            if suited.bit_count() >= 5:
+                best = max(best, self._by_suit(suited))
+        return best
+
+    def _by_suit(self, suited: RankSet) -> Strength:
+        if top := _straight(suited, self.lowest_rank):
+            return self._base[Category.STRAIGHT_FLUSH] | top
+        return self._base[Category.FLUSH] | _top(suited, 5)
+
+    def _by_rank(self, held: RankSet, pairs: RankSet, trips: RankSet, quads: RankSet) -> Strength:
+        if quads:
+            category, made = Category.QUADS, _top(quads, 1)
+            kickers = _top(held ^ made, 1)
+        elif trips and pairs.bit_count() > 1:
+            category, made = Category.FULL_HOUSE, _top(trips, 1)
+            kickers = _top(pairs ^ made, 1)
+        elif trips:
+            category, made, kickers = Category.TRIPS, trips, _top(held ^ trips, 2)
+        elif pairs.bit_count() > 1:
+            category, made = Category.TWO_PAIR, _top(pairs, 2)
+            kickers = _top(held ^ made, 1)
+        elif pairs:
+            category, made, kickers = Category.PAIR, pairs, _top(held ^ pairs, 3)
+        else:
+            category, made, kickers = Category.HIGH_CARD, 0, _top(held, 5)
+        best = self._base[category] | made << 13 | kickers
+        if top := _straight(held, self.lowest_rank):
+            return max(best, self._base[Category.STRAIGHT] | top)
+        return best
+
+
+@cache
+def _top(ranks: RankSet, count: int) -> RankSet:
+    while ranks.bit_count() > count:
+        ranks &= ranks - 1
+    return ranks
+
+
+@cache
+def _straight(ranks: RankSet, lowest_rank: Rank) -> RankSet:
+    """The top card of the best straight. The ace also plays just under the deck's lowest rank."""
+    runs = ranks << 1 | (ranks >> ACE) << lowest_rank
+    runs &= runs << 1 & runs << 2 & runs << 3 & runs << 4
+    return _top(runs >> 1, 1)
+
+
+def _swapped(order: Sequence[Category], one: Category, other: Category) -> list[Category]:
+    return [{one: other, other: one}.get(category, category) for category in order]
+
+
+STANDARD = Ranking(list(Category), TWO)
+SHORT_DECK = Ranking(_swapped(STANDARD.order, Category.FLUSH, Category.FULL_HOUSE), SIX)
+SHORT_DECK_TRIPS_HIGH = Ranking(_swapped(SHORT_DECK.order, Category.TRIPS, Category.STRAIGHT), SIX)
+
+
+def low_strength(five: Sequence[Card]) -> Strength:
+    """Eight or better: five different ranks with the ace low. The lower hand is the stronger."""
+    ranks = 0
+    for card in five:
+        ranks |= 1 << ((card >> 2) + 1) % 13
+    limit = 1 << EIGHT + 2
+    return limit - ranks if ranks < limit and ranks.bit_count() == 5 else NO_LOW
+
+
+def omaha_hands(hole: Sequence[Card], board: Sequence[Card]) -> Iterator[Cards]:
+    """Exactly two from the hand and three from the board."""
+    threes = list(combinations(board, 3))
+    return (two + three for two in combinations(hole, 2) for three in threes)

@@ -1,0 +1,1 @@
+"""十三支, closed-hand Chinese poker."""

@@ -1,0 +1,77 @@
+"""A 十三支 hand. Players set their cards at the same time, so its facts may come in any order."""
+
+from decimal import Decimal
+
+from cardspeak.domain.facts import CannotApply, Fact, HandClosed
+from cardspeak.domain.findings import Finding, Rule, Severity
+from cardspeak.domain.hand import Hand
+from cardspeak.domain.phrases import say
+from cardspeak.domain.thirteen.deck import card_faults
+from cardspeak.domain.thirteen.facts import (
+    Arranged,
+    Clocked,
+    Dealt,
+    Declared,
+    ResultClaimed,
+    ThirteenStarted,
+)
+from cardspeak.domain.thirteen.players import Player, standing
+
+UNIT = Rule("unit", Severity.VIOLATION, cites="house rule: min_unit, max_unit")
+
+_PARTS = {Dealt: "dealt", Arranged: "rows", Declared: "declares", Clocked: "clock"}
+
+
+class ThirteenHand(Hand):
+    opening: ThirteenStarted
+
+    def _begin(self) -> None:
+        super()._begin()
+        self.rules = self.opening.rules
+        self.players = [Player(seat, name) for seat, name in enumerate(self.opening.players)]
+        self.claim: tuple[int, ResultClaimed] | None = None
+
+    @property
+    def unit(self) -> Decimal:
+        return self.rules.unit if self.opening.unit is None else self.opening.unit
+
+    def play(self, fact: Fact) -> None:
+        event = len(self.facts)
+        self.facts.append(fact)
+        if isinstance(fact, Dealt | Arranged | Declared | Clocked):
+            player = self.players[fact.seat]
+            player.events[_PARTS[type(fact)]] = event
+            if isinstance(fact, Dealt):
+                player.dealt = fact.cards
+            elif isinstance(fact, Arranged):
+                player.rows, player.jokers_as = fact.rows, fact.jokers_as
+            elif isinstance(fact, Declared):
+                player.declares = fact.natural
+            else:
+                player.timed_out, player.seconds = fact.timed_out, fact.seconds
+        elif isinstance(fact, ResultClaimed):
+            self.claim = event, fact
+        elif isinstance(fact, HandClosed):
+            self.closed = True
+
+    def enforce(self, fact: Fact) -> None:
+        if isinstance(fact, Dealt | Arranged | Declared | Clocked):
+            for player in self.players:
+                if player.seat == fact.seat and _PARTS[type(fact)] in player.events:
+                    raise CannotApply(say("error.already-recorded", player=player.name))
+        super().enforce(fact)
+
+    def findings(self) -> list[Finding]:
+        """What is known so far. Whether the hand can be scored is the projection's question."""
+        if faults := card_faults(self.players, self.rules):
+            return faults
+        standings = [standing(player, self.rules) for player in self.players]
+        return [*self.check_unit(), *(found for each in standings for found in each.findings)]
+
+    def check_unit(self) -> list[Finding]:
+        least, most = self.rules.min_unit, self.rules.max_unit
+        if self.unit < least:
+            return [UNIT.found(0, None, "low", unit=self.unit, least=least)]
+        if most and self.unit > most:
+            return [UNIT.found(0, None, "high", unit=self.unit, most=most)]
+        return []

@@ -1,0 +1,91 @@
+"""The house rules of 十三支. The defaults are the `basic` preset, and a limit of 0 is no limit."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from cardspeak.domain.house import Letters, Percent, Points, Positive, Score
+from cardspeak.domain.ranking import Category
+
+ROW_NAMES = ("front", "middle", "back")
+ROW_SIZES = (3, 5, 5)
+FRONT_CATEGORIES = (Category.HIGH_CARD, Category.PAIR, Category.TRIPS)
+
+
+class Natural(StrEnum):
+    """From the top."""
+
+    PURE_DRAGON = "pure-dragon"
+    DRAGON = "dragon"
+    TWELVE_ROYALS = "twelve-royals"
+    THREE_STRAIGHT_FLUSHES = "three-straight-flushes"
+    THREE_QUADS = "three-quads"
+    SIX_OF_A_KIND = "six-of-a-kind"
+    ALL_BIG = "all-big"
+    ALL_SMALL = "all-small"
+    ALL_RED = "all-red"
+    ALL_BLACK = "all-black"
+    FOUR_TRIPLES = "four-triples"
+    FIVE_PAIRS_TRIPLE = "five-pairs-triple"
+    SIX_PAIRS = "six-pairs"
+    THREE_STRAIGHTS = "three-straights"
+    THREE_FLUSHES = "three-flushes"
+
+
+ROYALTIES = tuple(
+    f"{row}.{category}"
+    for row in ROW_NAMES
+    for category in (FRONT_CATEGORIES if row == "front" else Category)
+)
+
+# Entries stand in the order of their names above, and none is 0.
+Table = tuple[tuple[str, int], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ThirteenRules:
+    # The deck
+    decks: Annotated[int, range(1, 3)] = 1
+    extra_suits: Annotated[str, Letters("[cdhs]{0,8}", "sh")] = ""
+    jokers: Annotated[int, range(5)] = 0
+    joker_scope: Literal["any", "bug"] = "any"
+    joker_choice: Literal["best-legal", "best", "declared"] = "best-legal"
+    joker_naturals: bool = False
+    # Rows and fouls
+    five_of_a_kind: Literal["top", "below-straight-flush", "none"] = "top"
+    wheel: Literal["lowest", "second", "none"] = "lowest"
+    equal_rows: Literal["legal", "foul"] = "legal"
+    front_vs_middle: Literal["kickers", "leading"] = "kickers"
+    foul: Literal["lose-rows", "fixed", "reject"] = "lose-rows"
+    foul_points: Score = 6
+    both_foul: Literal["push", "compare"] = "push"
+    timeout: Literal["foul", "auto"] = "foul"
+    time_limit: Score = 0
+    # Points
+    mode: Literal["all-pairs", "banker"] = "all-pairs"
+    ties: Literal["push", "suit", "banker"] = "push"
+    suit_order: Annotated[str, Letters(r"(?:([cdhs])(?!.*\1)){4}", "shdc")] = "shdc"
+    royalties: Annotated[Table, Points(ROYALTIES)] = ()
+    royalty_mode: Literal["add", "replace"] = "add"
+    royalty_when: Literal["won", "always"] = "won"
+    majority: Score = 0
+    scoop_times: Score = 1
+    scoop_add: Score = 0
+    scoop_ties: bool = False
+    home_run_times: Score = 1
+    home_run_add: Score = 0
+    home_run_players: Score = 4
+    naturals: Annotated[Table, Points(tuple(Natural))] = ()
+    natural_claim: Literal["automatic", "declared"] = "automatic"
+    false_declaration: Literal["play", "foul"] = "play"
+    natural_clash: Literal["higher", "ranked", "difference", "push"] = "higher"
+    natural_home_run: Literal["blocks", "ignored"] = "blocks"
+    cap: Score = 0
+    # Money
+    unit: Decimal = Decimal(1)
+    min_unit: Decimal = Decimal(0)
+    max_unit: Decimal = Decimal(0)
+    rake_percent: Percent = Decimal(0)
+    rake_step: Positive = Decimal("0.01")
+    rake_cap: Decimal = Decimal(0)

@@ -1,0 +1,126 @@
+"""Naturals (特殊牌型): what 13 cards hold, however they are set.
+
+Each test asks whether the real cards fit into the natural's 13 places. Jokers fill what is left.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import product
+
+from cardspeak.domain.cards import ACE, EIGHT, JACK, JOKER, TWO, Cards
+from cardspeak.domain.thirteen.house import ROW_SIZES, Natural, ThirteenRules
+
+CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
+
+# A tally packs a count for each rank into 5 bits. The top bit of each guards a subtraction.
+Tally = int
+_GUARDS: Tally = sum(16 << 5 * rank for rank in range(13))
+
+
+class _Holding:
+    __slots__ = ("by_rank", "by_suit", "jokers", "low_ace", "ranks", "suits", "tallies")
+
+    def __init__(self, cards: Cards, low_ace: bool) -> None:
+        self.low_ace = low_ace
+        self.jokers = cards.count(JOKER)
+        self.by_rank, self.by_suit, self.tallies = [0] * 13, [0] * 4, [0] * 4
+        for card in cards:
+            if card != JOKER:
+                self.by_rank[card >> 2] += 1
+                self.by_suit[card & 3] += 1
+                self.tallies[card & 3] += 1 << 5 * (card >> 2)
+        self.ranks = [rank for rank in range(13) if self.by_rank[rank]]
+        self.suits = {suit for suit in range(4) if self.by_suit[suit]}
+
+
+def held_naturals(cards: Cards, rules: ThirteenRules) -> list[Natural]:
+    """Those that the house pays for, from the top of the table."""
+    if not rules.naturals or (JOKER in cards and not rules.joker_naturals):
+        return []
+    holding = _Holding(cards, low_ace=rules.wheel != "none")
+    return [Natural(name) for name, _ in rules.naturals if _TESTS[name](holding)]
+
+
+def _groups(counts: Sequence[int], jokers: int, size: int, wanted: int) -> bool:
+    """Groups may share a rank. Jokers complete the fullest leftovers first."""
+    missing = wanted - sum([count // size for count in counts])
+    if missing <= 0 or missing > jokers:
+        return missing <= 0
+    leftovers = sorted((count % size for count in counts), reverse=True)
+    return sum(size - left for left in leftovers[:missing]) <= jokers
+
+
+def _five_pairs_triple(hand: _Holding) -> bool:
+    counts = hand.by_rank
+    pairs = sum([(count + 1) // 2 for count in counts])
+    return pairs <= 7 and any(
+        pairs - (count + 1) // 2 + (max(0, count - 3) + 1) // 2 <= 5 for count in counts
+    )
+
+
+def _suit_plans(hand: _Holding) -> list[list[tuple[int, ...]]]:
+    """The ways to give each row a suit so that every card has a place: row sizes, by suit."""
+    if len(hand.suits) > 3:
+        return []
+    plans = [
+        [
+            tuple(size for size, chosen in zip(ROW_SIZES, suits, strict=True) if chosen == suit)
+            for suit in range(4)
+        ]
+        for suits in product(sorted(hand.suits), repeat=3)
+    ]
+    return [
+        plan
+        for plan in plans
+        if all(held <= sum(sizes) for held, sizes in zip(hand.by_suit, plan, strict=True))
+    ]
+
+
+def _three_straight_flushes(hand: _Holding) -> bool:
+    return any(
+        all(_fits_runs(tally, sizes, hand) for tally, sizes in zip(hand.tallies, plan, strict=True))
+        for plan in _suit_plans(hand)
+    )
+
+
+def _fits_runs(tally: Tally, sizes: tuple[int, ...], hand: _Holding) -> bool:
+    layouts = _runs(sizes, hand.low_ace)
+    if not hand.jokers:
+        return tally in layouts
+    return any(((layout | _GUARDS) - tally) & _GUARDS == _GUARDS for layout in layouts)
+
+
+@cache
+def _runs(sizes: tuple[int, ...], low_ace: bool) -> frozenset[Tally]:
+    """Every tally that runs of these lengths can make. A run from -1 starts with the low ace."""
+    runs = [
+        [
+            sum(1 << 5 * (rank % 13) for rank in range(first, first + size))
+            for first in range(-1 if low_ace else 0, 14 - size)
+        ]
+        for size in sizes
+    ]
+    return frozenset(sum(layout) for layout in product(*runs))
+
+
+def _between(hand: _Holding, low: int, high: int) -> bool:
+    return low <= hand.ranks[0] and hand.ranks[-1] <= high
+
+
+_TESTS: dict[str, Callable[[_Holding], bool]] = {
+    Natural.PURE_DRAGON: lambda hand: len(hand.suits) == 1 and max(hand.by_rank) == 1,
+    Natural.DRAGON: lambda hand: len(hand.ranks) + hand.jokers == 13,
+    Natural.TWELVE_ROYALS: lambda hand: _between(hand, JACK, ACE),
+    Natural.THREE_STRAIGHT_FLUSHES: _three_straight_flushes,
+    Natural.THREE_QUADS: lambda hand: _groups(hand.by_rank, hand.jokers, size=4, wanted=3),
+    Natural.SIX_OF_A_KIND: lambda hand: max(hand.by_rank) + hand.jokers >= 6,
+    Natural.ALL_BIG: lambda hand: _between(hand, EIGHT, ACE),
+    Natural.ALL_SMALL: lambda hand: _between(hand, TWO, EIGHT),
+    Natural.ALL_RED: lambda hand: hand.suits <= {DIAMONDS, HEARTS},
+    Natural.ALL_BLACK: lambda hand: hand.suits <= {CLUBS, SPADES},
+    Natural.FOUR_TRIPLES: lambda hand: _groups(hand.by_rank, hand.jokers, size=3, wanted=4),
+    Natural.FIVE_PAIRS_TRIPLE: _five_pairs_triple,
+    Natural.SIX_PAIRS: lambda hand: _groups(hand.by_rank, hand.jokers, size=2, wanted=6),
+    Natural.THREE_STRAIGHTS: lambda hand: _fits_runs(sum(hand.tallies), ROW_SIZES, hand),
+    Natural.THREE_FLUSHES: lambda hand: bool(_suit_plans(hand)),
+}

@@ -1,0 +1,150 @@
+"""One player's part in a hand, and where it leaves them before anyone is compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import chain
+
+from cardspeak.domain.cards import JOKER, RANKS, UNKNOWN, Cards
+from cardspeak.domain.facts import Seat
+from cardspeak.domain.findings import UNDETERMINED, Finding, Rule, Severity
+from cardspeak.domain.phrases import Faces, Phrase, Value, say
+from cardspeak.domain.thirteen import jokers
+from cardspeak.domain.thirteen.house import ROW_NAMES, Natural, ThirteenRules
+from cardspeak.domain.thirteen.naturals import held_naturals
+from cardspeak.domain.thirteen.rows import Row, front_fouls, middle_fouls
+
+FOUL = Rule("foul", Severity.RULING, cites="十三支: rows")
+FOUL_ACCEPTED = Rule("foul-accepted", Severity.VIOLATION, cites="十三支: rows")
+FALSE_DECLARATION = Rule("false-declaration", Severity.RULING, cites="十三支: naturals")
+TIMEOUT = Rule("timeout", Severity.RULING, cites="house rule: timeout")
+TIME_LIMIT = Rule("time-limit", Severity.VIOLATION, cites="house rule: time_limit")
+
+
+@dataclass(slots=True)
+class Player:
+    seat: Seat
+    name: str
+    dealt: Cards | None = None
+    rows: tuple[Cards, ...] | None = None
+    jokers_as: Cards = ()
+    declares: Natural | None = None
+    timed_out: bool = False
+    seconds: Decimal | None = None
+    events: dict[str, int] = field(default_factory=dict)  # Where each of the above was recorded.
+
+    @property
+    def arranged(self) -> Cards:
+        return tuple(chain.from_iterable(self.rows or ()))
+
+    @property
+    def cards(self) -> Cards:
+        return self.arranged if self.dealt is None else self.dealt
+
+    def found(self, rule: Rule, about: str, how: str = "", /, **values: Value) -> Finding:
+        return rule.found(self.events.get(about), self.seat, how, player=self.name, **values)
+
+
+@dataclass(slots=True)
+class Standing:
+    natural: Natural | None = None
+    rows: Sequence[Row] | None = None  # None where the rows are not read.
+    fouled: bool = False
+    findings: list[Finding] = field(default_factory=list)
+    lacks: Finding | None = None  # Why the player cannot be scored.
+    waiting: bool = False  # The record stops before their cards or rows.
+
+
+def standing(player: Player, rules: ThirteenRules) -> Standing:
+    """For a player whose cards are well formed. The first step that settles it is the last."""
+    result = Standing(findings=_check_clock(player, rules))
+    cards = player.cards
+    if not cards:
+        result.lacks, result.waiting = player.found(UNDETERMINED, "", "no-cards"), True
+        return result
+    if UNKNOWN in cards or UNKNOWN in player.arranged:
+        result.lacks = player.found(UNDETERMINED, "dealt", "unknown-card")
+
+    held = [] if UNKNOWN in cards else held_naturals(cards, rules)
+    if rules.natural_claim == "automatic":
+        result.natural = max(held, key=dict(rules.naturals).__getitem__) if held else None
+    elif player.declares in held:
+        result.natural = player.declares
+    elif player.declares is not None:
+        how = "not-held" if player.declares in dict(rules.naturals) else "not-played"
+        natural = say(f"natural.{player.declares}")
+        result.findings.append(player.found(FALSE_DECLARATION, "declares", how, natural=natural))
+        result.fouled = rules.false_declaration == "foul"
+    if result.natural is not None:
+        return result
+
+    result.fouled |= player.timed_out and rules.timeout == "foul"
+    if result.fouled:
+        return result
+
+    if player.rows is None:
+        result.lacks = result.lacks or player.found(UNDETERMINED, "dealt", "no-rows")
+        result.waiting = True
+    elif UNKNOWN not in player.arranged:
+        _read_rows(player, player.rows, rules, result)
+    return result
+
+
+def describe(row: Row) -> Phrase:
+    leading = RANKS[row.ranks[0]]
+    return say("row.described", category=say(f"row.{row.category}"), leading=leading)
+
+
+def _read_rows(
+    player: Player, cards: tuple[Cards, ...], rules: ThirteenRules, result: Standing
+) -> None:
+    forbidden: Cards = ()
+    wild = player.arranged.count(JOKER)
+    if wild and rules.joker_choice == "declared":
+        if len(player.jokers_as) != wild or max(player.jokers_as) >= UNKNOWN:
+            result.lacks = player.found(UNDETERMINED, "rows", "jokers-as", count=wild)
+            return
+        result.rows, forbidden = jokers.declared_rows(cards, player.jokers_as, rules)
+    else:
+        result.rows = jokers.best_rows(cards, rules)
+
+    front, middle, back = rows = result.rows
+    if forbidden:
+        cause = say("foul.forbidden-joker", cards=Faces(forbidden))
+    elif middle_fouls(middle, back, rules):
+        cause = _beats(1, cards, rows, equal=middle == back)
+    elif front_fouls(front, middle, rules):
+        level = (front.place, front.ranks[0]) == (middle.place, middle.ranks[0])
+        cause = _beats(0, cards, rows, equal=level and rules.front_vs_middle == "leading")
+    else:
+        return
+    result.fouled = True
+    if player.timed_out:
+        result.findings.append(player.found(FOUL_ACCEPTED, "rows", "automatic", cause=cause))
+    else:
+        rule = FOUL_ACCEPTED if rules.foul == "reject" else FOUL
+        result.findings.append(player.found(rule, "rows", cause=cause))
+
+
+def _beats(upper: int, cards: tuple[Cards, ...], rows: Sequence[Row], *, equal: bool) -> Phrase:
+    first, second = (
+        say(
+            "row.named",
+            row=say(f"row.{ROW_NAMES[n]}"),
+            cards=Faces(cards[n]),
+            hand=describe(rows[n]),
+        )
+        for n in (upper, upper + 1)
+    )
+    return say("foul.equals" if equal else "foul.beats", upper=first, lower=second)
+
+
+def _check_clock(player: Player, rules: ThirteenRules) -> list[Finding]:
+    findings = []
+    if player.timed_out:
+        findings.append(player.found(TIMEOUT, "clock", f"thirteen-{rules.timeout}"))
+    seconds, limit = player.seconds, rules.time_limit
+    if limit and seconds is not None and (seconds < limit if player.timed_out else seconds > limit):
+        how = "early" if player.timed_out else "late"
+        findings.append(player.found(TIME_LIMIT, "clock", how, seconds=seconds, limit=limit))
+    return findings
