@@ -1,0 +1,1 @@
+"""What follows from the facts: pots, awards, scores and reports."""

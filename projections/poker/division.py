@@ -1,0 +1,111 @@
+"""Given only the total rake, find a division of it over the pots that explains the payouts."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from cardspeak.domain.money import Chips
+from cardspeak.projections.poker.awards import Won, award, awards, winning_seats
+from cardspeak.projections.poker.winners import Outcome
+
+MAX_SPLITS = 4096  # Ways to place one pot's odd chips; ten-way ties on one board need 252.
+MAX_WINDOW = 128
+
+
+@dataclass(slots=True)
+class Division:
+    """Pots are nested, so each one's take is pinned by a winner with no share in the next."""
+
+    amounts: Sequence[Chips]
+    outcome: Outcome
+    chip: Chips
+    any_odd_chip: bool
+    dead_ends: set[tuple[int, tuple[Chips, ...]]] = field(default_factory=set)
+
+    def explain(self, unpaid: Sequence[Chips], at: int = 0) -> list[Won] | None:
+        """The awards of the pots from `at` on that come to exactly these payouts."""
+        if at == len(self.amounts):
+            return None if any(unpaid) else []
+        key = at, tuple(unpaid)
+        if key in self.dead_ends:
+            return None
+        later = set().union(*map(winning_seats, self.outcome[at + 1 :]))
+        for take in self._takes(unpaid, at):
+            splits = awards(take, self.outcome[at], self.chip, any_odd_chip=self.any_odd_chip)
+            for won in islice(splits, MAX_SPLITS):
+                left = [chips - won.get(seat, 0) for seat, chips in enumerate(unpaid)]
+                if all(
+                    chips == 0 or (chips > 0 and seat in later) for seat, chips in enumerate(left)
+                ):
+                    rest = self.explain(left, at + 1)
+                    if rest is not None:
+                        return [won, *rest]
+        self.dead_ends.add(key)
+        return None
+
+    def _takes(self, unpaid: Sequence[Chips], at: int) -> Iterator[Chips]:
+        """What this pot could have paid out after its share of the rake, likeliest first."""
+        amount, payable = self.amounts[at], sum(unpaid)
+        later = self.amounts[at + 1 :]
+        least, most = max(1, payable - sum(later)), min(amount, payable - len(later))
+        if least >= most:
+            yield from [least] if least == most else []
+            return
+        low, high = self._window(unpaid, at)
+        slack = 2 * self.chip * len(winning_seats(self.outcome[at]))
+        centre = min(max((low + high) // 2, least), most)
+        low, high = max(least, min(low, most) - slack), min(most, max(high, least) + slack)
+        step = 1 if high - low < MAX_WINDOW else self.chip
+        ends = [take for take in (low + slack, high - slack) if least <= take <= most]
+        around = range(low - low % step, high + 1, step)
+        takes = sorted((take for take in around if take >= least), key=lambda t: abs(t - centre))
+        yield from dict.fromkeys([centre, *ends, *takes])
+
+    def _window(self, unpaid: Sequence[Chips], at: int) -> tuple[Chips, Chips]:
+        """Pots with the same winners act as one, and share what they paid in proportion."""
+        winners = self.outcome[at]
+        end = at + 1
+        while end < len(self.outcome) and self.outcome[end] == winners:
+            end += 1
+        seats = winning_seats(winners)
+        leaver = min(seats.difference(*map(winning_seats, self.outcome[end:])) or seats)
+        together = sum(self.amounts[at:end])
+        # Counted in chips as large as it takes to keep the range within a machine word.
+        unit = 1 + (together >> 60)
+        takes = range(0, together + 1, unit)
+
+        def share(take: Chips) -> Chips:
+            return award(take, winners, self.chip)[leaver]
+
+        low = bisect_left(takes, unpaid[leaver], key=share) * unit
+        high = max(low, (bisect_right(takes, unpaid[leaver], key=share) - 1) * unit)
+        return low * self.amounts[at] // together, high * self.amounts[at] // together
+
+
+def nearest(
+    amounts: Sequence[Chips], outcome: Outcome, paid: Sequence[Chips], rake: Chips, chip: Chips
+) -> list[Won]:
+    """For payouts that nothing explains: the rake in proportion, sparing those it can."""
+    rakes: dict[int, Chips] = {}
+    left = rake
+    for seat, chips in enumerate(paid):
+        theirs = [n for n, winners in enumerate(outcome) if seat in winning_seats(winners)]
+        taken = sum(amounts[n] for n in theirs) - chips
+        alone = all(winning_seats(outcome[n]) == {seat} for n in theirs)
+        if alone and chips > 0 and 0 <= taken <= left and len(rakes) + len(theirs) < len(amounts):
+            rakes |= _in_proportion(taken, {n: amounts[n] for n in theirs})
+            left -= taken
+    rest = {n: amount for n, amount in enumerate(amounts) if n not in rakes}
+    if left >= sum(rest.values()):
+        rakes, left, rest = {}, rake, dict(enumerate(amounts))
+    rakes |= _in_proportion(left, rest)
+    return [award(amounts[n] - rakes[n], winners, chip) for n, winners in enumerate(outcome)]
+
+
+def _in_proportion(rake: Chips, amounts: dict[int, Chips]) -> dict[int, Chips]:
+    shares, total = {}, sum(amounts.values())
+    for n, amount in amounts.items():
+        shares[n] = min(amount, rake * amount // total)
+        rake, total = rake - shares[n], total - amount
+    return shares

@@ -1,0 +1,125 @@
+"""A poker hand step by step: what each event said, and what it did to the stacks and the pots."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from cardspeak.domain.facts import Fact, HandClosed, Seat
+from cardspeak.domain.money import Chips
+from cardspeak.domain.phrases import Faces, Phrase, Value, say
+from cardspeak.domain.poker import facts as f
+from cardspeak.domain.poker.hand import PokerHand
+from cardspeak.domain.poker.street import RIVER, STREET_NAMES
+from cardspeak.projections.poker.pots import Pot, build_pots
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    event: int
+    says: Phrase
+    stacks: dict[Seat, Chips | None]  # Of those whose chips moved, afterwards.
+    in_play: Chips  # The pots and the bets on the table.
+    pots: list[Pot]  # Given when this event ended a round of betting.
+
+
+def steps(facts: Sequence[Fact]) -> Iterator[Step]:
+    opening = facts[0]
+    assert isinstance(opening, f.PokerStarted)
+    hand = PokerHand(opening)
+    for event, recorded in enumerate(facts[1:], 1):
+        fact = hand.spell_out(_as_recorded(recorded))
+        says = _describe(hand, fact)
+        before, betting = list(hand.ledger.behind), hand.street.turn is not None
+        hand.play(fact)
+        stacks = {
+            seat: None if opening.stacks[seat] is None else behind
+            for seat, behind in enumerate(hand.ledger.behind)
+            if behind != before[seat]
+        }
+        closed = betting and hand.street.turn is None and hand.voided is None
+        yield Step(event, says, stacks, hand.ledger.total(), build_pots(hand)[0] if closed else [])
+
+
+def _as_recorded(fact: Fact) -> Fact:
+    """Implied amounts are worked out afresh, since the rules may not be the pinned ones."""
+    if isinstance(fact, f.Check | f.AllIn) and fact.implied:
+        return f.Call(fact.seat, 0, implied=True)
+    if isinstance(fact, f.Payout) and fact.stack is not None:
+        return f.FinishingStack(fact.seat, fact.stack)
+    return fact
+
+
+def _describe(hand: PokerHand, fact: Fact) -> Phrase:
+    money, street = hand.money, hand.street
+
+    def step(key: str, **values: Value) -> Phrase:
+        seat = getattr(fact, "seat", None)
+        return say(f"step.{key}", player="" if seat is None else hand.name(seat), **values)
+
+    match fact:
+        case f.Post(kind=kind, amount=amount, all_in=all_in):
+            key = "post-all-in" if all_in else "post"
+            return step(key, kind=say(f"forced.{kind}"), amount=money(amount))
+        case f.HoleCards(cards=cards):
+            return step("hole", cards=Faces(cards))
+        case f.Board(cards=cards):
+            before = hand.run_from if street.number == RIVER and hand.runs > 1 else street.number
+            name = say(f"street.{STREET_NAMES[min(before + 1, RIVER)]}")
+            return step("board", street=name, cards=Faces(cards))
+        case f.RunAgreed(times=times):
+            return step("runs", times=times)
+        case f.Call(amount=amount):
+            return step("call", amount=money(amount))
+        case f.Bet(to=to):
+            return step("raise" if street.price else "bet", to=money(to))
+        case f.AllIn(seat=seat, to=to):
+            if to <= street.price:
+                return step("call-all-in", amount=money(to - street.bets[seat]))
+            return step("raise-all-in" if street.price else "bet-all-in", to=money(to))
+        case f.Show(cards=cards):
+            return step("show", cards=Faces(cards))
+        case f.Payout(amount=amount, stack=None):
+            return step("paid", amount=money(amount))
+        case f.Payout(amount=amount, stack=int(stack)):
+            return step("paid-stack", amount=money(amount), stack=money(stack))
+        case f.FinishingStack(stack=stack):
+            return step("stack", stack=money(stack))
+        case f.RakeTaken(amount=amount):
+            return step("rake", amount=money(amount))
+        case f.MisdealCalled(cause=cause):
+            return step("misdeal", cause=say(f"misdeal.{cause}"))
+        case f.Reported(cause=cause):
+            return step("report", cause=say(f"misdeal.{cause}"))
+        case f.Boxed(card=card):
+            return step("boxed", card=Faces((card,)))
+        case f.Exposed(card=card, new=int(new)):
+            return step("exposed-new", card=Faces((card,)), new=Faces((new,)))
+        case f.Exposed(card=card):
+            return step("exposed", card=Faces((card,)))
+        case f.Killed(cause=cause):
+            return step("kill", cause=say(f"kill.{cause}"))
+        case f.Burned(card=card):
+            return step("burn", card=Faces((card,)))
+        case f.NoBurn(card=int(card), new=int(new)):
+            return step("no-burn-new", card=Faces((card,)), new=Faces((new,)))
+        case f.Premature(cards=cards):
+            return step("premature", cards=Faces(cards))
+        case f.Said(word=word, to=to) | f.ActedEarly(word=word, to=to):
+            words = say(f"word.{word}")
+            words = words if to is None else say("word.to", word=words, to=money(to))
+            return step("say" if isinstance(fact, f.Said) else "early", word=words)
+        case f.Pushed(to=to, more=more):
+            added: list[Value] = [money(chips) for chips in more]
+            return step("push-more" if more else "push", to=money(to), more=added)
+    return step(_PLAIN[type(fact)])
+
+
+_PLAIN: dict[type[Fact], str] = {
+    f.Fold: "fold",
+    f.Check: "check",
+    f.Muck: "muck",
+    f.FouledDeckCalled: "fouled",
+    f.NoBurn: "no-burn",
+    f.TimedOut: "timeout",
+    f.Disconnected: "disconnect",
+    HandClosed: "closed",
+}

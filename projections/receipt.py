@@ -1,0 +1,30 @@
+"""A hand's result in brief, kept when it closes so that a later replay can be compared with it."""
+
+from dataclasses import dataclass, field
+
+from cardspeak.domain.findings import Severity
+from cardspeak.domain.money import to_amount
+from cardspeak.projections.ruling import Ruling
+from cardspeak.release import EDITION, VERSION
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """Two are equal if their results are, whichever engine gave them."""
+
+    verdict: str
+    status: str
+    net: tuple[str, ...]
+    findings: tuple[str, ...]
+    edition: int = field(default=EDITION, compare=False)
+    release: str = field(default=VERSION, compare=False)
+
+
+def receipt_for(ruling: Ruling) -> Receipt:
+    findings = (
+        found.rule.id if found.seat is None else f"{found.rule.id} {found.seat}"
+        for found in ruling.findings
+        if found.rule.severity is not Severity.NOTE
+    )
+    net = (f"{to_amount(chips, ruling.scale):f}" for chips in ruling.net or ())
+    return Receipt(ruling.verdict, ruling.status, tuple(net), tuple(sorted(findings)))

@@ -1,0 +1,58 @@
+"""What the rules make of a hand, in chips and seats."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from cardspeak.domain.facts import Opening, Seat
+from cardspeak.domain.findings import UNDETERMINED, UNSUPPORTED, Finding, Severity
+from cardspeak.domain.money import Chips
+
+if TYPE_CHECKING:
+    from cardspeak.projections.poker.pots import Pot
+    from cardspeak.projections.thirteen.score import Score
+
+
+class Verdict(StrEnum):
+    CLEAN = "clean"
+    FAULTY = "faulty"
+    UNDETERMINED = "undetermined"
+    UNSUPPORTED = "unsupported"
+    UNREADABLE = "unreadable"
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    SETTLED = "settled"
+    VOID = "void"
+
+
+@dataclass(slots=True)
+class Ruling:
+    """None is a figure that cannot be known."""
+
+    opening: Opening
+    status: Status
+    findings: list[Finding]
+    scale: int = 0
+    net: list[Chips] | None = None
+    rake: Chips | None = None
+    owed: dict[Seat, Chips] = field(default_factory=dict)
+    # Poker
+    pots: list["Pot"] = field(default_factory=list)
+    showdown_order: list[Seat] = field(default_factory=list)
+    returned: dict[Seat, Chips] = field(default_factory=dict)  # Uncalled, or refunded when void.
+    # 十三支
+    score: "Score | None" = None
+
+    @property
+    def verdict(self) -> Verdict:
+        verdict = Verdict.CLEAN
+        for finding in self.findings:
+            if finding.rule.severity is Severity.VIOLATION:
+                return Verdict.FAULTY
+            if finding.rule is UNDETERMINED:
+                verdict = Verdict.UNDETERMINED
+            elif finding.rule is UNSUPPORTED:
+                verdict = Verdict.UNSUPPORTED
+        return verdict

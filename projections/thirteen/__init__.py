@@ -1,0 +1,1 @@
+"""The score of a 十三支 hand."""

@@ -1,0 +1,161 @@
+"""Points between two players. The layers stand in the rulebook's order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from cardspeak.domain.cards import JOKER, SUITS, Card
+from cardspeak.domain.facts import Seat
+from cardspeak.domain.thirteen.house import ROW_NAMES, Natural, ThirteenRules
+from cardspeak.domain.thirteen.players import Player, Standing
+
+LAYERS = ("natural", "foul", "rows", "royalties", "majority", "scoop", "home_run", "cap")
+
+
+@dataclass(slots=True)
+class Pair:
+    """Everything as the first player sees it. What one gains the other loses."""
+
+    first: Seat
+    second: Seat
+    results: tuple[int, ...] = (0, 0, 0)
+    layers: dict[str, int] = field(default_factory=lambda: dict.fromkeys(LAYERS, 0))
+    royalties: list[tuple[Seat, int, int]] = field(default_factory=list)  # Holder, row, points.
+    compared: bool = False
+    forfeit: bool = False  # A fouled player lost all three rows.
+    scooper: Seat | None = None
+
+    @property
+    def total(self) -> int:
+        return sum(self.layers.values())
+
+
+@dataclass(slots=True)
+class Scorer:
+    rules: ThirteenRules
+    players: Sequence[Player]
+    standings: Sequence[Standing]
+    banker: Seat | None
+
+    def pairs(self) -> list[Pair]:
+        pairs = [
+            Pair(first, second)
+            for first, second in combinations(range(len(self.players)), 2)
+            if self.rules.mode == "all-pairs" or self.banker in (first, second)
+        ]
+        for pair in pairs:
+            if not self._natural(pair) and not self._foul(pair):
+                self._rows(pair)
+                self._royalties(pair)
+                self._majority(pair)
+                self._scoop(pair)
+        for pair in pairs:
+            self._home_run(pair, pairs)
+            self._cap(pair)
+        return pairs
+
+    def _natural(self, pair: Pair) -> bool:
+        """True if a natural settles the pair."""
+        mine, theirs = self.standings[pair.first].natural, self.standings[pair.second].natural
+        if mine is None and theirs is None:
+            return False
+        worth, clash = dict(self.rules.naturals), self.rules.natural_clash
+        ours, others = worth[mine] if mine else 0, worth[theirs] if theirs else 0
+        if mine is None or theirs is None or clash == "difference":
+            pair.layers["natural"] = ours - others
+        elif clash != "push":
+            lead = ours - others
+            if not lead and clash == "ranked":
+                lead = list(Natural).index(theirs) - list(Natural).index(mine)
+            pair.layers["natural"] = _sign(lead) * max(ours, others)
+        return True
+
+    def _foul(self, pair: Pair) -> bool:
+        """True if a foul settles the pair."""
+        mine, theirs = self.standings[pair.first], self.standings[pair.second]
+        if mine.fouled and theirs.fouled:
+            return not (self.rules.both_foul == "compare" and mine.rows and theirs.rows)
+        if mine.fouled or theirs.fouled:
+            if self.rules.foul == "fixed":
+                pair.layers["foul"] = self.rules.foul_points * (-1 if mine.fouled else 1)
+                return True
+            pair.forfeit = True
+        return False
+
+    def _rows(self, pair: Pair) -> None:
+        pair.compared = True
+        mine, theirs = self.standings[pair.first], self.standings[pair.second]
+        if pair.forfeit:
+            pair.results = (-1, -1, -1) if mine.fouled else (1, 1, 1)
+        else:
+            assert mine.rows and theirs.rows
+            pair.results = tuple(
+                (ours > others) - (ours < others) or self._tie(pair, row)
+                for row, (ours, others) in enumerate(zip(mine.rows, theirs.rows, strict=True))
+            )
+        pair.layers["rows"] = sum(pair.results)
+
+    def _tie(self, pair: Pair, row: int) -> int:
+        if self.rules.ties == "banker":
+            return (self.banker == pair.first) - (self.banker == pair.second)
+        if self.rules.ties == "suit":
+            mine, theirs = self.best_suit(pair.first, row), self.best_suit(pair.second, row)
+            return _sign(self._suit_place(theirs) - self._suit_place(mine))
+        return 0
+
+    def best_suit(self, seat: Seat, row: int) -> Card | None:
+        """The real card of the row's leading rank that has the best suit."""
+        cards, rows = self.players[seat].rows, self.standings[seat].rows
+        assert cards and rows
+        leading = [c for c in cards[row] if c != JOKER and c >> 2 == rows[row].ranks[0]]
+        return min(leading, key=self._suit_place, default=None)
+
+    def _suit_place(self, card: Card | None) -> int:
+        return len(SUITS) if card is None else self.rules.suit_order.index(SUITS[card & 3])
+
+    def _royalties(self, pair: Pair) -> None:
+        entries = dict(self.rules.royalties)
+        for seat, side in ((pair.first, 1), (pair.second, -1)) if entries else ():
+            standing = self.standings[seat]
+            if standing.rows is None or (pair.forfeit and standing.fouled):
+                continue
+            for row, result in enumerate(pair.results):
+                points = entries.get(f"{ROW_NAMES[row]}.{standing.rows[row].category}", 0)
+                won = result == side
+                if points and (won or self.rules.royalty_when == "always"):
+                    points -= won and self.rules.royalty_mode == "replace"
+                    pair.royalties.append((seat, row, points))
+                    pair.layers["royalties"] += side * points
+
+    def _majority(self, pair: Pair) -> None:
+        side = (pair.results.count(1) >= 2) - (pair.results.count(-1) >= 2)
+        pair.layers["majority"] = side * self.rules.majority
+
+    def _scoop(self, pair: Pair) -> None:
+        rows = pair.layers["rows"]
+        if abs(rows) == 3 or (abs(rows) == 2 and self.rules.scoop_ties):
+            pair.scooper = pair.first if rows > 0 else pair.second
+            _multiply(pair, "scoop", self.rules.scoop_times, self.rules.scoop_add)
+
+    def _home_run(self, pair: Pair, pairs: Sequence[Pair]) -> None:
+        if pair.scooper is None or len(self.players) < self.rules.home_run_players:
+            return
+        rivals = len(self.players) - 1
+        if self.rules.natural_home_run == "ignored":
+            rivals -= sum(standing.natural is not None for standing in self.standings)
+        if sum(other.scooper == pair.scooper for other in pairs) == rivals:
+            _multiply(pair, "home_run", self.rules.home_run_times, self.rules.home_run_add)
+
+    def _cap(self, pair: Pair) -> None:
+        if cap := self.rules.cap:
+            total = pair.total
+            pair.layers["cap"] = max(-cap, min(cap, total)) - total
+
+
+def _multiply(pair: Pair, layer: str, times: int, add: int) -> None:
+    side = 1 if pair.scooper == pair.first else -1
+    pair.layers[layer] = pair.total * (times - 1) + side * add
+
+
+def _sign(number: int) -> int:
+    return (number > 0) - (number < 0)
