@@ -1,0 +1,1 @@
+"""Text to facts, and reports to text."""

@@ -1,0 +1,150 @@
+"""A stored hand retold: who sat where, each event and ruling, the result, and any what-if."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from cardspeak.domain import games
+from cardspeak.domain.facts import Fact, Opening
+from cardspeak.domain.findings import Finding, Severity
+from cardspeak.domain.phrases import Value
+from cardspeak.domain.poker.hand import PokerHand
+from cardspeak.domain.thirteen.hand import ThirteenHand
+from cardspeak.formats.display import poker, thirteen
+from cardspeak.formats.display.audit import add_diagnosis, add_finding, add_owed, cite
+from cardspeak.formats.display.layout import Page, signed
+from cardspeak.formats.display.rules import describe_rules
+from cardspeak.formats.report import Report, report_on
+from cardspeak.projections.receipt import Receipt, receipt_for
+from cardspeak.projections.replay import replay, rule_on
+from cardspeak.projections.ruling import Ruling
+
+
+@dataclass(frozen=True, slots=True)
+class Redeal:
+    """A re-deal against its original. `original_id` is None if no one stored hand is meant."""
+
+    number: str
+    original_id: str | None
+    differences: list[Finding]
+
+
+@dataclass(frozen=True, slots=True)
+class Retelling:
+    id: str
+    source: str
+    hand: str
+    line: int | None
+    lines: Sequence[int]
+    facts: Sequence[Fact]
+    what_if: Sequence[Fact] | None  # The same facts under other rules.
+    whole: bool = True
+    receipt: Receipt | None = None
+    redeal: Redeal | None = None
+    version_of: str | None = None
+    conflict: bool = False
+
+    def report(self, language: str) -> Report:
+        """Under the other rules, if any were asked for."""
+        return self.report_on(replay(self.what_if or self.facts), language)
+
+    def report_on(self, ruling: Ruling, language: str) -> Report:
+        return report_on(ruling, self.source, self.hand, self.line, lambda: self.lines, language)
+
+
+def retell(told: Retelling, language: str) -> list[str]:
+    page, hand = Page(language), games.play(told.facts)
+    ruling = rule_on(hand)
+    report = told.report_on(ruling, language)
+    _add_header(page, told, hand.opening)
+    if isinstance(hand, PokerHand):
+        poker.add_hand(page, hand, ruling, report)
+    elif isinstance(hand, ThirteenHand):
+        thirteen.add_hand(page, hand, ruling, report)
+
+    page.add()
+    if told.whole:
+        page.say("replay.verdict", verdict=page.text(f"verdict.{report.verdict}"))
+    else:
+        page.say("replay.stopped", event=len(told.facts) - 1)
+        for legal in hand.legal_actions():
+            page.add(page.word(legal), 2)
+    for finding in report.findings:
+        told_above = isinstance(hand, PokerHand) and poker.is_told_in_play(finding)
+        pending = not told.whole and finding.rule == "undetermined"
+        if not pending and (finding.severity is not Severity.NOTE or not told_above):
+            add_finding(page, finding)
+    add_diagnosis(page, report)
+    add_owed(page, report)
+    for caution in cautions(told, language):
+        page.add()
+        page.add(caution)
+    if told.what_if is not None:
+        _add_what_if(page, told.what_if[0], report, told.report(language))
+    return page.lines
+
+
+def cautions(told: Retelling, language: str) -> Iterator[str]:
+    """What the hand's own events cannot show: its receipt, its other records, its original deal."""
+    page = Page(language)
+    ruling = replay(told.facts)
+    if told.receipt is not None and (then := told.receipt) != receipt_for(ruling):
+        players = zip(ruling.opening.players, then.net, strict=False)
+        yield page.text(
+            "replay.receipt",
+            release=then.release,
+            edition=then.edition,
+            verdict=page.text(f"verdict.{then.verdict}"),
+            net=[f"{name} {net}" for name, net in players] or "-",
+            findings=[finding.split()[0] for finding in then.findings] or "-",
+        )
+    if told.version_of is not None:
+        yield page.text(
+            "replay.conflict" if told.conflict else "replay.version", other=told.version_of
+        )
+    if (redeal := told.redeal) is not None:
+        if not redeal.differences:
+            key = "replay.redeal-unchecked" if redeal.original_id is None else "replay.redeal-exact"
+            yield page.text(key, original=redeal.number)
+        for found in redeal.differences:
+            cites = cite(page, found.rule.cites)
+            yield page.text(
+                "replay.redeal-differs", rule=found.rule.id, cites=cites, message=found.says
+            )
+
+
+def _add_header(page: Page, told: Retelling, opening: Opening) -> None:
+    details = opening.details
+    page.say("replay.title", hand=told.hand, id=told.id)
+    page.add(told.source if told.line is None else f"{told.source}:{told.line}")
+    table = details.table and page.text("replay.table", table=details.table)
+    when = " ".join(filter(None, (details.date, details.time, details.zone)))
+    if where := list(
+        filter(None, (details.site, details.tournament, table, when, details.currency))
+    ):
+        page.add(page.word([*where]))
+    if (rules := games.pinned_rules(opening)) is not None:
+        page.say("replay.rules", rules=describe_rules(rules))
+
+
+def _add_what_if(page: Page, opening: Fact, pinned: Report, other: Report) -> None:
+    rules = games.pinned_rules(opening)
+    assert rules is not None and isinstance(opening, Opening)
+    page.heading("what-if", rules=describe_rules(rules))
+    both = (pinned, other)
+
+    def findings(report: Report) -> str:
+        ids: list[Value] = [f.rule for f in report.findings if f.severity is not Severity.NOTE]
+        return page.word(ids) or "-"
+
+    rows = [["", page.text("column.pinned"), page.text("column.what-if")]]
+    rows.append([page.text("column.verdict"), *(page.text(f"verdict.{r.verdict}") for r in both)])
+    rows.append([page.text("column.findings"), *map(findings, both)])
+    for name in opening.players:
+        rows.append([name, *("?" if r.net is None else signed(r.net[name]) for r in both)])
+    rows.append(
+        [page.text("column.rake"), *("?" if r.rake is None else f"{r.rake:f}" for r in both)]
+    )
+    page.table(rows, "lrr")
+    for finding in other.findings:
+        if finding not in pinned.findings:
+            add_finding(page, finding)

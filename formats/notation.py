@@ -1,0 +1,91 @@
+"""Cards and amounts as people write them."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+from cardspeak.domain.cards import JOKER, NAMES, RANKS, SUITS, UNKNOWN, Card, Cards
+from cardspeak.domain.money import MAX_CHIPS, MAX_SCALE, places
+from cardspeak.formats import limits
+from cardspeak.formats.records import bad, quote
+
+Number = int | Decimal
+
+_PLAIN: dict[str, Card] = {name: card for card, name in enumerate(NAMES)}
+_FOLDED: dict[str, Card] = {name.lower(): card for name, card in _PLAIN.items()}
+_FOLDED |= {f"{rank.lower()}?": UNKNOWN for rank in RANKS} | {f"?{suit}": UNKNOWN for suit in SUITS}
+
+_SYMBOLS = "♣♦♥♠♧♢♡♤"
+_LETTERS = str.maketrans(dict(zip(_SYMBOLS, SUITS * 2, strict=True)))
+_SPELLINGS = str.maketrans({"🃏": "xx", "鬼": "xx", "\ufe0e": None, "\ufe0f": None})
+_CARD = re.compile(r"[^\s,、/|_‐-―−-]{1,2}")
+
+_GROUPED = re.compile(r"\d{1,3}(,\d{3}){2,}|\d{1,3}(,\d{3})+\.\d+|\d{1,3}([_' ]\d{3})+(\.\d+)?")
+_DECIMAL_COMMA = re.compile(r"\d+,\d{1,2}")
+_PLAIN_NUMBER = re.compile(r"\d{1,30}(\.\d{0,30})?|\.\d{1,30}")
+
+
+def read_cards(text: str) -> Cards:
+    if len(text) <= 2 * limits.CARDS_AT_ONCE:
+        try:
+            return tuple([_PLAIN[text[at : at + 2]] for at in range(0, len(text), 2)])
+        except KeyError:
+            pass
+    return _read_typed(text)
+
+
+def _read_typed(text: str) -> Cards:
+    """`10` for `T`, suit symbols, either case, full-width characters, and gaps between cards."""
+    folded = unicodedata.normalize("NFKC", text).translate(_SPELLINGS).lower().replace("10", "t")
+    cards = []
+    for token in _CARD.findall(folded):
+        name = (token[::-1] if token[0] in _SYMBOLS else token).translate(_LETTERS)
+        if name not in _FOLDED:
+            raise bad(
+                "card", text, card=token.capitalize(), cards=quote(text), nearest=_nearest(name)
+            )
+        cards.append(_FOLDED[name])
+    if len(cards) > limits.CARDS_AT_ONCE:
+        raise bad("too-many-cards", text, limit=limits.CARDS_AT_ONCE)
+    return tuple(cards)
+
+
+def _nearest(name: str) -> str:
+    """Keep whichever half is right."""
+    if name[0] == "x":
+        return NAMES[JOKER]
+    rank = next((letter for letter in name.upper() if letter in RANKS), "T" if "0" in name else "A")
+    return rank + next((letter for letter in reversed(name) if letter in SUITS), "s")
+
+
+def read_number(value: object, field: str, *, signed: bool = False) -> Number:
+    """A finite amount within the limits, from a TOML number or from text."""
+    number = _from_text(value, field) if isinstance(value, str) else value
+    if isinstance(number, bool) or not isinstance(number, int | Decimal):
+        raise bad("number", field, field=field, value=quote(value))
+    if isinstance(number, Decimal):
+        if not number.is_finite():
+            raise bad("number", field, field=field, value=quote(value))
+        if places(number) > MAX_SCALE:
+            raise bad("too-fine", field, field=field, value=quote(value), limit=MAX_SCALE)
+    if not -MAX_CHIPS <= number <= MAX_CHIPS:
+        raise bad("too-large", field, field=field)
+    if number < 0 and not signed:
+        raise bad("negative", field, field=field, value=quote(value))
+    return number
+
+
+def _from_text(text: str, field: str) -> Number:
+    plain = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
+    sign = "-" if plain.startswith("-") else ""
+    digits = plain[plain.startswith(("+", "-")) :].strip("$€£¥ ")
+    if _GROUPED.fullmatch(digits):
+        digits = re.sub("[,_' ]", "", digits)
+    elif _DECIMAL_COMMA.fullmatch(digits):
+        digits = digits.replace(",", ".")
+    elif re.fullmatch(r"\d{1,3},\d{3}", digits):
+        whole, decimal = digits.replace(",", ""), digits.replace(",", ".")
+        raise bad("ambiguous-number", field, field=field, value=text, whole=whole, decimal=decimal)
+    if not _PLAIN_NUMBER.fullmatch(digits):
+        raise bad("number", field, field=field, value=quote(text))
+    return Decimal(sign + digits) if "." in digits else int(sign + digits)

@@ -1,0 +1,94 @@
+"""House rules as data: the presets beside this file, and tables or files that extend them."""
+
+from dataclasses import fields
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from cardspeak.domain.games import HouseRules
+from cardspeak.domain.phrases import say
+from cardspeak.domain.poker.house import PokerRules
+from cardspeak.domain.thirteen.house import ThirteenRules
+from cardspeak.formats import limits, toml
+from cardspeak.formats.fields import as_table, as_word, lower_keys
+from cardspeak.formats.presets.options import changes, with_options
+from cardspeak.formats.records import BadInput, bad, nearest, quote
+from cardspeak.formats.text import encoding_of
+from cardspeak.formats.toml import Fields
+
+Rules = TypeVar("Rules", PokerRules, ThirteenRules)
+
+# Each game's first preset is the defaults of its options. The others are files.
+NAMES: dict[type[HouseRules], tuple[str, ...]] = {
+    PokerRules: ("live", "online"),
+    ThirteenRules: ("basic", "two-four", "banker", "taiwan", "jokers"),
+}
+GAME_OF = {name: game for game, names in NAMES.items() for name in names}
+
+
+@cache
+def preset(name: str) -> HouseRules:
+    game = GAME_OF[name]
+    if name == NAMES[game][0]:
+        return game()
+    from importlib.resources import files
+
+    return _from_table(toml.parse((files(__name__) / f"{name}.toml").read_text("utf-8")), game)
+
+
+def rules_of_record(value: object, game: type[Rules]) -> Rules:
+    """A hand's `_rules`: nothing, a preset's name, or a table. Never a path."""
+    if value is None:
+        rules = preset(NAMES[game][0])
+    elif isinstance(value, str):
+        rules = preset(as_word(value, "_rules", NAMES[game]))
+    else:
+        rules = _from_table(as_table(value, "_rules"), game)
+    assert isinstance(rules, game)
+    return rules
+
+
+def load_rules(name_or_file: str) -> HouseRules:
+    if name_or_file.lower() in GAME_OF:
+        return preset(name_or_file.lower())
+    text = ""
+    try:
+        with Path(name_or_file).open("rb") as file:
+            data = file.read(limits.HAND_CHARS + 1)
+        if len(data) > limits.HAND_CHARS:
+            raise bad("hand-size", limit=limits.HAND_CHARS >> 10)
+        text = "\n".join(data.decode(encoding_of(data)).splitlines())
+        table = lower_keys(toml.parse(text))
+        return _from_table(table, _game_of(table))
+    except OSError as error:
+        if isinstance(error, FileNotFoundError):
+            close = nearest(name_or_file, GAME_OF)
+            raise bad("no-such-rules", name=quote(name_or_file), nearest=close) from None
+        cause = say("error.cannot-read", cause=error.strerror or "")
+        raise bad("in-file", file=name_or_file, cause=cause) from None
+    except BadInput as error:
+        line = error.line or toml.line_of(text, error.near) + 1
+        raise bad("in-file", file=f"{name_or_file}:{line}", cause=error.says) from None
+
+
+def nearest_preset(rules: HouseRules) -> tuple[str, Fields]:
+    """The preset that these rules differ least from, and the options that differ."""
+    by_name = {name: changes(preset(name), rules) for name in NAMES[type(rules)]}
+    return min(by_name.items(), key=lambda entry: len(entry[1]))
+
+
+def _from_table(table: Fields, game: type[HouseRules]) -> HouseRules:
+    options = dict(lower_keys(table))
+    base = as_word(options.pop("extends", NAMES[game][0]), "extends", NAMES[game])
+    return with_options(preset(base), options)
+
+
+def _game_of(table: Fields) -> type[HouseRules]:
+    """By the preset that it extends, or else by the options that it sets."""
+    if "extends" in table:
+        return GAME_OF[as_word(table["extends"], "extends", GAME_OF)]
+    if table.keys() == {"timeout"} and table["timeout"] in ("foul", "auto"):
+        return ThirteenRules
+    known = {game: [option.name for option in fields(game)] for game in NAMES}
+    meant = {nearest(key, [name for names in known.values() for name in names]) for key in table}
+    return max(known, key=lambda game: len(meant.intersection(known[game])))

@@ -1,0 +1,30 @@
+"""House rules are stored once, as text, under the hash of that text."""
+
+import json
+from functools import lru_cache
+from hashlib import sha256
+
+from cardspeak.domain.games import HouseRules
+from cardspeak.formats.presets import GAME_OF, NAMES
+from cardspeak.formats.presets.options import to_table, with_options
+
+
+def content(rules: HouseRules) -> str:
+    """Every option, so that a later change to a preset cannot change a stored hand."""
+    table = {"extends": NAMES[type(rules)][0], **to_table(rules)}
+    return json.dumps(table, sort_keys=True, separators=(",", ":"))
+
+
+def content_id(rules: HouseRules) -> str:
+    return _content_id(rules, repr(rules))
+
+
+def from_content(text: str) -> HouseRules:
+    table = json.loads(text)
+    return with_options(GAME_OF[table.pop("extends")](), table)
+
+
+@lru_cache(maxsize=256)
+def _content_id(rules: HouseRules, _spelling: str) -> str:
+    """Units of 1 and 1.00 are equal, but reports in them are not written alike."""
+    return sha256(content(rules).encode()).hexdigest()

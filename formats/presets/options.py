@@ -1,0 +1,112 @@
+"""Reading and writing single options, going by the annotations of the rules' dataclass."""
+
+import re
+from dataclasses import fields, is_dataclass, replace
+from decimal import Decimal
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+from cardspeak.domain.house import Bounds, Letters, Points
+from cardspeak.formats.fields import as_table, as_whole, as_word, flag_of, lower_keys
+from cardspeak.formats.notation import read_number
+from cardspeak.formats.records import bad, nearest, quote
+from cardspeak.formats.toml import Fields
+
+Options = TypeVar("Options")
+
+_SCORE = range(1_000_001)
+
+
+def with_options(base: Options, table: Fields) -> Options:
+    rules: Any = base
+    kinds = {option.name: option.type for option in fields(rules)}
+    for name in table:
+        if name not in kinds:
+            raise bad("unknown-option", name, option=quote(name), nearest=nearest(name, kinds))
+    read = {
+        name: _read(value, name, kinds[name], getattr(rules, name)) for name, value in table.items()
+    }
+    changed: Options = replace(rules, **read)
+    return changed
+
+
+def to_table(rules: Any) -> Fields:
+    """Every option that is set, in the form that `with_options` reads."""
+    values = {option.name: getattr(rules, option.name) for option in fields(rules)}
+    return {name: _write(value) for name, value in values.items() if value is not None}
+
+
+def changes(base: Any, rules: Any) -> Fields:
+    table = to_table(rules)
+    return {
+        name: value for name, value in table.items() if getattr(base, name) != getattr(rules, name)
+    }
+
+
+def _read(value: object, name: str, kind: Any, current: Any) -> object:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        kinds = [each for each in arguments if each is not NoneType]
+        is_word = isinstance(value, str) and not value.isdigit()
+        return _read(value, name, kinds[-1] if is_word else kinds[0], current)
+    if origin is Literal:
+        return as_word(value, name, arguments)
+    if kind is bool:
+        return flag_of({name: value}, name)
+    if kind is Decimal:
+        return Decimal(read_number(value, name))
+    if isinstance(kind, type) and is_dataclass(kind):
+        return with_options(current or kind(), lower_keys(as_table(value, name)))
+    assert origin is Annotated
+    return _read_bounded(value, name, arguments[1], current)
+
+
+def _read_bounded(value: object, name: str, bounds: object, current: Any) -> object:
+    match bounds:
+        case range():
+            return as_whole(value, name, bounds)
+        case Bounds(above_zero, most):
+            amount = Decimal(read_number(value, name))
+            if above_zero and not amount:
+                raise bad("zero", name, field=name)
+            if most is not None and amount > most:
+                raise bad("over", name, field=name, value=quote(value), most=most)
+            return amount
+        case Letters(pattern, example):
+            if not isinstance(value, str) or not re.fullmatch(pattern, value.lower()):
+                raise bad("suits", name, field=name, value=quote(value), example=example)
+            return value.lower()
+    assert isinstance(bounds, Points)
+    if value == "off":
+        return ()
+    points = dict(current)
+    for key, entry in _entries(as_table(value, name)).items():
+        entry_name = key.lower().replace("_", "-")
+        if entry_name not in bounds.names:
+            close = nearest(key, bounds.names)
+            raise bad(
+                "unknown-option",
+                key.split(".")[-1],
+                option=quote(f"{name}.{key}"),
+                nearest=f"{name}.{close}",
+            )
+        points[entry_name] = as_whole(entry, key, _SCORE)
+    return tuple((str(key), points[key]) for key in bounds.names if points.get(key))
+
+
+def _entries(table: Fields) -> Fields:
+    """`row.category = points` arrives as a table of tables."""
+    flat: Fields = {}
+    for key, value in table.items():
+        flat |= (
+            {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
+        )
+    return flat
+
+
+def _write(value: object) -> object:
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    if isinstance(value, tuple):
+        return dict(value)
+    return to_table(value) if is_dataclass(value) else value

@@ -1,0 +1,75 @@
+"""What a reader hands over: a hand's facts, or the reason that it has none."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from cardspeak.domain import games
+from cardspeak.domain.facts import Fact, Opening
+from cardspeak.domain.phrases import Phrase, Value, say
+from cardspeak.formats.wording import ENGLISH, word
+
+
+class CardspeakError(ValueError):
+    """Something that the user can put right."""
+
+    def __init__(self, says: Phrase) -> None:
+        super().__init__(says)
+        self.says = says
+
+    def __str__(self) -> str:
+        return word(self.says, ENGLISH)
+
+
+class BadInput(CardspeakError):
+    """Text that cannot be read. `near` is a key or value to look for, to find its line."""
+
+    def __init__(self, says: Phrase, near: str = "", line: int | None = None) -> None:
+        super().__init__(says)
+        self.near, self.line = near, line
+
+
+def bad(key: str, near: str = "", /, **values: Value) -> BadInput:
+    return BadInput(say(f"error.{key}", **values), near)
+
+
+def quote(value: object) -> str:
+    """Enough of a user's value to recognise it by."""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def nearest(value: object, valid: Iterable[str]) -> str:
+    from difflib import get_close_matches  # Needed only to word an error.
+
+    return get_close_matches(quote(value), list(valid), n=1, cutoff=0)[0]
+
+
+@dataclass(slots=True)
+class Record:
+    source: str
+    hand: str  # What reports call it.
+    key: str  # The same, but empty where only the file's name gives one.
+    line: int
+    text: str
+    facts: list[Fact]
+    lines: Callable[[], list[int]]  # Each fact's line in the file, found only when asked for.
+
+    @property
+    def opening(self) -> Opening:
+        opening = self.facts[0]
+        assert isinstance(opening, Opening)
+        return opening
+
+    def facts_under(self, rules: games.HouseRules | None) -> list[Fact]:
+        """Rules replace the record's own only if they are for its game."""
+        if rules is None or type(rules) is not type(games.pinned_rules(self.facts[0])):
+            return self.facts
+        return games.under(rules, self.facts)
+
+
+@dataclass(slots=True)
+class Unreadable:
+    source: str
+    hand: str
+    line: int | None
+    says: Phrase

@@ -1,0 +1,89 @@
+"""Cutting a TOML file into hands before parsing it, so that a broken hand spoils no other."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from cardspeak.formats import limits
+
+_BOUNDARY = re.compile(
+    r"""[ \t\ufeff]*+(?:
+        (?P<variant>["']?variant["']?[ \t]*+[=＝])
+      | \[\[?[ \t]*+(?P<name>"[^"]*+"|'[^']*+'|[^.,\[\]"'\n]++)[ \t]*+
+        (?P<dotted>\.[^,\]\n]*+)?(?:\]\]?[ \t]*+(?:\#.*)?)?$
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+).match
+_KEY = re.compile(r"""[ \t\ufeff]*+[\w"'.-]++[ \t]*+[=＝]""").match
+# Anything that could be part of a hand, even a mangled one, is no title.
+_NOT_TITLE = re.compile(
+    r"""[ \t\ufeff]*+(?:[\[\]"'_]|[\w.-]++[ \t]*+(?:[=＝]|:?[ \t]*+["\[]))"""
+).match
+_SUBTABLES = ("players", "claimed")
+
+
+@dataclass(slots=True)
+class Section:
+    name: str | None  # None for a hand with no header.
+    line: int
+    text: str  # Empty if it was too long to keep.
+    has_variant: bool
+
+
+def sections(lines: Iterable[str]) -> Iterator[Section]:
+    held: Section | None = None
+    for section in _cut(lines):
+        if held is None:
+            held = section
+        elif _inside_string(held, section):
+            held.text += section.text
+        else:
+            yield held
+            held = section
+    if held is not None:
+        yield held
+
+
+def _inside_string(section: Section, following: Section) -> bool:
+    """A line of a multi-line string can look like a header."""
+    if following.has_variant or len(section.text) > limits.HAND_CHARS:
+        return False
+    return section.text.count('"""') % 2 == 1 or section.text.count("'''") % 2 == 1
+
+
+def _cut(lines: Iterable[str]) -> Iterator[Section]:
+    """A hand starts at a header of its own, or at a second `variant` where files were joined."""
+    name: str | None = None
+    kept: list[str] = []
+    start = number = size = 0
+    has_variant = variant_leads = False
+    for line in lines:
+        if match := _BOUNDARY(line):
+            line = line.lstrip("\ufeff")
+            header = match["name"]
+            if header is None:
+                starts = has_variant and variant_leads
+            else:
+                header = header.strip().strip("\"'")
+                part = header.lower() in _SUBTABLES or header.startswith("_")
+                starts = not part and not (match["dotted"] and header == name)
+            if starts and size:
+                yield Section(name, start + 1, "".join(kept), has_variant)
+                kept, size, has_variant = [], 0, False
+            if starts:
+                name = header
+            if header is None and not has_variant:
+                has_variant, variant_leads = True, not any(map(_KEY, kept))
+        elif not size and (line.lstrip().startswith("#") or not _NOT_TITLE(line)):
+            number += line.endswith("\n")  # A title, comment or blank line on top.
+            continue
+        if not size:
+            start = number
+        size += len(line)
+        if size <= limits.HAND_CHARS:
+            kept.append(line)
+        else:
+            kept = []
+        number += line[-1] == "\n"
+    if size:
+        yield Section(name, start + 1, "".join(kept), has_variant)

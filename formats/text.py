@@ -1,0 +1,21 @@
+"""Bytes to text."""
+
+import charset_normalizer
+
+from cardspeak.formats.records import bad
+
+# What Windows and editors save in the languages that the product speaks.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp950", "gb18030"]
+
+
+def encoding_of(sample: bytes) -> str:
+    match = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1).best()
+    if match is None:
+        raise bad("not-text")
+    return "utf_8_sig" if match.encoding in ("utf_8", "ascii") else match.encoding
+
+
+def whole_lines(head: bytes) -> bytes:
+    """The start of a file, cut at a line's end so that no character is split, in UTF-16 too."""
+    end = head.rfind(b"\n")
+    return head[: end + (end & 1)] if end > 0 else head

@@ -1,0 +1,162 @@
+"""A 十三支 hand in its TOML notation, as facts."""
+
+import re
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+
+from cardspeak.domain.cards import Cards
+from cardspeak.domain.facts import Fact, HandClosed, Seat, UnsupportedHand
+from cardspeak.domain.thirteen import facts as f
+from cardspeak.domain.thirteen.house import Natural, ThirteenRules
+from cardspeak.formats import presets, toml
+from cardspeak.formats.fields import (
+    DETAILS,
+    as_table,
+    as_text,
+    as_whole,
+    as_word,
+    check_keys,
+    flag_of,
+    list_of,
+    lower_keys,
+    read_details,
+    text_of,
+)
+from cardspeak.formats.notation import read_cards, read_number
+from cardspeak.formats.records import BadInput, bad, nearest, quote
+from cardspeak.formats.toml import Fields
+
+VARIANTS = ("13", "十三支")
+
+_HAND = DETAILS | {"variant", "hand", "banker", "unit", "open_face", "players", "claimed"}
+_HAND |= {"_rules", "author", "event"}
+_PLAYER = ("name", "dealt", "rows", "jokers_as", "declares", "timed_out", "seconds")
+_CLAIMED = ("fouled", "pairs", "points", "net")
+_FIELD_OF = {f.Dealt: "dealt", f.Declared: "declares", f.Arranged: "rows", f.Clocked: "name"}
+_PLAYER_HEADER = re.compile(r"(?im)^[ \t]*+\[\[.*players[ \t]*+\]\]")
+_POINTS = range(-(10**18), 10**18 + 1)
+
+
+def read(fields: Fields, _: str, text: str) -> tuple[list[Fact], Callable[[], list[int]]]:
+    """The hand's facts, and a way to find their lines in `text`."""
+    details = read_details(fields)
+    players = [lower_keys(as_table(entry, "players")) for entry in list_of(fields, "players")]
+    if flag_of(fields, "open_face"):
+        named = tuple(text_of(player, "name") for player in players[: f.MAX_PLAYERS])
+        line = toml.line_of(text, "open_face")
+        return [UnsupportedHand(details, named, "open-face 明牌"), HandClosed()], lambda: [
+            line,
+            line,
+        ]
+    check_keys(fields, _HAND)
+    if not f.MIN_PLAYERS <= len(players) <= f.MAX_PLAYERS:
+        raise bad("players", "players", count=len(players), least=f.MIN_PLAYERS, most=f.MAX_PLAYERS)
+    rules = presets.rules_of_record(fields.get("_rules"), ThirteenRules)
+
+    names: list[str] = []
+    played: list[Fact] = []
+    for seat, player in enumerate(players):
+        try:
+            names.append(_new_name(player, names))
+            played += _player_facts(seat, player)
+        except BadInput as error:
+            raise BadInput(error.says, line=_line(text, seat, error.near) + 1) from None
+    played.sort(key=lambda fact: not isinstance(fact, f.Dealt))
+
+    banker = _seat(fields["banker"], "banker", names) if "banker" in fields else None
+    unit = Decimal(read_number(fields["unit"], "unit")) if "unit" in fields else None
+    opening = f.ThirteenStarted(details, tuple(names), rules, banker, unit)
+    claims = [_claim(fields["claimed"], names)] if "claimed" in fields else []
+
+    def locate() -> list[int]:
+        lines = [_line(text, getattr(fact, "seat", 0), _FIELD_OF[type(fact)]) for fact in played]
+        lines = [0, *lines, *(toml.line_of(text, "claimed") for _ in claims)]
+        return [*lines, lines[-1]]
+
+    return [opening, *played, *claims, HandClosed()], locate
+
+
+def _new_name(player: Fields, names: list[str]) -> str:
+    check_keys(player, _PLAYER)
+    name = text_of(player, "name")
+    if not name.strip():
+        raise bad("missing", field="name")
+    if name in names:
+        raise bad("same-name", "name", name=name)
+    return name
+
+
+def _player_facts(seat: Seat, player: Fields) -> Iterator[Fact]:
+    if "dealt" in player:
+        yield f.Dealt(seat, _cards(player["dealt"], "dealt"))
+    timed_out = flag_of(player, "timed_out")
+    if timed_out or "seconds" in player:
+        seconds = (
+            Decimal(read_number(player["seconds"], "seconds")) if "seconds" in player else None
+        )
+        yield f.Clocked(seat, timed_out, seconds)
+    if player.get("declares", "") != "":
+        yield f.Declared(seat, Natural(as_word(player["declares"], "declares", tuple(Natural))))
+    jokers_as = _cards(player.get("jokers_as", ""), "jokers_as")
+    if "rows" in player:
+        rows = tuple(_cards(row, "rows") for row in list_of(player, "rows"))
+        yield f.Arranged(seat, rows, jokers_as)
+
+
+def _cards(value: object, key: str) -> Cards:
+    if isinstance(value, list) and all(isinstance(card, str) for card in value):
+        value = " ".join(value)
+    if not isinstance(value, str):
+        raise bad("type.text", key, field=key)
+    return read_cards(value)
+
+
+def _seat(value: object, key: str, names: list[str]) -> Seat:
+    name = as_text(value, key)
+    if name not in names:
+        raise bad("unknown-name", key, field=key, name=quote(name), nearest=nearest(name, names))
+    return names.index(name)
+
+
+def _claim(value: object, names: list[str]) -> f.ResultClaimed:
+    claimed = lower_keys(as_table(value, "claimed"))
+    check_keys(claimed, _CLAIMED)
+    fouled = None
+    if "fouled" in claimed:
+        fouled = tuple(
+            sorted({_seat(name, "fouled", names) for name in list_of(claimed, "fouled")})
+        )
+    pairs = list_of(claimed, "pairs") if "pairs" in claimed else []
+    points, net = (as_table(claimed.get(key, {}), key).items() for key in ("points", "net"))
+    return f.ResultClaimed(
+        fouled,
+        tuple(_claimed_pair(lower_keys(as_table(pair, "pairs")), names) for pair in pairs),
+        tuple(
+            sorted((_seat(n, "points", names), as_whole(v, "points", _POINTS)) for n, v in points)
+        ),
+        tuple(
+            sorted(
+                (_seat(name, "net", names), Decimal(read_number(amount, "net", signed=True)))
+                for name, amount in net
+            )
+        ),
+    )
+
+
+def _claimed_pair(pair: Fields, names: list[str]) -> f.ClaimedPair:
+    check_keys(pair, ("players", "results"))
+    players = list_of(pair, "players")
+    results = list_of(pair, "results") if "results" in pair else None
+    if len(players) != 2 or players[0] == players[1] or (results is not None and len(results) != 3):
+        raise bad("pair", "pairs")
+    first, second = (_seat(name, "pairs", names) for name in players)
+    rows = tuple(as_whole(result, "results", range(-1, 2)) for result in results or ())
+    return f.ClaimedPair(first, second, rows)
+
+
+def _line(text: str, seat: Seat, near: str) -> int:
+    headers = [header.start() for header in _PLAYER_HEADER.finditer(text)]
+    if seat >= len(headers):
+        return toml.line_of(text, near)
+    end = headers[seat + 1] if seat + 1 < len(headers) else len(text)
+    return toml.line_of(text[:end], near, headers[seat])

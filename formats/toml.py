@@ -1,0 +1,66 @@
+"""Parsing TOML with exact decimals, and finding where a key or value stands in it."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+import toml_rs
+
+from cardspeak.domain.phrases import say
+from cardspeak.formats import limits
+from cardspeak.formats.records import BadInput, bad
+
+Fields = dict[str, Any]
+
+# What a Chinese input method or a word processor puts in place of TOML's punctuation.
+_TYPED = str.maketrans("，＝［］｛｝＂“”‘’\u3000\u00a0", ',=[]{}"""\'\'  ')
+_STRING_OR_END = re.compile(
+    r'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|\#.*|\]'''
+)
+
+
+def parse(text: str) -> Fields:
+    """Errors carry their line, counted from the text's first."""
+    if (
+        text.count("[") + text.count("{") > limits.HAND_BRACKETS
+        or text.count(".") > limits.HAND_DOTS
+    ):
+        raise bad("nesting", brackets=limits.HAND_BRACKETS, dots=limits.HAND_DOTS)
+    try:
+        return toml_rs.loads(text, parse_float=Decimal)
+    except toml_rs.TOMLDecodeError as error:
+        if (plain := text.translate(_TYPED)) != text:
+            return parse(plain)
+        line = re.search(r"at line (\d+)", error.msg)
+        says = say("error.toml", cause=error.msg.splitlines()[-1][:200])
+        raise BadInput(says, line=int(line[1]) if line else None) from None
+    except UnicodeError as error:
+        at = getattr(error, "start", 0)
+        raise BadInput(say("error.not-text"), line=text.count("\n", 0, at) + 1) from None
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        raise bad("toml", cause=str(error).partition(";")[0][:200]) from None
+
+
+def line_of(text: str, near: str, start: int = 0) -> int:
+    """The line, from 0, of a key or else of a value. Failing both, the line of `start`."""
+    word = re.escape(near)
+    key = rf"""(?im)^(?![ \t]*+#)(?:.*?[{{,.\[])??[ \t]*+["']?{word}["']?[ \t]*+[=.\]]"""
+    value = rf"(?m)^[^#\n]*?{word}"
+    match = near and (re.compile(key).search(text, start) or re.compile(value).search(text, start))
+    return text.count("\n", 0, match.end() if match else start)
+
+
+def item_lines(text: str, key: str) -> list[int]:
+    """The line, from 0, of each string in a key's array."""
+    opening = re.search(rf"""(?im)^[ \t]*+["']?{key}["']?[ \t]*+=[ \t]*+\[""", text)
+    if opening is None:
+        return []
+    lines, at = [], opening.end()
+    line = text.count("\n", 0, at)
+    for token in _STRING_OR_END.finditer(text, at):
+        if token[0] == "]":
+            break
+        line, at = line + text.count("\n", at, token.start()), token.start()
+        if token[0][0] != "#":
+            lines.append(line)
+    return lines
