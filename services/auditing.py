@@ -1,0 +1,54 @@
+"""Auditing: records in, reports out, with no store and no server."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from cardspeak.domain.games import HouseRules
+from cardspeak.formats.detect import read_paths, read_text
+from cardspeak.formats.presets import load_rules
+from cardspeak.formats.records import Record, Unreadable, bad, quote
+from cardspeak.formats.report import Report, report_on, report_unreadable
+from cardspeak.formats.sources import Progress
+from cardspeak.formats.wording import ENGLISH, LANGUAGES, language_of
+from cardspeak.projections.replay import replay
+
+Path = str | os.PathLike[str]
+Rules = HouseRules | Path | None  # Or a preset's name.
+
+
+def audit(
+    *paths: Path, rules: Rules = None, lang: str = ENGLISH, progress: Progress | None = None
+) -> Iterator[Report]:
+    """A report for every hand in these files, folders and zip archives, in order.
+
+    `rules` replace those of each hand of their game. Bad input is an `unreadable` report.
+    """
+    records = read_paths([os.fspath(path) for path in paths], progress)
+    return _reports(records, chosen_rules(rules), chosen_language(lang))
+
+
+def audit_text(text: str, *, rules: Rules = None, lang: str = ENGLISH) -> list[Report]:
+    """The same for the text of a file."""
+    return list(_reports(read_text(text, "text"), chosen_rules(rules), chosen_language(lang)))
+
+
+def chosen_rules(rules: Rules) -> HouseRules | None:
+    return load_rules(os.fspath(rules)) if isinstance(rules, str | os.PathLike) else rules
+
+
+def chosen_language(tag: str) -> str:
+    language = language_of(tag)
+    if language is None:
+        raise bad("language", value=quote(tag), languages=[*LANGUAGES])
+    return language
+
+
+def _reports(
+    records: Iterable[Record | Unreadable], rules: HouseRules | None, language: str
+) -> Iterator[Report]:
+    for record in records:
+        if isinstance(record, Unreadable):
+            yield report_unreadable(record, language)
+        else:
+            ruling = replay(record.facts_under(rules))
+            yield report_on(ruling, record.source, record.hand, record.line, record.lines, language)

@@ -1,0 +1,1 @@
+"""The `cardspeak` command, a file per subcommand."""

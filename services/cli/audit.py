@@ -1,0 +1,42 @@
+"""`cardspeak audit`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Container
+
+from cardspeak.projections.ruling import Verdict
+from cardspeak.services.auditing import audit
+from cardspeak.services.cli.terminal import ERROR, FAULTY, OK, ProgressBar, show
+
+
+def run(options: Namespace) -> int:
+    return _for_a_program(options) if options.json else _for_a_person(options)
+
+
+def _for_a_program(options: Namespace) -> int:
+    verdicts, write = set(), sys.stdout.write
+    with ProgressBar(options.paths, wanted=not sys.stdout.isatty()) as bar:
+        for report in audit(
+            *options.paths, rules=options.rules, lang=options.lang, progress=bar.progress
+        ):
+            verdicts.add(report.verdict)
+            write(report.to_json() + "\n")
+    return _status(verdicts)
+
+
+def _for_a_person(options: Namespace) -> int:
+    from cardspeak.formats.display.audit import Summary
+
+    summary = Summary(options.lang, show_all=options.all)
+    with ProgressBar(options.paths) as bar:
+        for report in audit(
+            *options.paths, rules=options.rules, lang=options.lang, progress=bar.progress
+        ):
+            if lines := summary.add(report):
+                bar.show(lines)
+    show(summary.lines())
+    return _status(summary.verdicts)
+
+
+def _status(verdicts: Container[Verdict]) -> int:
+    return ERROR if Verdict.UNREADABLE in verdicts else FAULTY if Verdict.FAULTY in verdicts else OK

@@ -1,0 +1,45 @@
+"""`cardspeak hands`."""
+
+from argparse import Namespace
+from dataclasses import asdict
+from itertools import islice
+
+from cardspeak.formats.display.layout import Page
+from cardspeak.formats.report import to_json
+from cardspeak.services.cli.terminal import OK, show
+from cardspeak.services.store.catalogue import PAGE, Filter, Listing
+from cardspeak.services.store.store import SHORT_ID, Store
+
+_COLUMNS = ("id", "hand", "date", "table", "game", "verdict", "rules", "players")
+
+
+def run(options: Namespace) -> int:
+    wanted = {name: getattr(options, name) for name in Filter.__slots__}
+    with Store(options.store) as store:
+        listings = islice(store.hands(**wanted), options.limit)
+        if options.json:
+            show(to_json(asdict(listing)) for listing in listings)
+            return OK
+        count = 0
+        while batch := list(islice(listings, PAGE)):
+            page = Page(options.lang)
+            header = [page.text(f"column.{name}") for name in _COLUMNS]
+            page.table([header, *(_row(page, listing) for listing in batch)], indent=0)
+            show(page.lines)
+            count += len(batch)
+    show([Page(options.lang).text("hands.count", count=count)])
+    return OK
+
+
+def _row(page: Page, listing: Listing) -> list[str]:
+    rules = [*listing.rules, *(["conflict"] if listing.conflict else [])]
+    return [
+        listing.id[:SHORT_ID],
+        listing.hand,
+        f"{listing.date} {listing.time}".strip(),
+        listing.table,
+        "十三支" if listing.game == "thirteen" else listing.game,
+        page.text(f"verdict.{listing.verdict}"),
+        " ".join(rules),
+        page.word([*listing.players]),
+    ]

@@ -1,0 +1,37 @@
+"""`cardspeak import`."""
+
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+
+from cardspeak.domain.phrases import say
+from cardspeak.formats.display.audit import hand_lines
+from cardspeak.formats.report import to_json
+from cardspeak.formats.wording import word
+from cardspeak.services.auditing import chosen_rules
+from cardspeak.services.cli.terminal import ERROR, OK, ProgressBar, show, warn
+from cardspeak.services.store.store import Store
+
+
+def run(options: Namespace) -> int:
+    language, rules = options.lang, chosen_rules(options.rules)
+    try:
+        with Store(options.store, write=True) as store, ProgressBar(options.paths) as bar:
+            counts = store.import_hands(
+                *options.paths,
+                rules=rules,
+                lang=language,
+                on_unreadable=lambda report: bar.show(hand_lines(report, language), sys.stderr),
+                progress=bar.progress,
+            )
+    except KeyboardInterrupt:
+        warn(word(say("import.interrupted"), language))
+        raise
+    if options.json:
+        show([to_json(asdict(counts))])
+    else:
+        extras = [name for name in ("faulty", "unsupported", "conflicts") if getattr(counts, name)]
+        show(word(say(f"import.{key}", **asdict(counts)), language) for key in ("done", *extras))
+    if rules is not None and counts.duplicates:
+        warn(word(say("import.rules-kept"), language))
+    return ERROR if counts.unreadable else OK

@@ -1,0 +1,122 @@
+"""The command line. Each subcommand's module is imported only when it runs."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from cardspeak.formats.records import CardspeakError
+from cardspeak.formats.wording import ENGLISH, locale_language, word
+from cardspeak.release import VERSION
+from cardspeak.services.auditing import chosen_language
+from cardspeak.services.cli.terminal import ERROR, warn
+
+INTERRUPTED, BROKEN_PIPE = 130, 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # The same bytes in every locale.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    options = _parser().parse_args(arguments)
+    language = ENGLISH
+    try:
+        language = chosen_language(options.lang) if options.lang else locale_language(os.environ)
+        options.lang = language
+        status: int = import_module(f"{__package__}.{options.module}").run(options)
+        sys.stdout.flush()
+    except CardspeakError as error:
+        warn(word(error.says, language))
+        return ERROR
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except OSError as error:
+        # Python would otherwise try to flush the same output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return BROKEN_PIPE
+        warn(str(error))
+        return ERROR
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="cardspeak",
+        description="Audit, store and replay poker and 十三支 hands, with every ruling cited.",
+        epilog="Exit status: 0 if all is well, 1 if a hand is faulty, 2 for an error or bad input.",
+    )
+    parser.add_argument("--version", action="version", version=f"cardspeak {VERSION}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, summary: str, json: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        sub.set_defaults(module=module)
+        sub.add_argument("--json", action="store_true", help=json)
+        sub.add_argument("--lang", help="en, zh-Hant or zh-Hans (default: from the locale)")
+        return sub
+
+    audit = command("audit", "audit", "check every hand by the rules", "one line of JSON a hand")
+    _add_paths(audit)
+    _add_rules(audit, "in place of each record's own")
+    audit.add_argument("--all", action="store_true", help="show every hand, not only the faulty")
+
+    store = command("import", "import_hands", "store hands as events", "the counts as JSON")
+    _add_paths(store)
+    _add_store(store)
+    _add_rules(store, "to pin in each new hand in place of its record's own")
+
+    replay = command(
+        "replay", "replay", "tell a stored hand step by step", "the audit's line for it"
+    )
+    replay.add_argument("hand", metavar="HAND", help="a stored hand's id, or its own number")
+    _add_store(replay)
+    _add_rules(replay, "to compare with the pinned ones")
+    replay.add_argument("--at", type=int, metavar="N", help="stop after event N; the first is 0")
+
+    hands = command("hands", "hands", "list the stored hands", "one line of JSON a hand")
+    _add_store(hands)
+    hands.add_argument("--player", metavar="NAME", help="only hands that this player was in")
+    hands.add_argument("--table", metavar="NAME", help="only hands at this table")
+    hands.add_argument("--date", help="only this day, month or year: 2009-07-01, 2009-07, 2009")
+    hands.add_argument("--since", metavar="DATE", help="only from this date on")
+    hands.add_argument("--until", metavar="DATE", help="only up to and including this date")
+    hands.add_argument("--verdict", help="clean, faulty, undetermined or unsupported")
+    hands.add_argument("--rule", help="only hands with a finding under this rule")
+    hands.add_argument("--limit", type=_count, metavar="N", help="at most N hands")
+
+    rules = command("rules", "rules", "list presets and rules, or print a preset", "as JSON")
+    rules.add_argument("preset", nargs="?", metavar="PRESET", help="print it as a file to edit")
+    return parser
+
+
+def _add_paths(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="a file, folder or zip archive; - is standard input",
+    )
+
+
+def _add_rules(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--rules", metavar="NAME_OR_FILE", help=f"house rules {purpose}")
+
+
+def _add_store(parser: argparse.ArgumentParser) -> None:
+    default = os.environ.get("CARDSPEAK_STORE") or None
+    parser.add_argument(
+        "--store",
+        default=default,
+        required=default is None,
+        metavar="FILE",
+        help="the SQLite file (default: CARDSPEAK_STORE)",
+    )
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or len(text) > 18:
+        raise argparse.ArgumentTypeError("must be a whole number")
+    return int(text)

@@ -1,0 +1,23 @@
+"""`cardspeak rules`."""
+
+from argparse import Namespace
+
+from cardspeak.formats.display.rules import preset_file, rulebook_json, rulebook_lines
+from cardspeak.formats.presets import NAMES, load_rules
+from cardspeak.formats.presets.options import to_table
+from cardspeak.formats.report import to_json
+from cardspeak.services.cli.terminal import OK, show
+
+
+def run(options: Namespace) -> int:
+    if options.preset is None:
+        show(
+            [to_json(rulebook_json(options.lang))] if options.json else rulebook_lines(options.lang)
+        )
+        return OK
+    rules = load_rules(options.preset)
+    if options.json:
+        show([to_json({"extends": NAMES[type(rules)][0], **to_table(rules)})])
+    else:
+        show(preset_file(rules, options.lang))
+    return OK

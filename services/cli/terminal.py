@@ -1,0 +1,51 @@
+"""Standard output and error, and the progress bar that shares them."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Self, TextIO
+
+from cardspeak.formats.display.layout import inert
+from cardspeak.formats.sources import Progress, total_bytes
+
+OK, FAULTY, ERROR = 0, 1, 2
+
+BAR_DELAY_SECONDS = 0.5
+
+
+def show(lines: Iterable[str], stream: TextIO | None = None) -> None:
+    (stream or sys.stdout).writelines(f"{line}\n" for line in lines)
+
+
+def warn(message: str) -> None:
+    show([f"cardspeak: {inert(message)}"], sys.stderr)
+
+
+class ProgressBar:
+    """Drawn only for a person, and only once a run has lasted a moment."""
+
+    def __init__(self, paths: Sequence[str], *, wanted: bool = True) -> None:
+        self._bar = None
+        self.progress: Progress | None = None
+        if wanted and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            self._bar = tqdm(
+                total=total_bytes(paths),
+                unit="B",
+                unit_scale=True,
+                delay=BAR_DELAY_SECONDS,
+                leave=False,
+            )
+            self.progress = self._bar.update
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def show(self, lines: Iterable[str], stream: TextIO | None = None) -> None:
+        if self._bar is not None:
+            self._bar.clear()
+        show(lines, stream)

@@ -1,0 +1,188 @@
+"""The index of stored hands. It holds nothing that the log does not."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+from eventsourcing.sqlite import SQLiteCursor, SQLiteDatastore
+
+from cardspeak.domain.facts import Opening, UnsupportedHand
+from cardspeak.domain.poker.facts import PokerStarted
+from cardspeak.projections.ruling import Ruling
+
+PAGE = 500
+
+SCHEMA = (
+    """CREATE TABLE hands (
+        position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, hand TEXT NOT NULL,
+        source TEXT NOT NULL, site TEXT NOT NULL, table_name TEXT NOT NULL, date TEXT NOT NULL,
+        time TEXT NOT NULL, game TEXT NOT NULL, verdict TEXT NOT NULL, status TEXT,
+        players TEXT NOT NULL, rules TEXT NOT NULL, lineage TEXT, version_of TEXT,
+        conflict INTEGER NOT NULL)""",
+    "CREATE INDEX hands_by_hand ON hands (hand)",
+    "CREATE INDEX hands_by_table ON hands (table_name) WHERE table_name != ''",
+    "CREATE INDEX hands_by_date ON hands (date) WHERE date != ''",
+    "CREATE INDEX hands_by_verdict ON hands (verdict)",
+    "CREATE INDEX hands_by_lineage ON hands (lineage) WHERE lineage IS NOT NULL",
+    """CREATE TABLE hand_players (
+        player TEXT, position INTEGER, PRIMARY KEY (player, position)) WITHOUT ROWID""",
+    """CREATE TABLE hand_rules (
+        rule TEXT, position INTEGER, PRIMARY KEY (rule, position)) WITHOUT ROWID""",
+)
+_COLUMNS = (
+    "id, hand, source, site, table_name, date, time, game, verdict, status, players, rules,"
+    " version_of, conflict"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A stored hand, as `hands` lists it."""
+
+    id: str
+    hand: str
+    source: str
+    site: str
+    table: str
+    date: str
+    time: str
+    game: str
+    verdict: str
+    status: str | None
+    players: tuple[str, ...]
+    rules: tuple[str, ...]  # Those that found something.
+    version_of: str | None = None  # The first stored record of the same hand.
+    conflict: bool = False  # It contradicts an earlier record of that hand.
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """Dates are ISO 8601, whole or in part: 2009-07 is all of that month."""
+
+    player: str | None = None
+    table: str | None = None
+    date: str | None = None
+    since: str | None = None
+    until: str | None = None
+    verdict: str | None = None
+    rule: str | None = None
+
+
+_CONDITIONS = {
+    "table": "table_name != '' AND table_name = :table",
+    "date": "date != '' AND date BETWEEN :date AND :date || '~'",
+    "since": "date != '' AND date >= :since",
+    "until": "date != '' AND date <= :until || '~'",
+    "verdict": "verdict = :verdict",
+}
+_JOINS = {
+    "player": "JOIN hand_players USING (position)",
+    "rule": "JOIN hand_rules USING (position)",
+}
+
+
+def listing_of(hand_id: str, hand: str, source: str, ruling: Ruling) -> Listing:
+    opening, details = ruling.opening, ruling.opening.details
+    return Listing(
+        hand_id,
+        hand,
+        source,
+        details.site,
+        details.table,
+        details.date,
+        details.time,
+        _game(opening),
+        ruling.verdict,
+        None if isinstance(opening, UnsupportedHand) else ruling.status,
+        opening.players,
+        tuple(sorted({finding.rule.id for finding in ruling.findings})),
+    )
+
+
+def lineage_of(opening: Opening) -> str | None:
+    """What two records of one hand share. PHH's numbers restart, so one alone is not enough."""
+    details = opening.details
+    if not (details.site and details.number and details.date):
+        return None
+    key = (details.site, details.number, details.table, details.date, details.time)
+    return sha256(json.dumps([key, sorted(opening.players)]).encode()).hexdigest()[:32]
+
+
+def add(cursor: SQLiteCursor, position: int, listing: Listing, lineage: str | None) -> None:
+    row = [getattr(listing, name) for name in Listing.__slots__]
+    row = [json.dumps(value) if isinstance(value, tuple) else value for value in row]
+    cursor.execute(
+        f"INSERT INTO hands (position, lineage, {_COLUMNS}) VALUES (?, ?{', ?' * len(row)})",
+        (position, lineage, *row),
+    )
+    players = [(player, position) for player in listing.players]
+    cursor.executemany("INSERT OR IGNORE INTO hand_players VALUES (?, ?)", players)
+    cursor.executemany(
+        "INSERT INTO hand_rules VALUES (?, ?)", [(r, position) for r in listing.rules]
+    )
+
+
+class Catalogue:
+    def __init__(self, datastore: SQLiteDatastore) -> None:
+        self._datastore = datastore
+
+    def search(self, wanted: Filter) -> Iterator[Listing]:
+        """In the order stored, a page at a time, so that no read holds the store for long."""
+        values = {name: getattr(wanted, name) for name in Filter.__slots__}
+        given = [name for name, value in values.items() if value is not None]
+        joins = " ".join(_JOINS[name] for name in given if name in _JOINS)
+        conditions = [_CONDITIONS.get(name, f"{name} = :{name}") for name in given]
+        where = " AND ".join(["position > :after", *conditions])
+        query = f"SELECT position, {_COLUMNS} FROM hands {joins} WHERE {where} ORDER BY position"
+        after = 0
+        while rows := self._rows(f"{query} LIMIT {PAGE}", {**values, "after": after}):
+            yield from (_listing(row[1:]) for row in rows)
+            after = rows[-1][0]
+
+    def stored(self, ids: Sequence[str]) -> set[str]:
+        marks = ", ".join("?" * len(ids))
+        return {row[0] for row in self._rows(f"SELECT id FROM hands WHERE id IN ({marks})", ids)}
+
+    def by_id(self, prefix: str, limit: int) -> list[Listing]:
+        return self._listings(f"id BETWEEN ? AND ? || 'g' LIMIT {limit}", prefix, prefix)
+
+    def by_number(self, hand: str, limit: int) -> list[Listing]:
+        return self._listings(f"hand = ? ORDER BY position LIMIT {limit}", hand)
+
+    def by_lineage(self, lineage: str, limit: int) -> list[Listing]:
+        return self._listings(f"lineage = ? ORDER BY position LIMIT {limit}", lineage)
+
+    def originals(self, redeal: Listing, number: str) -> list[Listing]:
+        """The hands that a re-deal may mean: one in its own file, else one at its own table."""
+        others = "hand = ? AND id != ? AND"
+        return self._listings(f"{others} source = ? LIMIT 2", number, redeal.id, redeal.source) or (
+            self._listings(
+                f"{others} site = ? AND table_name = ? AND status = 'void' LIMIT 2",
+                *(number, redeal.id, redeal.site, redeal.table),
+            )
+        )
+
+    def _listings(self, where: str, *values: str) -> list[Listing]:
+        return list(
+            map(_listing, self._rows(f"SELECT {_COLUMNS} FROM hands WHERE {where}", values))
+        )
+
+    def _rows(self, query: str, values: object) -> list[Any]:
+        with self._datastore.transaction(commit=False) as cursor:
+            cursor.execute(query, values)
+            return list(map(tuple, cursor.fetchall()))
+
+
+def _listing(row: Sequence[Any]) -> Listing:
+    *head, players, rules, version_of, conflict = row
+    values: list[Any] = [*head, tuple(json.loads(players)), tuple(json.loads(rules)), version_of]
+    values.append(bool(conflict))
+    return Listing(*values)
+
+
+def _game(opening: Opening) -> str:
+    if isinstance(opening, PokerStarted):
+        return f"{opening.limit} {opening.game}"
+    return opening.game if isinstance(opening, UnsupportedHand) else "thirteen"

@@ -1,0 +1,156 @@
+"""A store of hands: the jobs that the commands and the Python API share."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from typing import Self
+
+from cardspeak.domain import games
+from cardspeak.domain.facts import CannotApply
+from cardspeak.domain.phrases import Value, say
+from cardspeak.domain.poker.hand import PokerHand
+from cardspeak.domain.poker.redeal import check_redeal
+from cardspeak.formats.detect import read_paths
+from cardspeak.formats.display.replay import Redeal, Retelling, retell
+from cardspeak.formats.records import CardspeakError, quote
+from cardspeak.formats.report import Report, report_unreadable
+from cardspeak.formats.sources import Progress
+from cardspeak.formats.wording import ENGLISH
+from cardspeak.services.auditing import Path, Rules, chosen_language, chosen_rules
+from cardspeak.services.store import database
+from cardspeak.services.store.aggregate import HandAggregate
+from cardspeak.services.store.application import HandHistory
+from cardspeak.services.store.catalogue import Listing
+from cardspeak.services.store.errors import plain_errors, store_error
+from cardspeak.services.store.filters import checked_filter
+from cardspeak.services.store.importer import Imported, Importer
+
+SHORT_ID = 12
+_CANDIDATES_SHOWN = 10
+_ID = re.compile(r"[0-9a-f]{8,32}")
+
+
+class Store:
+    """Opened for writing, the file is made if there is none."""
+
+    def __init__(self, path: Path, *, write: bool = False) -> None:
+        self.path, self._write = os.fspath(path), write
+        with plain_errors(self.path):
+            self._history = HandHistory(database.prepare(self.path, write=write))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._history.close()
+
+    def import_hands(
+        self,
+        *paths: Path,
+        rules: Rules = None,
+        lang: str = ENGLISH,
+        on_unreadable: Callable[[Report], object] = lambda _: None,
+        progress: Progress | None = None,
+    ) -> Imported:
+        """`rules` are pinned in each new hand of their game. A stored hand keeps its own."""
+        if not self._write:
+            raise store_error("read-only", path=self.path)
+        language = chosen_language(lang)
+        records = read_paths([os.fspath(path) for path in paths], progress)
+        with plain_errors(self.path):
+            importer = Importer(self._history, chosen_rules(rules))
+            return importer.run(
+                records, lambda bad: on_unreadable(report_unreadable(bad, language))
+            )
+
+    def hands(
+        self,
+        *,
+        player: str | None = None,
+        table: str | None = None,
+        date: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        verdict: str | None = None,
+        rule: str | None = None,
+    ) -> Iterator[Listing]:
+        wanted = checked_filter(player, table, date, since, until, verdict, rule)
+        with plain_errors(self.path):
+            yield from self._history.catalogue.search(wanted)
+
+    def find(self, hand: str) -> Listing:
+        """By its id, by its own number where only one hand has it, or by the start of its id."""
+        catalogue, limit = self._history.catalogue, _CANDIDATES_SHOWN + 1
+        hand = hand.encode("utf-8", "backslashreplace").decode()
+        digits = hand.lower().replace("-", "")
+        with plain_errors(self.path):
+            by_id = catalogue.by_id(digits, limit) if _ID.fullmatch(digits) else []
+            found = (
+                by_id if by_id and len(digits) == 32 else catalogue.by_number(hand, limit) or by_id
+            )
+        if not found:
+            raise store_error("no-such-hand", hand=quote(hand), path=self.path)
+        if len(found) > 1:
+            shown: list[Value] = [f"{each.id[:SHORT_ID]} ({each.source})" for each in found[:-1]]
+            last = f"{found[-1].id[:SHORT_ID]} ({found[-1].source})"
+            shown.append(last if len(found) < limit else say("store.more"))
+            raise store_error("ambiguous", hand=quote(hand), candidates=shown)
+        return found[0]
+
+    def replay(
+        self, hand: str, *, at: int | None = None, rules: Rules = None, lang: str = ENGLISH
+    ) -> Report:
+        """The audit's report, derived again from the stored events, up to event `at`."""
+        return self.retelling(hand, at=at, rules=rules).report(chosen_language(lang))
+
+    def explain(
+        self, hand: str, *, at: int | None = None, rules: Rules = None, lang: str = ENGLISH
+    ) -> str:
+        """The hand step by step, as `cardspeak replay` prints it."""
+        return "\n".join(retell(self.retelling(hand, at=at, rules=rules), chosen_language(lang)))
+
+    def retelling(self, hand: str, *, at: int | None = None, rules: Rules = None) -> Retelling:
+        listing = self.find(hand)
+        stored = self._load(listing)
+        facts, origin = stored.hand.facts, stored.origin
+        if at is not None and not 0 <= at < len(facts):
+            raise store_error("no-such-event", event=at, last=len(facts) - 1)
+        whole = at in (None, len(facts) - 1)
+        facts = facts if at is None else facts[: at + 1]
+        other = chosen_rules(rules)
+        try:
+            what_if = None if other is None else games.under(other, facts)
+        except CannotApply as error:
+            raise CardspeakError(error.says) from None
+        return Retelling(
+            listing.id,
+            listing.source,
+            listing.hand,
+            origin.line if origin else None,
+            origin.lines if origin else (),
+            facts,
+            what_if,
+            whole=whole,
+            receipt=stored.receipt if whole else None,
+            redeal=self._redeal(listing, stored),
+            version_of=listing.version_of,
+            conflict=listing.conflict,
+        )
+
+    def _redeal(self, listing: Listing, stored: HandAggregate) -> Redeal | None:
+        number = stored.hand.opening.details.redeal_of
+        if not number or not isinstance(stored.hand, PokerHand):
+            return None
+        with plain_errors(self.path):
+            originals = self._history.catalogue.originals(listing, number)
+        original = self._load(originals[0]).hand if len(originals) == 1 else None
+        if not isinstance(original, PokerHand):
+            return Redeal(number, None, [])
+        return Redeal(number, originals[0].id, check_redeal(original, stored.hand))
+
+    def _load(self, listing: Listing) -> HandAggregate:
+        with plain_errors(self.path):
+            return self._history.load(listing.id)

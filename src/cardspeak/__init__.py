@@ -1,0 +1,36 @@
+"""Audit, store and replay poker and 十三支 hands. docs/python.md shows how."""
+
+from typing import TYPE_CHECKING
+
+from cardspeak.domain.findings import Severity
+from cardspeak.formats.presets import load_rules
+from cardspeak.formats.records import CardspeakError
+from cardspeak.formats.report import FindingReport, PotReport, Report
+from cardspeak.projections.ruling import Status, Verdict
+from cardspeak.release import VERSION as __version__
+from cardspeak.services.auditing import Path, audit, audit_text
+
+if TYPE_CHECKING:
+    from cardspeak.services.store.store import Store
+
+__all__ = [
+    "CardspeakError",
+    "FindingReport",
+    "PotReport",
+    "Report",
+    "Severity",
+    "Status",
+    "Verdict",
+    "__version__",
+    "audit",
+    "audit_text",
+    "load_rules",
+    "open_store",
+]
+
+
+def open_store(path: Path, *, write: bool = False) -> "Store":
+    """The store in a SQLite file. With `write`, the file is made if there is none."""
+    from cardspeak.services.store.store import Store  # An audit needs none of its libraries.
+
+    return Store(path, write=write)

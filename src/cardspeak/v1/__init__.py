@@ -1,0 +1,1 @@
+"""Generated from protos/cardspeak/v1 by protos/generate."""
