@@ -1,0 +1,103 @@
+"""What the tests share: short ways to write a hand, and to run the command."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import cardspeak
+
+ROOT = Path(__file__).resolve().parent.parent
+CASES = ROOT / "tests" / "cases"
+EXAMPLES = ROOT / "examples"
+CORPUS = Path(os.environ.get("CARDSPEAK_CORPUS", ROOT.parent / "shared" / "corpus"))
+
+needs_corpus = pytest.mark.skipif(
+    not CORPUS.is_dir(), reason="no corpus of real hands: set CARDSPEAK_CORPUS"
+)
+
+# On this board each seat's pair beats the next seat's.
+HOLES = ["AsAh", "KsKh", "QsQh", "TsTh", "8s8h", "6s6h", "5s5h", "4s4h", "Kc4c", "Qc5c"]
+FLOP, TURN, RIVER = "d db 2c7d9h", "d db Jd", "d db 3d"
+
+
+def toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{toml(key)} = {toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str | bool) else str(value)
+
+
+def phh(*actions, stacks=(1000, 1000, 1000), blinds=(5, 10), holes=None, variant="NT", **fields):
+    """A hand's text. Hole cards are dealt first, unless `holes` is empty."""
+    count = len(stacks)
+    holes = HOLES[:count] if holes is None else holes
+    big = max(blinds[:2]) or 10
+    sizes = {"small_bet": big, "big_bet": 2 * big} if variant[0] == "F" else {"min_bet": big}
+    fields = {
+        "variant": variant,
+        "antes": [0] * count,
+        "blinds_or_straddles": [*blinds, *[0] * (count - len(blinds))],
+        **sizes,
+        "starting_stacks": stacks,
+        "actions": [*(f"d dh p{n} {cards}" for n, cards in enumerate(holes, 1)), *actions],
+        **fields,
+    }
+    return "".join(f"{key} = {toml(value)}\n" for key, value in fields.items())
+
+
+def audit_one(text, **options):
+    (report,) = cardspeak.audit_text(text, **options)
+    return report
+
+
+def play(*actions, **table):
+    return audit_one(phh(*actions, **table))
+
+
+def checked_down(*players, streets=(FLOP, TURN, RIVER)):
+    return [line for street in streets for line in (street, *(f"{p} cc" for p in players))]
+
+
+def found(report, severity):
+    return [(f.rule, f.player) for f in report.findings if f.severity == severity]
+
+
+def violations_in(report):
+    return found(report, "violation")
+
+
+def rulings_in(report):
+    return found(report, "ruling")
+
+
+def notes_in(report):
+    return [rule for rule, _ in found(report, "note")]
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "cardspeak", *map(str, arguments)]
+
+
+def environment(**settings):
+    """This process's, less whatever would change the command's language or store."""
+    dropped = ("LANG", "LC_", "CARDSPEAK_STORE")
+    return {k: v for k, v in os.environ.items() if not k.startswith(dropped)} | settings
+
+
+def run(*arguments, stdin=b"", cwd=None, **settings):
+    """The real command, in a process of its own. It must never end in a traceback."""
+    done = subprocess.run(
+        command(*arguments), input=stdin, capture_output=True, cwd=cwd, env=environment(**settings)
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def json_lines(done):
+    return [json.loads(line) for line in done.stdout.split("\n") if line]
