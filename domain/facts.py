@@ -1,6 +1,6 @@
 """What every game's events share. A fact says what happened, never what follows from it."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from cardspeak.domain.phrases import Phrase
 
@@ -9,13 +9,11 @@ Seat = int
 MAX_EVENTS = 2_000
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
-    pass
+class Fact(Struct, frozen=True):
+    """Immutable, like a frozen dataclass, but several times quicker to define and to make."""
 
 
-@dataclass(frozen=True, slots=True)
-class Details:
+class Details(Struct, frozen=True):
     """Where and when a hand was played. An empty string is something the record does not say."""
 
     number: str = ""
@@ -30,23 +28,20 @@ class Details:
     redeal_of: str = ""  # The number of the void deal that this one replaces.
 
 
-@dataclass(frozen=True, slots=True)
-class Opening(Fact):
+class Opening(Fact, frozen=True):
     """The first event of a hand."""
 
     details: Details
     players: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class UnsupportedHand(Opening):
+class UnsupportedHand(Opening, frozen=True):
     """A hand that no rules here cover. It is still kept and counted."""
 
     game: str
 
 
-@dataclass(frozen=True, slots=True)
-class HandClosed(Fact):
+class HandClosed(Fact, frozen=True):
     """The record has nothing more to say, so what is missing now stays missing."""
 
 

@@ -1,7 +1,8 @@
 """Rules, and what they find."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.phrases import Phrase, Value
@@ -13,8 +14,7 @@ class Severity(StrEnum):
     NOTE = "note"
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(Struct, frozen=True):
     id: str
     severity: Severity
     cites: str
@@ -27,8 +27,7 @@ class Rule:
         return Finding(self, event, seat, Phrase(key, values))
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(Struct, frozen=True):
     rule: Rule
     event: int | None
     seat: Seat | None

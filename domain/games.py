@@ -1,7 +1,8 @@
 """From a hand's first event to the game that plays it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from cardspeak.domain.facts import CannotApply, Fact, Opening
 from cardspeak.domain.hand import Hand
@@ -27,8 +28,9 @@ def start(opening: Fact) -> Hand:
 
 def play(facts: Sequence[Fact]) -> Hand:
     hand = start(facts[0])
+    play_one = hand.play
     for fact in facts[1:]:
-        hand.play(fact)
+        play_one(fact)
     return hand
 
 

@@ -1,26 +1,25 @@
 """House rules are frozen dataclasses whose annotations say which values an option takes."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from decimal import Decimal
 from typing import Annotated, Any, Literal, get_args, get_origin
 
+from msgspec import Struct
 
-@dataclass(frozen=True, slots=True)
-class Bounds:
+
+class Bounds(Struct, frozen=True):
     above_zero: bool = False
     most: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Letters:
+class Letters(Struct, frozen=True):
     """A string of suits that matches a pattern."""
 
     pattern: str
     example: str
 
 
-@dataclass(frozen=True, slots=True)
-class Points:
+class Points(Struct, frozen=True):
     """A table from these names to points. It merges by entry with the preset's."""
 
     names: tuple[str, ...]

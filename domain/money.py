@@ -1,11 +1,19 @@
 """Chips as ints. A hand's scale is the number of decimal places that one chip stands for."""
 
 from decimal import Decimal
+from functools import lru_cache
 
 Chips = int
 
 MAX_SCALE = 8
 MAX_CHIPS: Chips = 10**17  # Ten such stacks still fit the 64 bits of a stored amount.
+
+
+class _Fine(Decimal):
+    """Past six places a plain Decimal may print with an exponent."""
+
+    def __str__(self) -> str:
+        return f"{self:f}"
 
 
 def places(amount: Decimal) -> int:
@@ -20,8 +28,9 @@ def to_chips(amount: Decimal | int, scale: int) -> Chips:
     return chips
 
 
+@lru_cache(maxsize=4096)
 def to_amount(chips: Chips, scale: int) -> Decimal:
-    return Decimal(f"{chips}e-{scale}") if scale else Decimal(chips)
+    return (_Fine if scale > 6 else Decimal)(f"{chips}e-{scale}")
 
 
 def percent_of(chips: Chips, percent: Decimal, step: Chips, *, round_up: bool = False) -> Chips:

@@ -1,14 +1,14 @@
 """Things to say, as a key and its values. They are worded at the edge, in the reader's language."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from cardspeak.domain.cards import Cards
 
 
-@dataclass(frozen=True, slots=True)
-class Faces:
+class Faces(Struct, frozen=True):
     """Cards named in a phrase. They stay cards, so that a view can hide them."""
 
     cards: Cards
@@ -17,8 +17,7 @@ class Faces:
 Value: TypeAlias = "str | int | Decimal | Faces | Phrase | list[Value]"
 
 
-@dataclass(frozen=True, slots=True)
-class Phrase:
+class Phrase(Struct, frozen=True):
     key: str
     values: dict[str, Value]
 

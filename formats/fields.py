@@ -15,10 +15,13 @@ DETAILS = frozenset(
     {"venue", "table", "currency", "seats", "_redeal_of", "_tournament"}
     | {"date", "year", "month", "day", "time", "time_zone", "time_zone_abbreviation"}
 )
+_TEXT = frozenset((str,))
+_PRINTABLE = _TEXT | {int, Decimal, datetime.time, datetime.date}
 
 
 def lower_keys(fields: Fields) -> Fields:
-    if "".join(fields).islower():
+    keys = "".join(fields)
+    if keys == keys.lower():
         return fields
     lowered = {key.lower(): value for key, value in fields.items()}
     if len(lowered) < len(fields):
@@ -41,12 +44,18 @@ def text_of(fields: Fields, key: str) -> str:
 
 
 def as_text(value: object, key: str) -> str:
-    if type(value) not in (str, int, Decimal, datetime.time, datetime.date):
+    if type(value) not in _PRINTABLE:
         raise bad("type.text", key, field=key)
     text = str(value)
     if len(text) > limits.NAME_CHARS:
         raise bad("too-long", key, field=key, limit=limits.NAME_CHARS)
     return text
+
+
+def as_texts(values: list[Any], key: str) -> list[str]:
+    if _TEXT.issuperset(map(type, values)) and len("".join(values)) <= limits.NAME_CHARS:
+        return values
+    return [as_text(value, key) for value in values]
 
 
 def flag_of(fields: Fields, key: str) -> bool:

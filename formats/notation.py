@@ -26,12 +26,19 @@ _PLAIN_NUMBER = re.compile(r"\d{1,30}(\.\d{0,30})?|\.\d{1,30}")
 
 
 def read_cards(text: str) -> Cards:
-    if len(text) <= 2 * limits.CARDS_AT_ONCE:
-        try:
+    return plain_cards(text) or _read_typed(text)
+
+
+def plain_cards(text: str) -> Cards:
+    """Cards written as `AhKd`. Empty if they are written any other way."""
+    try:
+        if len(text) == 4:
+            return _PLAIN[text[:2]], _PLAIN[text[2:]]
+        if len(text) <= 2 * limits.CARDS_AT_ONCE:
             return tuple([_PLAIN[text[at : at + 2]] for at in range(0, len(text), 2)])
-        except KeyError:
-            pass
-    return _read_typed(text)
+    except KeyError:
+        pass
+    return ()
 
 
 def _read_typed(text: str) -> Cards:

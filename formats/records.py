@@ -1,12 +1,18 @@
 """What a reader hands over: a hand's facts, or the reason that it has none."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from msgspec import Struct
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import Fact, Opening
 from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.formats.wording import ENGLISH, word
+
+BATCH = 48
+
+Item = TypeVar("Item")
 
 
 class CardspeakError(ValueError):
@@ -32,6 +38,21 @@ def bad(key: str, near: str = "", /, **values: Value) -> BadInput:
     return BadInput(say(f"error.{key}", **values), near)
 
 
+def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """Hands go through each stage together, which keeps its code in the processor's cache."""
+    batch: list[Item] = []
+    try:
+        for item in items:
+            batch.append(item)
+            if len(batch) == BATCH:
+                yield batch
+                batch = []
+    except (BadInput, UnicodeError):  # The hands before a file breaks off are still good.
+        yield batch
+        raise
+    yield batch
+
+
 def quote(value: object) -> str:
     """Enough of a user's value to recognise it by."""
     text = str(value).lower() if isinstance(value, bool) else str(value)
@@ -44,8 +65,7 @@ def nearest(value: object, valid: Iterable[str]) -> str:
     return get_close_matches(quote(value), list(valid), n=1, cutoff=0)[0]
 
 
-@dataclass(slots=True)
-class Record:
+class Record(Struct):
     source: str
     hand: str  # What reports call it.
     key: str  # The same, but empty where only the file's name gives one.
@@ -67,8 +87,7 @@ class Record:
         return games.under(rules, self.facts)
 
 
-@dataclass(slots=True)
-class Unreadable:
+class Unreadable(Struct):
     source: str
     hand: str
     line: int | None

@@ -1,17 +1,17 @@
 """A ruling as others see it: names, decimal amounts, worded findings, and one line of JSON."""
 
-import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from typing import Any
+
+import msgspec
+from msgspec import Struct, field
 
 from cardspeak.domain.facts import UnsupportedHand
 from cardspeak.domain.findings import UNREADABLE, Finding, Severity
 from cardspeak.domain.money import Chips, to_amount
 from cardspeak.domain.phrases import say
-from cardspeak.domain.thirteen.house import ROW_NAMES
 from cardspeak.formats.records import Unreadable
 from cardspeak.formats.wording import word
 from cardspeak.projections.ruling import Ruling, Status, Verdict
@@ -19,25 +19,18 @@ from cardspeak.projections.thirteen.score import Diagnosis, Score
 
 Amounts = dict[str, Decimal]
 
-_encode = json.JSONEncoder(
-    ensure_ascii=False,
-    check_circular=False,
-    separators=(",", ":"),
-    default=lambda amount: f"{amount:f}",
-).encode
+_encode = msgspec.json.Encoder(enc_hook=str).encode
 # JSON allows these as they are, but a terminal or a reader of lines may act on them.
-_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-@dataclass(slots=True)
-class PotReport:
+class PotReport(Struct):
     amount: Decimal
     eligible: list[str]
     won: Amounts | None
 
 
-@dataclass(slots=True)
-class FindingReport:
+class FindingReport(Struct):
     rule: str
     severity: Severity
     player: str | None
@@ -47,8 +40,7 @@ class FindingReport:
     line: int | None
 
 
-@dataclass(slots=True)
-class RowsReport:
+class RowsReport(Struct):
     front: str | None
     middle: str | None
     back: str | None
@@ -56,24 +48,21 @@ class RowsReport:
     natural: str | None
 
 
-@dataclass(slots=True)
-class PairReport:
+class PairReport(Struct):
     players: list[str]
     results: list[int]
     total: int
     layers: dict[str, int]
 
 
-@dataclass(slots=True)
-class ThirteenReport:
+class ThirteenReport(Struct):
     points: dict[str, int] | None
     rows: dict[str, RowsReport]
     pairs: list[PairReport]
     diagnosis: Diagnosis | None
 
 
-@dataclass(slots=True)
-class Report:
+class Report(Struct):
     """One hand's audit. None is a figure that cannot be known."""
 
     source: str
@@ -97,12 +86,12 @@ class Report:
             "line": self.line,
             "verdict": self.verdict,
             "status": self.status,
-            "pots": [{"amount": p.amount, "eligible": p.eligible, "won": p.won} for p in self.pots],
+            "pots": self.pots,
             "showdown_order": self.showdown_order,
             "rake": self.rake,
             "net": self.net,
             "owed": self.owed,
-            "findings": [asdict(finding) for finding in self.findings],
+            "findings": self.findings,
         }
         if self.refunds is not None:
             line["refunds"] = self.refunds
@@ -112,7 +101,7 @@ class Report:
 
 
 def to_json(value: object) -> str:
-    text = _encode(value)
+    text = _encode(value).decode()
     if text.isascii() and "\x7f" not in text:
         return text
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
@@ -152,7 +141,7 @@ def report_on(
     if ruling.rake is not None:
         report.rake = to_amount(ruling.rake, scale)
     if ruling.net is not None:
-        report.net = amounts(dict(enumerate(ruling.net)))
+        report.net = {name: to_amount(ruling.net[seat], scale) for seat, name in enumerate(names)}
     if ruling.owed:
         report.owed = amounts(ruling.owed)
     if ruling.score is not None:
@@ -205,15 +194,12 @@ def _thirteen(score: Score, names: Sequence[str]) -> ThirteenReport:
 
 
 def _thirteen_json(report: ThirteenReport) -> dict[str, Any]:
-    keys = (*ROW_NAMES, "fouled", "natural")
     return {
         "points": report.points,
-        "rows": {
-            name: {key: getattr(rows, key) for key in keys} for name, rows in report.rows.items()
-        },
+        "rows": report.rows,
         "pairs": [
             {"players": pair.players, "results": pair.results, "total": pair.total, **pair.layers}
             for pair in report.pairs
         ],
-        "diagnosis": report.diagnosis and asdict(report.diagnosis),
+        "diagnosis": report.diagnosis,
     }

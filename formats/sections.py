@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from cardspeak.formats import limits
 
@@ -14,6 +15,7 @@ _BOUNDARY = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 ).match
+_BOUNDARY_STARTS = "[vV\"' \t\ufeff"  # Most lines need no closer look than this.
 _KEY = re.compile(r"""[ \t\ufeff]*+[\w"'.-]++[ \t]*+[=＝]""").match
 # Anything that could be part of a hand, even a mangled one, is no title.
 _NOT_TITLE = re.compile(
@@ -22,8 +24,7 @@ _NOT_TITLE = re.compile(
 _SUBTABLES = ("players", "claimed")
 
 
-@dataclass(slots=True)
-class Section:
+class Section(Struct):
     name: str | None  # None for a hand with no header.
     line: int
     text: str  # Empty if it was too long to keep.
@@ -58,7 +59,7 @@ def _cut(lines: Iterable[str]) -> Iterator[Section]:
     start = number = size = 0
     has_variant = variant_leads = False
     for line in lines:
-        if match := _BOUNDARY(line):
+        if line[0] in _BOUNDARY_STARTS and (match := _BOUNDARY(line)):
             line = line.lstrip("\ufeff")
             header = match["name"]
             if header is None:

@@ -5,9 +5,10 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any
+
+from msgspec import Struct
 
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.formats import limits
@@ -27,7 +28,7 @@ class Source(io.RawIOBase):
     """A file's bytes, within the size limit, with its `head` at hand to tell the format by."""
 
     def __init__(self, name: str, stream: IO[bytes], progress: Progress | None) -> None:
-        self.name, self._stream, self._progress = name, stream, progress
+        self.name, self._stream, self._progress = printable(name), stream, progress
         self._size = 0
         self._unread = self.head = self._take(HEAD_BYTES)
 
@@ -53,11 +54,15 @@ class Source(io.RawIOBase):
         return data
 
 
-@dataclass(slots=True)
-class _Budget:
+class _Budget(Struct):
     """What an archive, and every archive inside it, may still expand to."""
 
     left: int
+
+
+def printable(name: str) -> str:
+    """A path or an argument as valid Unicode, the same whichever locale decoded it."""
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 def stem(source: str) -> str:
@@ -210,4 +215,4 @@ def _cause(error: Exception) -> Phrase:
 
 
 def _unreadable(path: str, says: Phrase) -> Unreadable:
-    return Unreadable(path, stem(path), None, says)
+    return Unreadable(printable(path), stem(printable(path)), None, says)

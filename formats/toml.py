@@ -21,10 +21,8 @@ _STRING_OR_END = re.compile(
 
 def parse(text: str) -> Fields:
     """Errors carry their line, counted from the text's first."""
-    if (
-        text.count("[") + text.count("{") > limits.HAND_BRACKETS
-        or text.count(".") > limits.HAND_DOTS
-    ):
+    brackets = text.count("[") + text.count("{")
+    if brackets > limits.HAND_BRACKETS or text.count(".") > limits.HAND_DOTS:
         raise bad("nesting", brackets=limits.HAND_BRACKETS, dots=limits.HAND_DOTS)
     try:
         return toml_rs.loads(text, parse_float=Decimal)

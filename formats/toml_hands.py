@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from cardspeak.domain.facts import MAX_EVENTS
-from cardspeak.formats import limits, phh, thirteen, toml
+from cardspeak.formats import limits, thirteen, toml
 from cardspeak.formats.fields import lower_keys, text_of
-from cardspeak.formats.records import BadInput, Record, Unreadable, bad
+from cardspeak.formats.phh import hand as phh
+from cardspeak.formats.records import BadInput, Record, Unreadable, bad, batches
 from cardspeak.formats.sections import Section, sections
-from cardspeak.formats.sources import stem
+from cardspeak.formats.sources import printable, stem
 from cardspeak.formats.toml import Fields
 
 _TELLTALE = re.compile(
@@ -25,26 +26,31 @@ def recognises(start: str) -> bool:
 
 def read(source: str, lines: Iterable[str]) -> Iterator[Record | Unreadable]:
     file_stem = stem(source)
-    for section in sections(lines):
-        try:
-            yield _read_hand(source, file_stem, section)
-        except BadInput as error:
-            within = (
-                toml.line_of(section.text, error.near) if error.line is None else error.line - 1
-            )
-            number = _NUMBER.search(section.text)
-            hand = number[1] if number else (section.name or file_stem)[: limits.NAME_CHARS]
-            yield Unreadable(source, hand, section.line + within, error.says)
+    for batch in batches(sections(lines)):
+        for section, fields in zip(batch, list(map(_parse, batch)), strict=True):
+            try:
+                if isinstance(fields, BadInput):
+                    raise fields
+                yield _read_hand(source, file_stem, section, fields)
+            except BadInput as error:
+                yield _unreadable(source, file_stem, section, error)
 
 
-def _read_hand(source: str, file_stem: str, section: Section) -> Record:
-    if not section.text:
-        raise bad("hand-size", limit=limits.HAND_CHARS >> 10)
-    fields = lower_keys(_unwrap(toml.parse(section.text), section.name))
+def _parse(section: Section) -> Fields | BadInput:
+    try:
+        if not section.text:
+            raise bad("hand-size", limit=limits.HAND_CHARS >> 10)
+        return lower_keys(_unwrap(toml.parse(section.text), section.name))
+    except BadInput as error:
+        return error
+
+
+def _read_hand(source: str, file_stem: str, section: Section, fields: Fields) -> Record:
     if "variant" not in fields:
         raise bad("missing", field="variant")
-    key = text_of(fields, "hand") or (section.name or "")[: limits.NAME_CHARS]
-    variant = unicodedata.normalize("NFKC", text_of(fields, "variant")).strip().upper()
+    variant = text_of(fields, "variant")
+    if variant not in phh.CODES:
+        variant = unicodedata.normalize("NFKC", variant).strip().upper()
     reader = thirteen if variant in thirteen.VARIANTS else phh
     facts, locate = reader.read(fields, variant, section.text)
     if len(facts) > MAX_EVENTS:
@@ -53,7 +59,15 @@ def _read_hand(source: str, file_stem: str, section: Section) -> Record:
     def lines() -> list[int]:
         return [section.line + line for line in locate()]
 
+    key = str(fields.get("hand", "")) or (section.name or "")[: limits.NAME_CHARS]
     return Record(source, key or file_stem, key, section.line, section.text, facts, lines)
+
+
+def _unreadable(source: str, file_stem: str, section: Section, error: BadInput) -> Unreadable:
+    within = toml.line_of(section.text, error.near) if error.line is None else error.line - 1
+    number = _NUMBER.search(section.text)
+    hand = number[1] if number else (section.name or file_stem)[: limits.NAME_CHARS]
+    return Unreadable(source, printable(hand), section.line + within, error.says)
 
 
 def _unwrap(document: Fields, name: str | None) -> Fields:
@@ -63,7 +77,7 @@ def _unwrap(document: Fields, name: str | None) -> Fields:
     fields = document.pop(name if name in document else next(iter(document)))
     if isinstance(fields, list):  # [[hands]]
         fields = fields[0]
-    if twice := fields.keys() & document.keys():
+    if document and (twice := fields.keys() & document.keys()):
         raise bad("given-twice", min(twice), field=min(twice))
     merged: Fields = fields | document if document else fields
     return merged

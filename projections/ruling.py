@@ -1,8 +1,9 @@
 """What the rules make of a hand, in chips and seats."""
 
-from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from cardspeak.domain.facts import Opening, Seat
 from cardspeak.domain.findings import UNDETERMINED, UNSUPPORTED, Finding, Severity
@@ -27,8 +28,7 @@ class Status(StrEnum):
     VOID = "void"
 
 
-@dataclass(slots=True)
-class Ruling:
+class Ruling(Struct):
     """None is a figure that cannot be known."""
 
     opening: Opening

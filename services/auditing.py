@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from cardspeak.domain import games
 from cardspeak.domain.games import HouseRules
 from cardspeak.formats.detect import read_paths, read_text
 from cardspeak.formats.presets import load_rules
-from cardspeak.formats.records import Record, Unreadable, bad, quote
+from cardspeak.formats.records import Record, Unreadable, bad, batches, quote
 from cardspeak.formats.report import Report, report_on, report_unreadable
 from cardspeak.formats.sources import Progress
 from cardspeak.formats.wording import ENGLISH, LANGUAGES, language_of
-from cardspeak.projections.replay import replay
+from cardspeak.projections.replay import rule_on
 
 Path = str | os.PathLike[str]
 Rules = HouseRules | Path | None  # Or a preset's name.
@@ -46,9 +47,15 @@ def chosen_language(tag: str) -> str:
 def _reports(
     records: Iterable[Record | Unreadable], rules: HouseRules | None, language: str
 ) -> Iterator[Report]:
-    for record in records:
-        if isinstance(record, Unreadable):
-            yield report_unreadable(record, language)
-        else:
-            ruling = replay(record.facts_under(rules))
-            yield report_on(ruling, record.source, record.hand, record.line, record.lines, language)
+    for batch in batches(records):
+        readable = [record for record in batch if isinstance(record, Record)]
+        hands = [games.play(record.facts_under(rules)) for record in readable]
+        rulings = iter(list(map(rule_on, hands)))
+        yield from [
+            report_unreadable(record, language)
+            if isinstance(record, Unreadable)
+            else report_on(
+                next(rulings), record.source, record.hand, record.line, record.lines, language
+            )
+            for record in batch
+        ]

@@ -44,9 +44,9 @@ def act(table: Table, seat: Seat, word: Word, to: Chips | None) -> None:
     if word is FOLD:
         table.leave(seat)
     elif to is None:
-        table.stake(
-            seat, max(0, min(street.price - before, table.ledger.behind[seat])), table.ledger.live
-        )
+        if before < street.price:
+            ledger = table.ledger
+            table.stake(seat, min(street.price - before, ledger.behind[seat]), ledger.live)
     else:
         _wager(table, seat, word, to)
     street.faced[seat] = street.price

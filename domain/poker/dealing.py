@@ -5,10 +5,10 @@ from cardspeak.domain.findings import UNDETERMINED, Rule, Severity
 from cardspeak.domain.phrases import Faces, say
 from cardspeak.domain.poker import deck, posting, turns
 from cardspeak.domain.poker.facts import Board, HoleCards, RunAgreed
+from cardspeak.domain.poker.limits import FIXED
 from cardspeak.domain.poker.street import BOARD_SIZES, FLOP, PREFLOP, RIVER, STREET_NAMES, Street
 from cardspeak.domain.poker.table import Table
 from cardspeak.domain.poker.unknown_stacks import doubt
-from cardspeak.domain.poker.variants import Limit
 
 DEAL = Rule("deal", Severity.VIOLATION, cites="manual: dealing")
 RABBIT_HUNT = Rule("rabbit-hunt", Severity.NOTE, cites="manual: dealing")
@@ -45,6 +45,8 @@ def ready(table: Table) -> None:
 
 def check_counts(table: Table) -> None:
     count = table.opening.hole_cards
+    if set(map(len, table.holes)) == {count}:
+        return
     undealt = []
     for seat, cards in enumerate(table.holes):
         if len(cards) != count:
@@ -83,7 +85,7 @@ def deal_board(table: Table, fact: Board) -> None:
     deck.turn_over(table, cards)
 
     stakes = table.stakes
-    big = number > FLOP and table.opening.limit is Limit.FIXED_LIMIT
+    big = number > FLOP and table.opening.limit is FIXED
     table.street = Street(number, table.size, stakes.big_bet if big else stakes.min_bet)
     table.said.clear()
     turns.pass_turn(table, -1)
@@ -103,10 +105,10 @@ def agree_runs(table: Table, fact: RunAgreed) -> None:
 
 def _close_betting(table: Table) -> None:
     street = table.street
-    queue = turns.owing(table)
     # With antes alone there may be no betting before the flop, as in a bomb pot.
-    if not queue or (street.number == PREFLOP and not street.price and not street.actions):
+    if street.turn is None or (street.number == PREFLOP and not (street.price or street.actions)):
         return
+    queue = turns.owing(table)
     if not table.silent.issuperset(queue):
         name = say(f"street.{STREET_NAMES[street.number]}")
         fault = DEAL.found(table.event, None, "early", street=name, due=table.name(queue[0]))

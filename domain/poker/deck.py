@@ -10,11 +10,12 @@ FOULED_DECK = Rule("fouled-deck", Severity.VIOLATION, cites="TDA 37")
 
 def draw(table: Table, cards: Cards) -> None:
     """These cards have come off the deck."""
+    gone = table.gone
     for card in cards:
-        if table.gone >> card & 1:
+        if card in gone:
             foul(table, card)
         elif card != UNKNOWN:
-            table.gone |= 1 << card
+            gone.add(card)
 
 
 def turn_over(table: Table, cards: Cards) -> None:

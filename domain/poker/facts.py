@@ -5,8 +5,9 @@ its amount: the amount given is the one worked out when it was stored, and a rep
 again, since other house rules could change it.
 """
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from cardspeak.domain.cards import Card, Cards
 from cardspeak.domain.facts import Fact, Opening, Seat
@@ -59,8 +60,7 @@ class Word(StrEnum):
     ALL_IN = "all-in"
 
 
-@dataclass(frozen=True, slots=True)
-class Stakes:
+class Stakes(Struct, frozen=True):
     """A blind of 0 is not part of the game."""
 
     min_bet: Chips  # In fixed limit, the small bet.
@@ -73,8 +73,7 @@ class Stakes:
     trim_antes: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class PokerStarted(Opening):
+class PokerStarted(Opening, frozen=True):
     rules: PokerRules
     game: Game
     limit: Limit
@@ -87,8 +86,7 @@ class PokerStarted(Opening):
 # Forced bets and cards
 
 
-@dataclass(frozen=True, slots=True)
-class Post(Fact):
+class Post(Fact, frozen=True):
     seat: Seat
     kind: Forced
     amount: Chips
@@ -96,19 +94,16 @@ class Post(Fact):
     implied: bool = False  # The record gives the table's amount, which a short stack cannot post.
 
 
-@dataclass(frozen=True, slots=True)
-class HoleCards(Fact):
+class HoleCards(Fact, frozen=True):
     seat: Seat
     cards: Cards
 
 
-@dataclass(frozen=True, slots=True)
-class Board(Fact):
+class Board(Fact, frozen=True):
     cards: Cards
 
 
-@dataclass(frozen=True, slots=True)
-class RunAgreed(Fact):
+class RunAgreed(Fact, frozen=True):
     """The rest of the board will be dealt this many times, one run after another."""
 
     times: int
@@ -117,55 +112,47 @@ class RunAgreed(Fact):
 # Actions
 
 
-@dataclass(frozen=True, slots=True)
-class Fold(Fact):
+class Fold(Fact, frozen=True):
     seat: Seat
 
 
-@dataclass(frozen=True, slots=True)
-class Check(Fact):
+class Check(Fact, frozen=True):
     seat: Seat
     implied: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Call(Fact):
+class Call(Fact, frozen=True):
     seat: Seat
     amount: Chips  # What the player adds.
     implied: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Bet(Fact):
+class Bet(Fact, frozen=True):
     """A bet or a raise."""
 
     seat: Seat
     to: Chips  # The player's total on this street.
 
 
-@dataclass(frozen=True, slots=True)
-class AllIn(Fact):
+class AllIn(Fact, frozen=True):
     seat: Seat
     to: Chips
     implied: bool = False  # Recorded as a plain call.
 
 
-@dataclass(frozen=True, slots=True)
-class Show(Fact):
+class Show(Fact, frozen=True):
     seat: Seat
     cards: Cards  # None at all stands for the cards that were dealt.
 
 
-@dataclass(frozen=True, slots=True)
-class Muck(Fact):
+class Muck(Fact, frozen=True):
     seat: Seat
 
 
 # Claims
 
 
-@dataclass(frozen=True, slots=True)
-class Payout(Fact):
+class Payout(Fact, frozen=True):
     """Where the record gives the finishing `stack` instead, the amount is implied by it."""
 
     seat: Seat
@@ -173,96 +160,80 @@ class Payout(Fact):
     stack: Chips | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class FinishingStack(Fact):
+class FinishingStack(Fact, frozen=True):
     seat: Seat
     stack: Chips
 
 
-@dataclass(frozen=True, slots=True)
-class RakeTaken(Fact):
+class RakeTaken(Fact, frozen=True):
     amount: Chips
 
 
 # Incidents
 
 
-@dataclass(frozen=True, slots=True)
-class MisdealCalled(Fact):
+class MisdealCalled(Fact, frozen=True):
     cause: MisdealCause
 
 
-@dataclass(frozen=True, slots=True)
-class Reported(Fact):
+class Reported(Fact, frozen=True):
     seat: Seat
     cause: MisdealCause
 
 
-@dataclass(frozen=True, slots=True)
-class Boxed(Fact):
+class Boxed(Fact, frozen=True):
     card: Card
 
 
-@dataclass(frozen=True, slots=True)
-class Exposed(Fact):
+class Exposed(Fact, frozen=True):
     seat: Seat
     card: Card
     new: Card | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Killed(Fact):
+class Killed(Fact, frozen=True):
     seat: Seat
     cause: KillCause
 
 
-@dataclass(frozen=True, slots=True)
-class FouledDeckCalled(Fact):
+class FouledDeckCalled(Fact, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Burned(Fact):
+class Burned(Fact, frozen=True):
     card: Card
 
 
-@dataclass(frozen=True, slots=True)
-class NoBurn(Fact):
+class NoBurn(Fact, frozen=True):
     card: Card | None = None
     new: Card | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Premature(Fact):
+class Premature(Fact, frozen=True):
     cards: Cards
 
 
-@dataclass(frozen=True, slots=True)
-class Said(Fact):
+class Said(Fact, frozen=True):
     seat: Seat
     word: Word
     to: Chips | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Pushed(Fact):
+class Pushed(Fact, frozen=True):
     seat: Seat
     to: Chips
     more: tuple[Chips, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class ActedEarly(Fact):
+class ActedEarly(Fact, frozen=True):
     seat: Seat
     word: Word
     to: Chips | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class TimedOut(Fact):
+class TimedOut(Fact, frozen=True):
     seat: Seat
 
 
-@dataclass(frozen=True, slots=True)
-class Disconnected(Fact):
+class Disconnected(Fact, frozen=True):
     seat: Seat

@@ -58,7 +58,7 @@ class PokerHand(Table):
 
 
 def _fold(table: Table, fact: f.Fold) -> None:
-    conduct.move(table, fact.seat, FOLD)
+    (conduct.move if table.said else betting.act)(table, fact.seat, FOLD, None)
 
 
 def _check(table: Table, fact: f.Check) -> None:
@@ -67,11 +67,11 @@ def _check(table: Table, fact: f.Check) -> None:
 
 def _call(table: Table, fact: f.Call) -> None:
     to = None if fact.implied else table.street.bets[fact.seat] + fact.amount
-    conduct.move(table, fact.seat, CALL, to)
+    (conduct.move if table.said else betting.act)(table, fact.seat, CALL, to)
 
 
 def _bet(table: Table, fact: f.Bet) -> None:
-    conduct.move(table, fact.seat, RAISE, fact.to)
+    (conduct.move if table.said else betting.act)(table, fact.seat, RAISE, fact.to)
 
 
 def _all_in(table: Table, fact: f.AllIn) -> None:

@@ -32,5 +32,5 @@ class Ledger:
 
     def uncalled(self) -> tuple[Seat, Chips]:
         """Who has put in the most, and how much of it nobody has matched."""
-        *_, second, most = sorted(self.live)
+        second, most = sorted(self.live)[-2:]
         return self.live.index(most), most - second

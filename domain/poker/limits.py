@@ -1,6 +1,6 @@
 """How much a player may bet or raise."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import Finding, Rule, Severity
@@ -22,8 +22,7 @@ RAISE_CAP = Rule("raise-cap", Severity.VIOLATION, cites="TDA 50")
 FIXED, POT = Limit.FIXED_LIMIT, Limit.POT_LIMIT
 
 
-@dataclass(frozen=True, slots=True)
-class Options:
+class Options(Struct, frozen=True):
     """What a player may do besides fold, as totals for the street."""
 
     call: Chips

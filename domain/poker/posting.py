@@ -95,12 +95,10 @@ def _set_price(table: Table, seat: Seat, kind: Forced, short: Chips) -> None:
     street.price = max(street.price, bet)
     if kind is not NEW_PLAYER:
         table.last_blind = seat
-    if table.opening.limit is not Limit.FIXED_LIMIT and (
-        kind is BIG_BLIND
-        or kind is BUTTON_BLIND
-        or (kind is STRADDLE and table.rules.straddle_min_raise == "straddle")
-    ):
-        street.full_raise = max(street.full_raise, bet)
+    if bet > street.full_raise and table.opening.limit is not Limit.FIXED_LIMIT:
+        straddles = kind is STRADDLE and table.rules.straddle_min_raise == "straddle"
+        if straddles or kind in (BIG_BLIND, BUTTON_BLIND):
+            street.full_raise = bet
 
 
 def size_of(table: Table, kind: Forced) -> Chips:
@@ -130,9 +128,9 @@ def _payable(table: Table, seat: Seat, kind: Forced, due: Chips) -> Chips:
 def _is_right_seat(table: Table, seat: Seat, kind: Forced) -> bool:
     if (seat, kind) in table.posts and kind is not STRADDLE:
         return False
-    antes = table.stakes.antes if kind is ANTE else None
     if kind is SMALL_BLIND:
         return seat == _small_blind_seat(table)
+    antes = table.stakes.antes if kind is ANTE else None
     if kind is BIG_BLIND or antes is Antes.BIG_BLIND:
         others = [other for other, posted in table.posts if posted is kind]
         dead_small_blind = seat == 0 and (0, SMALL_BLIND) not in table.posts

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from cardspeak.domain.cards import Cards
 from cardspeak.domain.facts import CannotApply, Fact, Seat

@@ -1,8 +1,9 @@
 """The state of a poker hand. The rules that change it are in the modules beside this one."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from cardspeak.domain.cards import Card, Cards
 from cardspeak.domain.facts import Seat
@@ -29,8 +30,7 @@ class Early(NamedTuple):
     raises: int  # How many bets and raises the hand had seen when it was made.
 
 
-@dataclass(slots=True)
-class Doubt:
+class Doubt(Struct):
     """A fault that an all-in by a player of unknown stack would explain."""
 
     fault: Finding
@@ -44,6 +44,16 @@ class Doubt:
 
 
 class Table(Hand):
+    # Slots, since Python looks attributes up more slowly once an object has this many.
+    __slots__ = (
+        *("rules", "stakes", "variant", "size", "found"),
+        *("ledger", "street", "posts", "last_blind", "short_blinds", "raises", "aggressor"),
+        *("claims", "stated_rake", "live", "acting", "left", "mucked", "killed", "contenders"),
+        *("silent", "maybe_all_in", "doubts", "holes", "boards", "runs", "run_from", "shown"),
+        *("tabled", "declared", "turned", "gone", "fouls", "foul", "blinds_in", "dealt_in"),
+        *("miscounted", "four_card_flop", "burn_misnamed", "board_faulted", "first_actions"),
+        *("substantial", "boxed", "exposed", "said", "early", "over", "voided"),
+    )
     opening: PokerStarted
 
     def _begin(self) -> None:
@@ -86,8 +96,8 @@ class Table(Hand):
         self.tabled: list[Seat] = []
         self.declared: list[Seat] = []  # Showed or mucked, in order.
         self.turned: Cards = ()  # Every card that has lain on a board.
-        # A bit for each card that cannot come: those seen, and those not in this game's deck.
-        self.gone = (1 << 4 * self.variant.ranking.lowest_rank) - 1
+        # The cards that cannot come: those not in this game's deck, and those seen.
+        self.gone = set(range(4 * self.variant.ranking.lowest_rank))
         self.fouls: list[Card] = []
         self.foul: Finding | None = None
 
@@ -160,8 +170,10 @@ class Table(Hand):
     def leave(self, seat: Seat) -> None:
         self.live.remove(seat)
         self.left.append(seat)
-        self.stop_acting(seat)
-        self.check_end()
+        if seat in self.acting:
+            self.acting.remove(seat)
+        if self.contenders or len(self.live) == 1:
+            self.check_end()
 
     def check_end(self) -> None:
         if len(self.live) == 1 or (

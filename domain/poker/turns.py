@@ -12,8 +12,10 @@ OUT_OF_TURN = Rule("out-of-turn", Severity.VIOLATION, cites="TDA 52")
 def pass_turn(table: Table, after: Seat) -> None:
     """To the next player clockwise who owes an action. With none, the round closes."""
     street, acting = table.street, table.acting
+    if table.over:
+        return
     turn = None
-    if not table.over and (len(acting) != 1 or not covers_every_bet(table, acting[0])):
+    if len(acting) != 1 or not covers_every_bet(table, acting[0]):
         faced, price = street.faced, street.price
         for seat in acting:
             if faced[seat] < price:
@@ -49,7 +51,7 @@ def drop_out(table: Table, seat: Seat) -> None:
 
 def covers_every_bet(table: Table, seat: Seat) -> bool:
     bets = table.street.bets
-    return all(bets[seat] >= bets[other] for other in table.live)
+    return bets[seat] >= max(map(bets.__getitem__, table.live))
 
 
 def owing(table: Table) -> list[Seat]:

@@ -1,9 +1,10 @@
 """The flop games, and how each reads a player's cards."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from itertools import combinations
+
+from msgspec import Struct
 
 from cardspeak.domain import ranking
 from cardspeak.domain.cards import Cards
@@ -24,8 +25,7 @@ class Limit(StrEnum):
     FIXED_LIMIT = "fixed-limit"
 
 
-@dataclass(frozen=True, slots=True)
-class Variant:
+class Variant(Struct, frozen=True):
     ranking: Ranking
     hole_counts: tuple[int, ...] = (2,)
     uses_two: bool = False
@@ -55,6 +55,6 @@ VARIANTS = {
 
 
 def variant_of(game: Game, rules: PokerRules) -> Variant:
-    if game is Game.SHORT_DECK and rules.trips_beat_straight:
+    if rules.trips_beat_straight and game is Game.SHORT_DECK:
         return Variant(ranking.SHORT_DECK_TRIPS_HIGH)
     return VARIANTS[game]

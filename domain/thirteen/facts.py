@@ -1,7 +1,8 @@
 """Everything that can happen in a 十三支 hand."""
 
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from cardspeak.domain.cards import Cards
 from cardspeak.domain.facts import Fact, Opening, Seat
@@ -11,34 +12,29 @@ MIN_PLAYERS, MAX_PLAYERS = 2, 8
 HAND_SIZE = 13
 
 
-@dataclass(frozen=True, slots=True)
-class ThirteenStarted(Opening):
+class ThirteenStarted(Opening, frozen=True):
     rules: ThirteenRules
     banker: Seat | None = None
     unit: Decimal | None = None  # Replaces the option.
 
 
-@dataclass(frozen=True, slots=True)
-class Dealt(Fact):
+class Dealt(Fact, frozen=True):
     seat: Seat
     cards: Cards
 
 
-@dataclass(frozen=True, slots=True)
-class Arranged(Fact):
+class Arranged(Fact, frozen=True):
     seat: Seat
     rows: tuple[Cards, ...]  # Front, middle, back.
     jokers_as: Cards = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Declared(Fact):
+class Declared(Fact, frozen=True):
     seat: Seat
     natural: Natural
 
 
-@dataclass(frozen=True, slots=True)
-class Clocked(Fact):
+class Clocked(Fact, frozen=True):
     """How long a player took, and whether the platform timed them out."""
 
     seat: Seat
@@ -46,15 +42,13 @@ class Clocked(Fact):
     seconds: Decimal | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class ClaimedPair:
+class ClaimedPair(Struct, frozen=True):
     first: Seat
     second: Seat
     results: tuple[int, ...]  # As the first player sees them.
 
 
-@dataclass(frozen=True, slots=True)
-class ResultClaimed(Fact):
+class ResultClaimed(Fact, frozen=True):
     """The platform's result: any part of it, for any players."""
 
     fouled: tuple[Seat, ...] | None = None

@@ -10,8 +10,13 @@ from cardspeak.formats.presets.options import to_table, with_options
 
 
 def content(rules: HouseRules) -> str:
-    """Every option, so that a later change to a preset cannot change a stored hand."""
-    table = {"extends": NAMES[type(rules)][0], **to_table(rules)}
+    """What differs from the game's defaults, so that a new option changes no stored id.
+
+    The defaults therefore never change, though the other presets may.
+    """
+    defaults = to_table(type(rules)())
+    table = {name: value for name, value in to_table(rules).items() if defaults.get(name) != value}
+    table["extends"] = NAMES[type(rules)][0]
     return json.dumps(table, sort_keys=True, separators=(",", ":"))
 
 

@@ -1,7 +1,8 @@
 """Two records of one hand: do they contradict, or does one merely know more?"""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from cardspeak.domain import games
 from cardspeak.domain.cards import known

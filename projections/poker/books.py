@@ -1,6 +1,8 @@
 """A hand's money, laid out for settling: the pots, what each player put in, and the claims."""
 
-from dataclasses import dataclass
+from operator import add
+
+from msgspec import Struct
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.money import Chips, places, to_chips
@@ -11,8 +13,7 @@ from cardspeak.projections.poker.pots import Pot, build_pots
 Paid = list[Chips | None]  # From the pots, by seat. None where the starting stack is unknown.
 
 
-@dataclass(slots=True)
-class Books:
+class Books(Struct):
     scale: int
     chip: Chips
     pots: list[Pot]
@@ -29,7 +30,7 @@ class Books:
 def open_books(table: Table) -> Books:
     ledger = table.ledger
     pots, returned = build_pots(table)
-    cost = [sum(chips) for chips in zip(ledger.live, ledger.antes, ledger.dead, strict=True)]
+    cost = list(map(add, ledger.live, map(add, ledger.antes, ledger.dead)))
     for seat, chips in returned.items():
         cost[seat] -= chips
     readings = _readings(table, returned) if table.closed and table.claims else []
@@ -43,16 +44,17 @@ def open_books(table: Table) -> Books:
 def _readings(table: Table, returned: dict[Seat, Chips]) -> list[Paid]:
     paid: Paid = [0] * table.size
     winnings = False
+    stacks, behind = table.opening.stacks, table.ledger.behind
     for _, claim in table.claims:
         seat = claim.seat
         if claim.stack is None:
             assert isinstance(claim, Payout)
             paid[seat] = (paid[seat] or 0) + claim.amount
             winnings = True
-        elif table.opening.stacks[seat] is None:
+        elif stacks[seat] is None:
             paid[seat] = None
         else:
-            paid[seat] = claim.stack - table.ledger.behind[seat] - returned.get(seat, 0)
+            paid[seat] = claim.stack - behind[seat] - returned.get(seat, 0)
     # Winnings may or may not include an uncalled bet.
     if winnings and returned and all((paid[seat] or 0) >= back for seat, back in returned.items()):
         return [paid, [chips and chips - returned.get(seat, 0) for seat, chips in enumerate(paid)]]

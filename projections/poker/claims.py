@@ -1,8 +1,9 @@
 """The record's payouts against ours. They count only where the rules leave a choice."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
+
+from msgspec import Struct
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.money import Chips
@@ -16,8 +17,7 @@ from cardspeak.projections.poker.winners import Outcome
 MAX_CHIP_SIZES = 512
 
 
-@dataclass(slots=True)
-class Account:
+class Account(Struct):
     """One way to settle the pots, beside one reading of what was paid."""
 
     awards: list[Won]
@@ -34,11 +34,11 @@ class Account:
 
 def by_the_book(books: Books, outcome: Outcome) -> Account:
     """With no payouts to go by."""
-    amounts, rake = [pot.amount for pot in books.pots], min(books.stated_rake or 0, books.total)
-    if rake:
+    amounts = [pot.amount for pot in books.pots]
+    if rake := min(books.stated_rake, books.total) if books.stated_rake else 0:
         won = nearest(amounts, outcome, (), rake, books.chip)
     else:
-        won = [award(*pot, books.chip) for pot in zip(amounts, outcome, strict=True)]
+        won = list(map(award, amounts, outcome, repeat(books.chip)))
     due = _totals(won, len(books.cost))
     return Account(won, rake, books.chip, due, due)
 

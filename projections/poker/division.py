@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
+
+from msgspec import Struct, field
 
 from cardspeak.domain.money import Chips
 from cardspeak.projections.poker.awards import Won, award, awards, winning_seats
@@ -13,8 +14,7 @@ MAX_SPLITS = 4096  # Ways to place one pot's odd chips; ten-way ties on one boar
 MAX_WINDOW = 128
 
 
-@dataclass(slots=True)
-class Division:
+class Division(Struct):
     """Pots are nested, so each one's take is pinned by a winner with no share in the next."""
 
     amounts: Sequence[Chips]

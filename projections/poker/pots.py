@@ -1,7 +1,8 @@
 """Main and side pots."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.money import Chips
@@ -9,8 +10,7 @@ from cardspeak.domain.poker.ledger import BOTTOMLESS
 from cardspeak.domain.poker.table import Table
 
 
-@dataclass(slots=True)
-class Pot:
+class Pot(Struct):
     amount: Chips  # Before rake.
     eligible: list[Seat]
     won: dict[Seat, Chips] | None = None  # After rake.
@@ -31,7 +31,7 @@ def build_pots(table: Table) -> tuple[list[Pot], dict[Seat, Chips]]:
     holders = sorted(table.live + table.mucked)
     live = ledger.live
     called = live[owner] - uncalled
-    if called and all(live[seat] >= called for seat in holders):
+    if called and min(map(live.__getitem__, holders)) >= called:
         return [Pot(ledger.total() - uncalled, holders)], returned
 
     live, antes = list(live), list(ledger.antes)

@@ -1,6 +1,7 @@
 """The ruling on a poker hand: what each player should have won, and what they are owed."""
 
 from collections.abc import Sequence
+from operator import sub
 from typing import cast
 
 from cardspeak.domain.facts import Seat
@@ -47,7 +48,7 @@ def settle_poker(table: Table) -> Ruling:
         ruling.findings += showdown_notes(table, ruling.showdown_order, books.pots)
 
     outcomes = possible_outcomes(table, books.pots)
-    if any(doubt.hides_amounts for doubt in table.doubts):
+    if table.doubts and any(doubt.hides_amounts for doubt in table.doubts):
         _check_bounds(table, books, ruling, _any_contestant(table, books))
     elif len(outcomes) > 1:
         _settle_unknown_cards(table, books, outcomes, ruling)
@@ -67,7 +68,7 @@ def _settle(table: Table, books: Books, outcome: Outcome, ruling: Ruling) -> Non
             if doubtful and _short_call_explains(table, books, outcome, account.paid, ruling):
                 return
     ruling.rake = account.rake
-    ruling.net = [due - cost for due, cost in zip(account.due, books.cost, strict=True)]
+    ruling.net = list(map(sub, account.due, books.cost))
     for pot, won in zip(books.pots, account.awards, strict=True):
         pot.won = won
     if account.due is not account.paid:

@@ -1,7 +1,8 @@
 """A poker hand step by step: what each event said, and what it did to the stacks and the pots."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from cardspeak.domain.facts import Fact, HandClosed, Seat
 from cardspeak.domain.money import Chips
@@ -12,8 +13,7 @@ from cardspeak.domain.poker.street import RIVER, STREET_NAMES
 from cardspeak.projections.poker.pots import Pot, build_pots
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(Struct, frozen=True):
     event: int
     says: Phrase
     stacks: dict[Seat, Chips | None]  # Of those whose chips moved, afterwards.

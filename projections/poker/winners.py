@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cardspeak.domain.cards import UNKNOWN, Card, Cards, known
 from cardspeak.domain.facts import Seat
+from cardspeak.domain.poker.facts import MAX_PLAYERS
 from cardspeak.domain.poker.table import Table
 from cardspeak.domain.ranking import NO_LOW, Strength
 from cardspeak.projections.poker.pots import Pot
@@ -27,12 +28,22 @@ class Winners(NamedTuple):
 
 Outcome = list[tuple[Winners, ...]]  # By pot, then by board.
 
+_ALONE = [(Winners((seat,)),) for seat in range(MAX_PLAYERS)]
+
 
 def possible_outcomes(table: Table, pots: Sequence[Pot]) -> list[Outcome]:
     """One, if the record decides. The list is cut short past MAX_OUTCOMES."""
+    if len(pots) == 1 and len(table.live) == 1 and table.live[0] in pots[0].eligible:
+        return [[_ALONE[table.live[0]]]]
     fields = [contestants(table, pot) for pot in pots]
     if all(len(field) == 1 for field in fields):
-        return [[(Winners(field),) for field in fields]]
+        return [[_ALONE[seat] for (seat,) in fields]]
+    if (
+        len(table.boards) == 1
+        and not table.variant.has_low
+        and (sure := _plain_showdown(table, fields))
+    ):
+        return [sure]
     by_board = [_on_board(table, fields, board) for board in table.boards]
     outcomes = islice(product(*by_board), MAX_OUTCOMES + 1)
     return [list(zip(*outcome, strict=True)) for outcome in outcomes]
@@ -42,6 +53,21 @@ def contestants(table: Table, pot: Pot) -> Seats:
     """A pot whose players all muck goes to the last of them to hold cards."""
     live = tuple([seat for seat in pot.eligible if seat in table.live])
     return live or (max(pot.eligible, key=table.left.index),)
+
+
+def _plain_showdown(table: Table, fields: list[Seats]) -> Outcome | None:
+    """The usual one: a single board, no low, and every card known."""
+    board, strengths = table.boards[0], [0] * table.size
+    for seat in table.live:
+        hole = table.holes[seat]
+        if not hole or UNKNOWN in hole or UNKNOWN in board:
+            return None
+        strengths[seat] = table.variant.high(hole, board)
+    outcome: Outcome = []
+    for field in fields:
+        best = max([strengths[seat] for seat in field])
+        outcome.append((Winners(tuple([seat for seat in field if strengths[seat] == best])),))
+    return outcome
 
 
 def _on_board(table: Table, fields: list[Seats], board: Cards) -> list[tuple[Winners, ...]]:
@@ -127,7 +153,7 @@ def _possible(table: Table, board: Cards, strength: Callable[[Cards, Cards], Str
 def _unseen_pairs(table: Table, hole: Cards, board: Cards) -> list[Cards]:
     """The two-card holdings to try. Suits matter only where the board has three of one."""
     suits = [card & 3 for card in board]
-    deck = [card for card in range(UNKNOWN) if not table.gone >> card & 1]
+    deck = [card for card in range(UNKNOWN) if card not in table.gone]
     pairs = list(product(known(hole), deck))
     if hole.count(UNKNOWN) > 1:
         pairs += combinations(deck, 2)

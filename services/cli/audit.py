@@ -1,5 +1,6 @@
 """`cardspeak audit`."""
 
+import io
 import sys
 from argparse import Namespace
 from collections.abc import Container
@@ -15,6 +16,8 @@ def run(options: Namespace) -> int:
 
 def _for_a_program(options: Namespace) -> int:
     verdicts, write = set(), sys.stdout.write
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(write_through=False)  # Not a system call for every hand.
     with ProgressBar(options.paths, wanted=not sys.stdout.isatty()) as bar:
         for report in audit(
             *options.paths, rules=options.rules, lang=options.lang, progress=bar.progress

@@ -1,6 +1,7 @@
 """The command line. Each subcommand's module is imported only when it runs."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -20,6 +21,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # The same bytes in every locale.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    # What is loaded by now lives until the end, and hands hold no cycles to hurry after.
+    gc.freeze()
+    gc.set_threshold(50_000)
     options = _parser().parse_args(arguments)
     language = ENGLISH
     try:

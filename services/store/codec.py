@@ -1,7 +1,6 @@
 """Facts to protobuf and back. A fact and its message have the same name, and so do their fields."""
 
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
 from decimal import Decimal
 from enum import Enum
 from functools import lru_cache
@@ -9,6 +8,8 @@ from types import NoneType, UnionType
 from typing import Any, NamedTuple, get_args, get_origin
 
 from google.protobuf.descriptor import FieldDescriptor
+from msgspec import Struct
+from msgspec.structs import fields
 
 from cardspeak.domain import facts as common
 from cardspeak.domain.cards import NAMES
@@ -103,7 +104,7 @@ class Codec:
             descriptor = field.message_type
             return (
                 self._message(kind, descriptor)
-                if is_dataclass(kind)
+                if isinstance(kind, type) and issubclass(kind, Struct)
                 else self._wrapped(kind, descriptor)
             )
         if field.enum_type is not None:

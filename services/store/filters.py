@@ -5,6 +5,7 @@ import re
 
 from cardspeak.formats.fields import as_word
 from cardspeak.formats.records import bad, quote
+from cardspeak.formats.sources import printable
 from cardspeak.projections.rulebook import RULE_IDS
 from cardspeak.projections.ruling import Verdict
 from cardspeak.services.store.catalogue import Filter
@@ -22,18 +23,14 @@ def checked_filter(
     rule: str | None,
 ) -> Filter:
     return Filter(
-        _text(player),
-        _text(table),
+        player and printable(player),
+        table and printable(table),
         _iso(date),
         _iso(since),
         _iso(until),
         None if verdict is None else as_word(verdict, "verdict", tuple(Verdict)),
         None if rule is None else as_word(rule, "rule", RULE_IDS),
     )
-
-
-def _text(name: str | None) -> str | None:
-    return name and name.encode("utf-8", "backslashreplace").decode()
 
 
 def _iso(date: str | None) -> str | None:

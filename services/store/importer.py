@@ -93,7 +93,7 @@ class Importer:
 
     def _play(self, hand_id: str, record: Record) -> tuple[HandAggregate, Entry]:
         opening, *facts, _closed = record.facts_under(self._rules)
-        source, name = _storable(record.source), _storable(record.hand)
+        source, name = record.source, record.hand
         origin = Origin(source, name, record.line, tuple(record.lines()), record.text)
         hand = HandAggregate.start(UUID(hand_id), opening, origin)
         for fact in facts:
@@ -115,8 +115,3 @@ class Importer:
             counts.conflicts += listing.conflict
             counts.faulty += listing.verdict == Verdict.FAULTY
             counts.unsupported += listing.verdict == Verdict.UNSUPPORTED
-
-
-def _storable(path: str) -> str:
-    """A file's name need not be valid Unicode."""
-    return path.encode("utf-8", "backslashreplace").decode()

@@ -1,7 +1,6 @@
 """An aggregate's events to rows of the log and back, with hidden cards sealed apart."""
 
 import secrets
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from typing import Any
@@ -10,6 +9,7 @@ from uuid import UUID
 from eventsourcing.domain import DomainEventProtocol
 from eventsourcing.persistence import Mapper, StoredEvent
 from eventsourcing.utils import get_topic
+from msgspec.structs import replace
 
 from cardspeak.domain.cards import UNKNOWN
 from cardspeak.domain.facts import Fact

@@ -14,7 +14,7 @@ from cardspeak.formats.detect import read_paths
 from cardspeak.formats.display.replay import Redeal, Retelling, retell
 from cardspeak.formats.records import CardspeakError, quote
 from cardspeak.formats.report import Report, report_unreadable
-from cardspeak.formats.sources import Progress
+from cardspeak.formats.sources import Progress, printable
 from cardspeak.formats.wording import ENGLISH
 from cardspeak.services.auditing import Path, Rules, chosen_language, chosen_rules
 from cardspeak.services.store import database
@@ -84,7 +84,7 @@ class Store:
     def find(self, hand: str) -> Listing:
         """By its id, by its own number where only one hand has it, or by the start of its id."""
         catalogue, limit = self._history.catalogue, _CANDIDATES_SHOWN + 1
-        hand = hand.encode("utf-8", "backslashreplace").decode()
+        hand = printable(hand)
         digits = hand.lower().replace("-", "")
         with plain_errors(self.path):
             by_id = catalogue.by_id(digits, limit) if _ID.fullmatch(digits) else []

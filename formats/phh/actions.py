@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from cardspeak.domain.cards import JOKER, UNKNOWN, Card, Cards
 from cardspeak.domain.facts import Fact, Seat
 from cardspeak.domain.money import MAX_CHIPS, Chips, places, to_chips
 from cardspeak.domain.poker import facts as f
 from cardspeak.formats.fields import as_word
-from cardspeak.formats.notation import read_cards, read_number
+from cardspeak.formats.notation import plain_cards, read_cards, read_number
 from cardspeak.formats.records import BadInput, bad, nearest, quote
 
 MAX_WORDS = 32
+MAX_SHARED = 1 << 13
 
 
 class _Line:
@@ -29,10 +30,11 @@ class _Line:
         return self.words.pop(0)
 
     def seat(self) -> Seat:
-        name = self.word().lower()
-        if name not in _SEATS or _SEATS[name] >= self.players:
+        name = self.word()
+        seat = _SEATS.get(name.lower(), self.players)
+        if seat >= self.players:
             raise bad("no-such-player", player=quote(name))
-        return _SEATS[name]
+        return seat
 
     def chips(self) -> Chips:
         word = self.word()
@@ -44,7 +46,7 @@ class _Line:
 
     def cards(self) -> Cards:
         """All the words that are left."""
-        cards = read_cards(" ".join([self.word(), *self.words]))
+        cards = read_cards(" ".join(self.words))
         self.words = []
         if JOKER in cards or not cards:
             raise bad("action.joker" if cards else "action.short")
@@ -60,9 +62,32 @@ class _Line:
         return f.MisdealCause(as_word(self.word(), "cause", tuple(f.MisdealCause)))
 
 
-@lru_cache(maxsize=1 << 15)
-def read_action(text: str, scale: int, players: int) -> Fact:
+class _Actions(dict[str, Fact]):
     """Lines repeat from hand to hand, and facts never change, so they are shared."""
+
+    def __init__(self, scale: int, players: int) -> None:
+        self.scale, self.players = scale, players
+        self.deals: dict[str, Callable[[Cards], Fact]] = {"d db": f.Board}
+        self.deals |= {f"d dh p{seat + 1}": partial(f.HoleCards, seat) for seat in range(players)}
+
+    def __missing__(self, text: str) -> Fact:
+        # Deals repeat too little to be worth keeping, so the plainly written ones get a short cut.
+        start, _, end = text.rpartition(" ")
+        if start in self.deals and (cards := plain_cards(end)) and JOKER not in cards:
+            return self.deals[start](cards)
+        fact = _read_action(self.scale, self.players, text)
+        if len(self) >= MAX_SHARED:
+            self.clear()
+        self[text] = fact
+        return fact
+
+
+@lru_cache(maxsize=16)
+def action_reader(scale: int, players: int) -> Callable[[str], Fact]:
+    return _Actions(scale, players).__getitem__
+
+
+def _read_action(scale: int, players: int, text: str) -> Fact:
     words = text.split()
     if len(words) > MAX_WORDS:
         raise bad("action.long", words=quote(" ".join(words[MAX_WORDS:])))
@@ -81,7 +106,7 @@ def read_action(text: str, scale: int, players: int) -> Fact:
 def places_in(text: str) -> int:
     """The decimal places of a line's finest amount. A bad one is reported when the line is read."""
     finest = 0
-    for word in text.split()[2:]:
+    for word in text.split()[2:] if "." in text or "," in text else ():
         if "." in word or "," in word:
             try:
                 finest = max(finest, places(Decimal(read_number(word, "actions"))))

@@ -1,0 +1,178 @@
+"""A PHH hand as facts. It translates and never repairs."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from cardspeak.domain.facts import MAX_EVENTS, Fact, HandClosed, UnsupportedHand
+from cardspeak.domain.phrases import say
+from cardspeak.domain.poker import facts as f
+from cardspeak.domain.poker.house import PokerRules
+from cardspeak.domain.poker.variants import VARIANTS, Game, Limit
+from cardspeak.formats import presets, toml
+from cardspeak.formats.currencies import coin_places
+from cardspeak.formats.fields import DETAILS, as_texts, flag_of, list_of, read_details, text_of
+from cardspeak.formats.phh.actions import action_reader, places_in
+from cardspeak.formats.phh.amounts import Amounts, read_amounts
+from cardspeak.formats.phh.boards import join_boards
+from cardspeak.formats.phh.stakes import read_stakes
+from cardspeak.formats.records import BadInput, bad, quote
+from cardspeak.formats.toml import Fields
+
+_LIMITS = {"N": Limit.NO_LIMIT, "P": Limit.POT_LIMIT, "F": Limit.FIXED_LIMIT}
+_GAMES = {"T": Game.HOLDEM, "S": Game.SHORT_DECK, "O": Game.OMAHA, "O/8": Game.OMAHA_HI_LO}
+CODES = {a + b: (limit, game) for a, limit in _LIMITS.items() for b, game in _GAMES.items()}
+
+# Optional fields that change a result, so that a misspelling must not pass for a field of no use.
+_DECISIVE = ("finishing_stacks", "winnings", "ante_trimming_status", "currency", "_rules")
+_KNOWN = DETAILS.union(
+    _DECISIVE,
+    ("variant", "antes", "blinds_or_straddles", "min_bet", "small_bet", "big_bet", "actions"),
+    ("starting_stacks", "hand", "players", "currency_symbol", "seat_count", "level", "_expect"),
+    ("author", "event", "url", "address", "city", "region", "postal_code", "country"),
+    ("time_limit", "time_banks"),
+)
+_CLOSED = HandClosed()
+_TEXT = frozenset((str,))
+
+
+def read(fields: Fields, code: str, text: str) -> tuple[list[Fact], Callable[[], list[int]]]:
+    """The hand's facts, and a way to find their lines in `text`."""
+    details = read_details(fields)
+    if code not in CODES:
+        return [UnsupportedHand(details, _any_players(fields), code), _CLOSED], lambda: [0, 0]
+    if not _KNOWN.issuperset(fields):
+        _check_spelling(fields)
+    limit, game = CODES[code]
+    rules = presets.rules_of_record(fields.get("_rules"), PokerRules)
+    count = len(list_of(fields, "starting_stacks"))
+    if not f.MIN_PLAYERS <= count <= f.MAX_PLAYERS:
+        raise bad(
+            "players", "starting_stacks", count=count, least=f.MIN_PLAYERS, most=f.MAX_PLAYERS
+        )
+
+    lines, places, scale = _action_lines(fields)
+    if details.currency or "currency_symbol" in fields:
+        scale = max(scale, coin_places(details.currency, text_of(fields, "currency_symbol")))
+    bet_keys = ("small_bet", "big_bet") if code[0] == "F" else ("min_bet",)
+    amounts = read_amounts(fields, count, bet_keys, scale)
+    trim = flag_of(fields, "ante_trimming_status")
+    stakes, posts = read_stakes(amounts.antes, amounts.blinds_or_straddles, amounts.bets, trim)
+    actions = _read_actions(lines, places, amounts.scale, count, text)
+    join_boards(actions, places)
+    claimed_in, claims = _claims(amounts)
+
+    players, hole_cards = _players(fields, count), _hole_cards(game, actions)
+    opening = f.PokerStarted(
+        details,
+        players,
+        rules,
+        game,
+        limit,
+        hole_cards,
+        amounts.scale,
+        stakes,
+        amounts.starting_stacks,
+    )
+    facts = [opening, *posts, *actions, *claims, _CLOSED]
+    return facts, partial(_locate, text, posts, places, claimed_in, len(claims))
+
+
+def _check_spelling(fields: Fields) -> None:
+    from difflib import get_close_matches
+
+    for key in sorted(fields.keys() - _KNOWN):
+        meant = [
+            name for name in _DECISIVE if name not in fields and (name[0] == "_" or key[:1] != "_")
+        ]
+        if close := get_close_matches(key[:100], meant, n=1, cutoff=0.85):
+            raise bad("unknown-field", key, field=quote(key), nearest=close[0])
+
+
+def _players(fields: Fields, count: int) -> tuple[str, ...]:
+    """Reports go by name, so a name that two players share gets their positions added."""
+    given = list_of(fields, "players", count) if "players" in fields else [""] * count
+    names = as_texts(given, "players")
+    if not all(names):
+        names = [name or f"p{seat + 1}" for seat, name in enumerate(names)]
+    while len(set(names)) < count:
+        names = [
+            f"{name} (p{seat + 1})" if names.count(name) > 1 else name
+            for seat, name in enumerate(names)
+        ]
+    return tuple(names)
+
+
+def _any_players(fields: Fields) -> tuple[str, ...]:
+    count = len(list_of(fields, "players")) if "players" in fields else 0
+    if count > f.MAX_PLAYERS:
+        raise bad("players", "players", count=count, least=f.MIN_PLAYERS, most=f.MAX_PLAYERS)
+    return _players(fields, count)
+
+
+def _action_lines(fields: Fields) -> tuple[list[str], list[int], int]:
+    """The lines that are more than commentary, where each stands, and the scale that they need."""
+    lines = list_of(fields, "actions")
+    if len(lines) > MAX_EVENTS:
+        raise bad("too-many-events", "actions", limit=MAX_EVENTS)
+    if not _TEXT.issuperset(map(type, lines)):
+        raise bad("type.texts", "actions", field="actions")
+    places = list(range(len(lines)))
+    joined = "".join(lines)
+    if "#" in joined or len(joined) > 1024 or not all(map(str.strip, lines)):
+        bare = [" ".join(line.partition("#")[0].split()) for line in lines]
+        lines, places = list(filter(None, bare)), [at for at in places if bare[at]]
+    fractions = "." in joined or "," in joined
+    return lines, places, max(map(places_in, lines), default=0) if fractions else 0
+
+
+def _read_actions(lines: list[str], at: list[int], scale: int, count: int, text: str) -> list[Fact]:
+    actions: list[Fact] = []
+    try:
+        actions.extend(map(action_reader(scale, count), lines))
+    except BadInput as error:
+        says = say("error.action", action=quote(lines[len(actions)]), cause=error.says)
+        raise BadInput(says, line=_action_line(text, at[len(actions)]) + 1) from None
+    return actions
+
+
+def _hole_cards(game: Game, actions: list[Fact]) -> int:
+    """As many as most players hold, and the fewer in a tie."""
+    allowed = VARIANTS[game].hole_counts
+    if len(allowed) == 1:
+        return allowed[0]
+    held: Counter[int] = Counter()
+    for fact in actions:
+        if isinstance(fact, f.HoleCards):
+            held[fact.seat] += len(fact.cards)
+    return max(allowed, key=list(held.values()).count)
+
+
+def _claims(amounts: Amounts) -> tuple[str, Sequence[Fact]]:
+    """All zeros mean that none were recorded, and an unknown stack cannot show a payout."""
+    stacks, winnings = amounts.finishing_stacks, amounts.winnings
+    counted = [
+        f.FinishingStack(seat, stack) for seat, stack in enumerate(stacks) if stack is not None
+    ]
+    complete = None not in stacks and None not in amounts.starting_stacks
+    if any(stacks) and (complete or not any(winnings)):
+        return "finishing_stacks", counted
+    return "winnings", [f.Payout(seat, amount) for seat, amount in enumerate(winnings) if amount]
+
+
+def _action_line(text: str, index: int) -> int:
+    lines = toml.item_lines(text, "actions")
+    return lines[index] if index < len(lines) else toml.line_of(text, "actions")
+
+
+def _locate(
+    text: str, posts: list[f.Post], at: list[int], claimed_in: str, claims: int
+) -> list[int]:
+    items = toml.item_lines(text, "actions")
+    actions = [items[n] if n < len(items) else toml.line_of(text, "actions") for n in at]
+    keys = ["antes" if post.kind is f.Forced.ANTE else "blinds_or_straddles" for post in posts]
+    keys += [claimed_in] * claims
+    line = {key: toml.line_of(text, key) for key in set(keys)}
+    fielded = [line[key] for key in keys]
+    lines = [0, *fielded[: len(posts)], *actions, *fielded[len(posts) :]]
+    return [*lines, lines[-1]]
