@@ -9,7 +9,7 @@ from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.domain.poker.ledger import BOTTOMLESS
 from cardspeak.domain.poker.street import NOT_ACTED, PREFLOP
 from cardspeak.domain.poker.table import Table
-from cardspeak.domain.poker.unknown_stacks import doubt
+from cardspeak.domain.poker.unknown_stacks import all_ins_that_resize, doubt
 from cardspeak.domain.poker.variants import Limit
 
 MIN_BET = Rule("min-bet", Severity.VIOLATION, cites="TDA 54")
@@ -135,11 +135,8 @@ def _is_capped(table: Table) -> bool:
 def _fixed_totals(table: Table) -> list[Chips]:
     """A full bet more, or the completion of a short all-in or of a blind under the small bet."""
     street = table.street
-    totals = (
-        street.full_raise,
-        street.full_bet + street.full_raise,
-        street.price + street.full_raise,
-    )
+    size = street.full_raise
+    totals = (size if street.number == PREFLOP else 0, street.full_bet + size, street.price + size)
     return [to for to in totals if to > street.price]
 
 
@@ -162,7 +159,7 @@ def _check_short(table: Table, rule: Rule, seat: Seat, to: Chips) -> None:
     doubt(
         table,
         fault(table, rule, seat, to, least=table.money(least_to(table))),
-        all_in=[{seat}] if stacks[seat] is None else [],
+        all_in=all_ins_that_resize(table) + [{seat}] * (stacks[seat] is None),
         callers=deeper if all(stacks[other] is None for other in deeper) else None,
     )
 
@@ -170,7 +167,7 @@ def _check_short(table: Table, rule: Rule, seat: Seat, to: Chips) -> None:
 def _breach(table: Table, rule: Rule, seat: Seat, to: Chips, **values: Value) -> None:
     """A raise that nobody can call is harmless."""
     if _reach(table, seat) > table.street.price:
-        table.file(fault(table, rule, seat, to, **values))
+        doubt(table, fault(table, rule, seat, to, **values), all_ins_that_resize(table))
 
 
 def _reach(table: Table, seat: Seat) -> Chips:

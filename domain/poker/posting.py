@@ -18,8 +18,8 @@ def post(table: Table, fact: Post) -> None:
     seat, kind, ledger = fact.seat, fact.kind, table.ledger
     if fact.all_in and not fact.implied and table.opening.stacks[seat] is None:
         ledger.behind[seat] = fact.amount
-    due = size_of(table, kind) or fact.amount
-    payable = _payable(table, seat, kind, due)
+    due = size_of(table, kind)
+    payable = _payable(table, seat, kind, due or fact.amount)
     amount = payable if fact.implied else fact.amount
 
     if table.dealt_in:
@@ -37,7 +37,7 @@ def post(table: Table, fact: Post) -> None:
         table.stake(seat, amount, ledger.dead)
     else:
         table.stake(seat, amount, ledger.live)
-        _set_price(table, seat, kind, due - amount if amount == payable else 0)
+        _set_price(table, seat, kind, due - amount if due and amount == payable else 0)
     if table.dealt_in:
         turns.drop_out(table, seat)
     elif table.blinds_in:

@@ -4,7 +4,7 @@ from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import Rule, Severity
 from cardspeak.domain.poker.street import RIVER
 from cardspeak.domain.poker.table import Table
-from cardspeak.domain.poker.unknown_stacks import doubt
+from cardspeak.domain.poker.unknown_stacks import doubt, may_be_short
 
 OUT_OF_TURN = Rule("out-of-turn", Severity.VIOLATION, cites="TDA 52")
 
@@ -89,8 +89,8 @@ def check_turn(table: Table, seat: Seat) -> bool:
 
 def all_ins_that_close(table: Table) -> list[set[Seat]]:
     """The sets of players who, if all-in, would leave no action due."""
-    queue = set(owing(table))
-    sets = [queue]
-    if len(queue) == len(table.acting):
-        sets += [queue - {seat} for seat in sorted(queue) if covers_every_bet(table, seat)]
-    return [seats for seats in sets if seats <= table.maybe_all_in]
+    short, bets = may_be_short(table), table.street.bets
+    sure = max((bets[seat] for seat in table.live if seat not in short), default=0)
+    sets = [set(owing(table))]
+    sets += [set(table.acting) - {seat} for seat in table.acting if bets[seat] >= sure]
+    return [seats for seats in sets if seats and seats <= table.maybe_all_in]

@@ -7,7 +7,10 @@ from collections.abc import Sequence
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import UNDETERMINED, Finding
+from cardspeak.domain.poker.facts import AllIn, Bet, Call, Forced, Post
+from cardspeak.domain.poker.street import NOT_ACTED, PREFLOP
 from cardspeak.domain.poker.table import Doubt, Table
+from cardspeak.domain.poker.variants import Limit
 
 
 def doubt(
@@ -27,6 +30,27 @@ def doubt(
         Doubt(fault, note, list(all_in), callers or set(), table.street.number, hides_amounts)
     )
     return True
+
+
+def may_be_short(table: Table) -> list[Seat]:
+    """Those whose last chips the record only implies, so that they may have had fewer."""
+    last = {fact.seat: fact for fact in table.facts if isinstance(fact, Post | Call | Bet | AllIn)}
+    seats = [seat for seat in table.live if seat in table.maybe_all_in]
+    return [seat for seat in seats if getattr(last.get(seat), "implied", False)]
+
+
+def all_ins_that_resize(table: Table) -> list[set[Seat]]:
+    """The all-ins that would change what size a raise must now be."""
+    if not table.maybe_all_in:
+        return []
+    number = table.street.number
+    straddles = [
+        seat for seat, kind in table.posts if kind is Forced.STRADDLE and number == PREFLOP
+    ]
+    sets = [{seat} for seat in straddles if table.street.faced[seat] == NOT_ACTED]
+    if table.opening.limit is Limit.FIXED_LIMIT:
+        sets += [seats for each in table.doubts if each.street == number for seats in each.all_in]
+    return [seats for seats in sets if seats <= table.maybe_all_in]
 
 
 def acted(table: Table, seat: Seat, *, raised: bool) -> None:

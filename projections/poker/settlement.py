@@ -9,8 +9,8 @@ from cardspeak.domain.findings import UNDETERMINED, Finding, Rule, Severity
 from cardspeak.domain.money import Chips, to_amount
 from cardspeak.domain.phrases import Value, say
 from cardspeak.domain.poker import turns
-from cardspeak.domain.poker.facts import AllIn, Bet, Call, Post
 from cardspeak.domain.poker.table import Table
+from cardspeak.domain.poker.unknown_stacks import may_be_short
 from cardspeak.projections.poker import claims
 from cardspeak.projections.poker.awards import award, winning_seats
 from cardspeak.projections.poker.books import Books, open_books
@@ -138,11 +138,7 @@ def _short_call_explains(
     table: Table, books: Books, outcome: Outcome, paid: Sequence[Chips], ruling: Ruling
 ) -> bool:
     """A call from an unknown stack may have been all-in for less, making the pots smaller."""
-    if not table.maybe_all_in:
-        return False
-    last = {f.seat: f for f in table.facts if isinstance(f, Post | Call | Bet | AllIn)}
-    callers = [seat for seat in table.live if seat in table.maybe_all_in]
-    callers = [seat for seat in callers if getattr(last.get(seat), "implied", False)]
+    callers = may_be_short(table) if table.maybe_all_in else []
     if (
         not callers
         or len(table.live) + len(table.mucked) < 2
