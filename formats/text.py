@@ -1,5 +1,7 @@
 """Bytes to text."""
 
+from math import inf
+
 import charset_normalizer
 
 from cardspeak.formats.records import bad
@@ -9,10 +11,12 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp950", "gb18030"]
 
 
 def encoding_of(sample: bytes) -> str:
-    match = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1).best()
-    if match is None:
+    """Bytes that are valid UTF-8 are UTF-8, however odd the names in them look to a detector."""
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=inf)
+    if not matches:
         raise bad("not-text")
-    return "utf_8_sig" if match.encoding in ("utf_8", "ascii") else match.encoding
+    is_utf_8 = any("utf_8" in match.could_be_from_charset for match in matches)
+    return "utf_8_sig" if is_utf_8 else matches[0].encoding
 
 
 def whole_lines(head: bytes) -> bytes:
