@@ -14,6 +14,7 @@ Fields = dict[str, Any]
 
 # What a Chinese input method or a word processor puts in place of TOML's punctuation.
 _TYPED = str.maketrans("，＝［］｛｝＂“”‘’\u3000\u00a0", ',=[]{}"""\'\'  ')
+_FENCE = re.compile(r"(?m)^```\w*$")  # Around a hand pasted from a chat.
 _STRING_OR_END = re.compile(
     r'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|\#.*|\]'''
 )
@@ -27,7 +28,7 @@ def parse(text: str) -> Fields:
     try:
         return toml_rs.loads(text, parse_float=Decimal)
     except toml_rs.TOMLDecodeError as error:
-        if (plain := text.translate(_TYPED)) != text:
+        if (plain := _FENCE.sub("", text.translate(_TYPED))) != text:
             return parse(plain)
         line = re.search(r"at line (\d+)", error.msg)
         says = say("error.toml", cause=error.msg.splitlines()[-1][:200])

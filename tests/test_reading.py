@@ -52,6 +52,7 @@ SAVED = {
     .replace("CAL", "Cal")
     .encode(),
     "typed cards": HAND.replace("AhAd", "A♥ A♦").replace("Th", "10h").encode(),
+    "pasted from a chat": f"```toml\n{HAND}```\n".encode(),
     "curly quotes": HAND.replace('"NT"', "“NT”").encode(),
     "quoted numbers": HAND.replace("[260, 0, 150]", '["260", "0", "150"]').encode(),
     "commentary": HAND.replace('"p3 cbr 7"', '"# A pause", "", "p3 cbr 7 # 1.5 minutes"').encode(),
@@ -99,6 +100,7 @@ def test_amounts_may_be_spelled_in_other_ways(written, amount):
         ("[0, 0, 0]", "[0, 0, 1e-9]", 3, "decimal places"),
         ("[40, 110, 260]", str([100] * 11), 6, "limits of 2 to 10"),
         ("[40, 110, 260]", "[0, 110, 260]", 6, "above 0"),
+        ('"NT"', '"NT."', 2, 'The nearest is "NT"'),
         ("min_bet = 2\n", "", 2, "min_bet is missing"),
         ("min_bet = 2", "min_bet = = 2", 5, "not valid TOML"),
         ("finishing_stacks", "finishing_stack", 19, 'nearest is "finishing_stacks"'),

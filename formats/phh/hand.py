@@ -1,5 +1,6 @@
 """A PHH hand as facts. It translates and never repairs."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,7 +17,7 @@ from cardspeak.formats.phh.actions import action_reader, places_in
 from cardspeak.formats.phh.amounts import Amounts, read_amounts
 from cardspeak.formats.phh.boards import join_boards
 from cardspeak.formats.phh.stakes import read_stakes
-from cardspeak.formats.records import BadInput, bad, quote
+from cardspeak.formats.records import BadInput, bad, nearest, quote
 from cardspeak.formats.toml import Fields
 
 _LIMITS = {"N": Limit.NO_LIMIT, "P": Limit.POT_LIMIT, "F": Limit.FIXED_LIMIT}
@@ -40,6 +41,8 @@ def read(fields: Fields, code: str, text: str) -> tuple[list[Fact], Callable[[],
     """The hand's facts, and a way to find their lines in `text`."""
     details = read_details(fields)
     if code not in CODES:
+        if not re.fullmatch(r"\w[\w/ '-]*", code):
+            raise bad("variant", "variant", value=quote(code), nearest=nearest(code, [*CODES, "13"]))
         return [UnsupportedHand(details, _any_players(fields), code), _CLOSED], lambda: [0, 0]
     if not _KNOWN.issuperset(fields):
         _check_spelling(fields)
