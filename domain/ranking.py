@@ -39,11 +39,13 @@ class Ranking:
         return self.order[strength >> 26]
 
     def strength(self, cards: Sequence[Card]) -> Strength:
-        """The best five of these cards. A card that comes twice counts once."""
+        """The best five of these cards."""
         suits = [0, 0, 0, 0]
         for card in cards:
             suits[card & 3] |= 1 << (card >> 2)
         c, d, h, s = suits
+        if (c | d << 13 | h << 26 | s << 39).bit_count() < len(cards):
+            return self._with_duplicates(cards, suits)
         best = self._by_rank(
             held=c | d | h | s,
             pairs=c & d | h & s | (c | d) & (h | s),
@@ -54,6 +56,15 @@ class Ranking:
             if suited.bit_count() >= 5:
                 best = max(best, self._by_suit(suited))
         return best
+
+    def _with_duplicates(self, cards: Sequence[Card], suits: list[RankSet]) -> Strength:
+        """From a fouled deck whose result stands: each card plays, as it did at the table."""
+        ranks = [card >> 2 for card in cards]
+        held, pairs, trips, quads = (
+            sum(1 << rank for rank in set(ranks) if ranks.count(rank) > count) for count in range(4)
+        )
+        flushes = [suits[suit] for suit in range(4) if sum(c & 3 == suit for c in cards) >= 5]
+        return max([self._by_rank(held, pairs, trips, quads), *map(self._by_suit, flushes)])
 
     def _by_suit(self, suited: RankSet) -> Strength:
         if top := _straight(suited, self.lowest_rank):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from cardspeak.formats import limits
+from cardspeak.formats.toml import open_quote
 
 _BOUNDARY = re.compile(
     r"""[ \t\ufeff]*+(?:
@@ -32,24 +33,26 @@ class Section(Struct):
 
 
 def sections(lines: Iterable[str]) -> Iterator[Section]:
-    held: Section | None = None
+    """A line of a multi-line string can look like a header, so such cuts are joined again."""
+    held: list[Section] = []
+    quote, size = "", 0
     for section in _cut(lines):
-        if held is None:
-            held = section
-        elif _inside_string(held, section):
-            held.text += section.text
-        else:
-            yield held
-            held = section
-    if held is not None:
-        yield held
+        if held and (section.has_variant or size > limits.HAND_CHARS):
+            yield _joined(held)
+            held, quote, size = [], "", 0
+        held.append(section)
+        quote, size = open_quote(quote + section.text), size + len(section.text)
+        if not quote:
+            yield _joined(held)
+            held, size = [], 0
+    if held:
+        yield _joined(held)
 
 
-def _inside_string(section: Section, following: Section) -> bool:
-    """A line of a multi-line string can look like a header."""
-    if following.has_variant or len(section.text) > limits.HAND_CHARS:
-        return False
-    return section.text.count('"""') % 2 == 1 or section.text.count("'''") % 2 == 1
+def _joined(parts: list[Section]) -> Section:
+    if len(parts) > 1:
+        parts[0].text = "".join([part.text for part in parts])
+    return parts[0]
 
 
 def _cut(lines: Iterable[str]) -> Iterator[Section]:

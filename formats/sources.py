@@ -79,6 +79,8 @@ def open_sources(
             continue
         try:
             if path == STDIN:
+                if sys.stdin is None:
+                    raise bad("empty-file")
                 yield from _unpack(path, sys.stdin.buffer, progress)
                 continue
             with Path(path).open("rb") as stream:

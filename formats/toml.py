@@ -14,10 +14,10 @@ Fields = dict[str, Any]
 
 # What a Chinese input method or a word processor puts in place of TOML's punctuation.
 _TYPED = str.maketrans("，＝［］｛｝＂“”‘’\u3000\u00a0", ',=[]{}"""\'\'  ')
+_LONGEST_NUMBER = 1000  # Python refuses to print an int of a few thousand digits.
+_LONG_NUMBER = re.compile(rf"(?m)(?:[=\[,]|^)[ \t]*+[+-]?(\d\w{{{_LONGEST_NUMBER}}})")
 _FENCE = re.compile(r"(?m)^```\w*$")  # Around a hand pasted from a chat.
-_STRING_OR_END = re.compile(
-    r'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|\#.*|\]'''
-)
+_STRING_OR_END = re.compile(r"""("{3}|'{3})(?s:.*?\1)?|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|\#.*|\]""")
 
 
 def parse(text: str) -> Fields:
@@ -25,6 +25,9 @@ def parse(text: str) -> Fields:
     brackets = text.count("[") + text.count("{")
     if brackets > limits.HAND_BRACKETS or text.count(".") > limits.HAND_DOTS:
         raise bad("nesting", brackets=limits.HAND_BRACKETS, dots=limits.HAND_DOTS)
+    if len(text) > _LONGEST_NUMBER and (number := _LONG_NUMBER.search(text)):
+        says = say("error.too-long", field=f"{number[1][:12]}...", limit=_LONGEST_NUMBER)
+        raise BadInput(says, line=text.count("\n", 0, number.end()) + 1)
     try:
         return toml_rs.loads(text, parse_float=Decimal)
     except toml_rs.TOMLDecodeError as error:
@@ -47,6 +50,15 @@ def line_of(text: str, near: str, start: int = 0) -> int:
     value = rf"(?m)^[^#\n]*?{word}"
     match = near and (re.compile(key).search(text, start) or re.compile(value).search(text, start))
     return text.count("\n", 0, match.end() if match else start)
+
+
+def open_quote(text: str) -> str:
+    """The quotes of a multi-line string that this text leaves unclosed, if it does."""
+    if '"""' in text or "'''" in text:
+        for token in _STRING_OR_END.finditer(text):
+            if token[0] in ('"""', "'''"):
+                return token[0]
+    return ""
 
 
 def item_lines(text: str, key: str) -> list[int]:

@@ -126,8 +126,9 @@ def test_a_broken_hand_is_unreadable_with_its_line_and_cause(old, new, line, say
         f"{WALK}{'a.' * 20_000}b = 1",
         f"{WALK}# {'x' * 2 * limits.HAND_CHARS}",
         phh(*["p3 say call"] * 3000),
+        f"{WALK}venue = 0x{'f' * 5000}\n",
     ],
-    ids=["bracket", "string", "cut", "no variant", "nested", "dotted", "long", "events"],
+    ids=["bracket", "string", "cut", "no variant", "nested", "dotted", "long", "events", "number"],
 )
 def test_one_broken_hand_spoils_no_other_in_its_file(broken):
     reports = cardspeak.audit_text(many([WALK, broken, WALK]))
@@ -160,6 +161,11 @@ def test_joined_files_and_repeated_section_names_lose_no_hand():
 
 def test_a_header_inside_a_long_string_starts_no_hand():
     assert len(cardspeak.audit_text(many([f"{WALK}_note = '''\n[2]\n'''\n", WALK]))) == 2
+
+
+def test_quotes_in_a_comment_swallow_no_hand():
+    reports = cardspeak.audit_text(many([f"{WALK}# '''\n", "antes = [0, 0]\n"]))
+    assert [report.verdict for report in reports] == ["clean", "unreadable"]
 
 
 def test_players_who_share_a_name_are_kept_apart():

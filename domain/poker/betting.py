@@ -86,6 +86,7 @@ def take_back_uncalled(table: Table, seat: Seat) -> Chips:
     street.undo_raise()
     street.price = called
     table.aggressor = None
+    table.raises += 1  # The action has changed, which releases whoever acted early.
     return uncalled
 
 
@@ -101,7 +102,7 @@ def _wager(table: Table, seat: Seat, word: Word, to: Chips) -> None:
         limits.count_raise(table, to, all_in=to == all_in)
         table.aggressor = seat
         table.raises += 1
-    elif word is RAISE and to == price < all_in:
+    elif word is RAISE and to == price < all_in and street.faced[seat] < price:
         least = table.money(limits.least_to(table))
         rule = limits.MIN_RAISE if price else limits.MIN_BET
         table.file(limits.fault(table, rule, seat, to, least=least))

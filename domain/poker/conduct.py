@@ -1,7 +1,7 @@
 """What players say and do at the table, and the action that it is ruled to be."""
 
 from cardspeak.domain.facts import Seat
-from cardspeak.domain.findings import UNDETERMINED, Rule, Severity
+from cardspeak.domain.findings import UNDETERMINED, Finding, Rule, Severity
 from cardspeak.domain.money import Chips
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.domain.poker import betting, dealing, limits, turns
@@ -80,6 +80,19 @@ def act_early(table: Table, fact: ActedEarly) -> None:
         table.early[seat] = Early(early, street.number + (street.turn is None), table.raises)
 
 
+def early_faults(table: Table, fact: ActedEarly) -> list[Finding]:
+    """Enforce must refuse an illegal early bet now: by its turn, it rides on another's action."""
+    seat, to = fact.seat, fact.to
+    if fact.word in (FOLD, CHECK, CALL) or seat not in table.acting or _has_turn(table, seat):
+        return []
+    if table.street.turn is None:
+        return [turns.OUT_OF_TURN.found(table.event + 1, seat, "closed", player=table.name(seat))]
+    if to is None or _nearest_raise(table, seat, to) == (RAISE, to):
+        return []
+    due = table.name(table.street.turn)
+    return [turns.OUT_OF_TURN.found(table.event + 1, seat, player=table.name(seat), due=due)]
+
+
 def play_early(table: Table) -> None:
     """Play the early actions whose turn has come."""
     while table.four_card_flop is None and (seat := table.street.turn) in table.early:
@@ -88,8 +101,6 @@ def play_early(table: Table) -> None:
         if early.word is not FOLD and raises != table.raises:
             table.find(EARLY_OUTCOME, seat, "released", player=table.name(seat))
             return
-        if early.word is RAISE:
-            early = _nearest_raise(table, seat, early.to)
         action = describe(table, seat, early)
         table.find(EARLY_OUTCOME, seat, "played", player=table.name(seat), action=action)
         betting.act(table, seat, *early)
@@ -98,7 +109,12 @@ def play_early(table: Table) -> None:
 
 
 def time_out(table: Table, fact: TimedOut) -> None:
-    _absent(table, fact.seat, TIMEOUT)
+    dealing.ready(table)
+    seat = fact.seat
+    if table.street.turn is None or seat not in table.acting:
+        table.find(NO_EFFECT, seat, "timeout", player=table.name(seat))
+    else:
+        _absent(table, seat, TIMEOUT)
 
 
 def disconnect(table: Table, fact: Disconnected) -> None:
@@ -190,13 +206,9 @@ def _round_short_raise(table: Table, seat: Seat, to: Chips) -> Chips:
 
 
 def _absent(table: Table, seat: Seat, rule: Rule) -> None:
-    dealing.ready(table)
-    street = table.street
-    free = street.bets[seat] >= street.price or (bool(table.contenders) and seat in table.acting)
-    checks = free and (table.rules.timeout == "check-fold" or bool(table.contenders))
-    action = Move(CALL) if checks else Move(FOLD)
-    if seat in table.acting and not table.over:
-        table.find(rule, seat, player=table.name(seat), action=describe(table, seat, action))
+    free = table.street.bets[seat] >= table.street.price
+    action = Move(CALL) if free and table.rules.timeout == "check-fold" else Move(FOLD)
+    table.find(rule, seat, player=table.name(seat), action=describe(table, seat, action))
     move(table, seat, *action)
 
 

@@ -24,6 +24,8 @@ class PokerHand(Table):
     def enforce(self, fact: Fact) -> None:
         if self.voided and isinstance(fact, ACTIONS) and 0 <= fact.seat < self.size:
             raise Refused([betting.not_in_hand(self, fact.seat)], [])
+        if isinstance(fact, f.ActedEarly) and (faults := conduct.early_faults(self, fact)):
+            raise Refused(faults, self.legal_actions())
         super().enforce(fact)
 
     def legal_actions(self) -> list[Phrase]:

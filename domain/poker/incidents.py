@@ -134,9 +134,10 @@ def call_fouled_deck(table: Table, _: FouledDeckCalled) -> None:
 
 def burn(table: Table, fact: Burned) -> None:
     flop, card = table.boards[-1], Faces((fact.card,))
-    if table.four_card_flop is None and table.board_faulted:
+    unmended = table.street.number == FLOP and len(flop) == 4
+    if not unmended and table.board_faulted:
         table.find(NO_EFFECT, None, "burn-late", card=card)
-    elif table.four_card_flop is None:
+    elif not unmended:
         _misapplied(table, "no-four-card-flop", card=card)
     elif fact.card not in flop:
         _misapplied(table, "not-on-flop", card=card, flop=Faces(flop))

@@ -20,6 +20,7 @@ class Street:
         "full_bets",
         "full_raise",
         "number",
+        "overrun",
         "passed_over",
         "price",
         "reopened_at",
@@ -38,6 +39,7 @@ class Street:
         self.before_raise = (0, min_bet, 0, 0, 0)
         self.turn: Seat | None = None
         self.passed_over: Seat | None = None  # Skipped by an action out of turn.
+        self.overrun = False  # Play went on after the round closed, so turns mean nothing now.
         self.actions = 0
 
     def remember(self) -> None:

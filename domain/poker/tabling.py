@@ -23,16 +23,16 @@ def show(table: Table, fact: Show) -> None:
     else:
         _reveal(table, seat, shown)
     deck.check_face_up(table)
-    if seat not in table.live or table.over:
+    if seat not in table.live:
         return
-    if seat not in table.declared:
+    if seat not in table.declared and not table.over:
         table.declared.append(seat)
     if 0 < len(table.holes[seat]) <= len(known(shown)) and seat not in table.tabled:
-        if table.has_wrong_count(seat):
-            kill_wrong_count(table, seat)
-        else:
+        if not table.has_wrong_count(seat):
             table.tabled.append(seat)
             table.check_end()
+        elif not table.over:
+            kill_wrong_count(table, seat)
 
 
 def muck(table: Table, fact: Muck) -> None:
@@ -45,8 +45,8 @@ def muck(table: Table, fact: Muck) -> None:
         return
     if table.over:
         return
-    if table.board_complete and table.street.turn not in (None, seat):
-        _presume_all_in(table, seat)
+    if table.board_complete and (table.street.turn not in (None, seat) or table.doubts):
+        _presume_all_in(table)
     if not table.contenders and seat in table.acting:
         betting.act(table, seat, Word.FOLD, None)  # With betting to come, it is a fold.
         return
@@ -97,6 +97,8 @@ def substantial_action(table: Table) -> Phrase:
 
 def judge_unshown(table: Table) -> None:
     """A hand that the record neither shows nor mucks is judged on its dealt cards."""
+    if table.board_complete and (table.declared or table.doubts):
+        _presume_all_in(table)
     if table.contenders and table.board_complete:
         for seat in list(table.live):
             if table.has_wrong_count(seat) and not table.over:
@@ -130,10 +132,10 @@ def _reveal(table: Table, seat: Seat, shown: Cards) -> None:
     table.holes[seat] = tuple(next(new, card) if card == UNKNOWN else card for card in dealt)
 
 
-def _presume_all_in(table: Table, seat: Seat) -> None:
-    """A muck on the river ahead of its turn is a showdown, if unknown stacks can have run out."""
-    if all_in := turns.all_ins_that_close(table):
-        due = table.name(turns.owing(table)[0])
-        fault = turns.OUT_OF_TURN.found(table.event, seat, player=table.name(seat), due=due)
+def _presume_all_in(table: Table) -> None:
+    """A showdown with the river's betting unfinished is in order if unknown stacks ran out."""
+    if table.street.turn is not None and (all_in := turns.all_ins_that_close(table)):
+        due = table.name(table.street.turn)
+        fault = dealing.DEAL.found(table.event, None, "early-showdown", due=due)
         doubt(table, fault, all_in, hides_amounts=True)
         turns.close_round(table)

@@ -71,12 +71,15 @@ def check_turn(table: Table, seat: Seat) -> bool:
     if seat == street.passed_over and seat in queue:
         street.passed_over = None
         return True
+    if street.overrun:
+        return True
     if not queue:
+        street.overrun = True
         table.find(OUT_OF_TURN, seat, "closed", player=table.name(seat))
         return False
     skipped = queue[: queue.index(seat)] if seat in queue else queue
     # One missing line is one fault, however often play passes that player afterwards.
-    if seat in queue and table.silent.issuperset(skipped):
+    if seat in queue and table.silent.issuperset(set(skipped) - {street.passed_over}):
         return True
     fault = OUT_OF_TURN.found(table.event, seat, player=table.name(seat), due=table.name(queue[0]))
     explained = seat in queue and table.maybe_all_in.issuperset(skipped)

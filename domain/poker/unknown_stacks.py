@@ -25,6 +25,8 @@ def doubt(
     if not all_in and not callers:
         table.file(fault)
         return False
+    if hides_amounts and any(each.hides_amounts and each.all_in == all_in for each in table.doubts):
+        return True  # The same all-in, a street later.
     note = table.file(UNDETERMINED.found(fault.event, fault.seat, "all-in", fault=fault.says))
     table.doubts.append(
         Doubt(fault, note, list(all_in), callers or set(), table.street.number, hides_amounts)

@@ -49,7 +49,11 @@ def _add_play(page: Page, hand: PokerHand, report: Report) -> None:
     page.add()
     rows = [[page.text(f"column.{name}") for name in ("event", "play", "stack", "pot")]]
     for step in told:
-        stacks = " ".join(_stack(hand, stack) for stack in step.stacks.values())
+        # An action can set off early ones, which move other stacks too.
+        stacks = ", ".join(
+            f"{hand.name(seat)} " * (len(step.stacks) > 1) + _stack(hand, stack)
+            for seat, stack in step.stacks.items()
+        )
         in_play = f"{hand.money(step.in_play):f}" if step.stacks else ""
         rows.append([str(step.event), page.word(step.says), stacks, in_play])
     header, *lines = columns(rows, "rlrr", indent=0)

@@ -63,8 +63,8 @@ def build_pots(table: Table) -> tuple[list[Pot], dict[Seat, Chips]]:
 
 def _level(table: Table, seat: Seat, live: Chips) -> _Level:
     ledger = table.ledger
-    if not table.over and seat in table.acting:
-        return _Level(BOTTOMLESS, BOTTOMLESS)  # They may yet match anything.
+    if seat in table.acting and not table.contenders:
+        return _Level(BOTTOMLESS, BOTTOMLESS)  # They may yet match anything, or need not.
     ante = ledger.antes[seat]
     short = not ledger.live[seat] and not ledger.behind[seat] and ante < max(ledger.antes)
     return _Level(ante if short and table.stakes.trim_antes else BOTTOMLESS, live)

@@ -3,11 +3,15 @@
 import io
 import sys
 from argparse import Namespace
-from collections.abc import Container
+from collections.abc import Container, Iterator
 
+from cardspeak.domain.phrases import say
+from cardspeak.domain.thirteen.house import ThirteenRules
+from cardspeak.formats.report import Report
+from cardspeak.formats.wording import word
 from cardspeak.projections.ruling import Verdict
-from cardspeak.services.auditing import audit
-from cardspeak.services.cli.terminal import ERROR, FAULTY, OK, ProgressBar, show
+from cardspeak.services.auditing import audit, chosen_rules
+from cardspeak.services.cli.terminal import ERROR, FAULTY, OK, ProgressBar, show, warn
 
 
 def run(options: Namespace) -> int:
@@ -19,9 +23,7 @@ def _for_a_program(options: Namespace) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(write_through=False)  # Not a system call for every hand.
     with ProgressBar(options.paths, wanted=not sys.stdout.isatty()) as bar:
-        for report in audit(
-            *options.paths, rules=options.rules, lang=options.lang, progress=bar.progress
-        ):
+        for report in _reports(options, bar):
             verdicts.add(report.verdict)
             write(report.to_json() + "\n")
     return _status(verdicts)
@@ -32,13 +34,21 @@ def _for_a_person(options: Namespace) -> int:
 
     summary = Summary(options.lang, show_all=options.all)
     with ProgressBar(options.paths) as bar:
-        for report in audit(
-            *options.paths, rules=options.rules, lang=options.lang, progress=bar.progress
-        ):
+        for report in _reports(options, bar):
             if lines := summary.add(report):
                 bar.show(lines)
     show(summary.lines())
     return _status(summary.verdicts)
+
+
+def _reports(options: Namespace, bar: ProgressBar) -> Iterator[Report]:
+    rules, others = chosen_rules(options.rules), 0
+    for report in audit(*options.paths, rules=rules, lang=options.lang, progress=bar.progress):
+        if rules is not None and report.status is not None:
+            others += isinstance(rules, ThirteenRules) != (report.thirteen is not None)
+        yield report
+    if others:
+        warn(word(say("audit.other-game", count=others), options.lang))
 
 
 def _status(verdicts: Container[Verdict]) -> int:

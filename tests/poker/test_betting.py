@@ -173,3 +173,16 @@ def test_amounts_are_exact_to_eight_places():
     blinds = [Decimal("0.00000001"), Decimal("0.00000002")]
     report = play("p3 f", "p1 f", stacks=[1, 1, 1], blinds=blinds)
     assert '"net":{"p1":"-0.00000001","p2":"0.00000001","p3":"0.00000000"}' in report.to_json()
+
+
+@pytest.mark.parametrize(
+    "actions",
+    [
+        ("p3 cbr 30", "p3 cbr 30", "p4 f", "p1 f", "p2 f"),
+        ("p4 cbr 30", "p1 cbr 90", "p2 f", "p4 f"),
+        ("p3 f", "p4 f", "p1 cc", "p2 cc", "p1 cc", "p2 cc", "p1 cbr 30"),
+    ],
+    ids=["doubled raise", "missing fold", "missing flop"],
+)
+def test_one_line_too_many_or_too_few_is_one_action_out_of_turn(actions):
+    assert [rule for rule, _ in violations_in(play(*actions, stacks=[1000] * 4))] == ["out-of-turn"]

@@ -61,6 +61,14 @@ def test_a_blind_of_the_wrong_size_or_from_the_wrong_seat_is_refused(fact):
     assert refusal(games.play(facts_of()[:1]), fact) == ["forced-bet"]
 
 
+def test_an_illegal_early_bet_is_refused_before_it_can_block_another_player():
+    hand = hand_of()
+    assert refusal(hand, f.ActedEarly(0, f.Word.RAISE, 15)) == ["out-of-turn"]
+    hand.enforce(f.ActedEarly(0, f.Word.RAISE, 20))
+    hand.enforce(f.Fold(2))
+    assert hand.street.price == 20
+
+
 def test_no_card_is_dealt_until_the_blinds_are_in():
     assert refusal(games.play(facts_of()[:2]), f.HoleCards(0, NEW_CARDS[0])) == ["forced-bet"]
 

@@ -239,3 +239,28 @@ def test_early_actions_are_played_one_after_another():
 @pytest.mark.parametrize(("option", "live"), [("check-fold", 3), ("fold", 2)])
 def test_what_a_timeout_does_with_a_free_check_is_a_house_rule(line, option, live):
     assert len(play(*LIMPED, line, _rules={"timeout": option}).pots[0].eligible) == live
+
+
+def test_killed_blinds_go_to_the_last_live_hand():
+    report = play("d kill p1 penalty", "d kill p2 penalty")
+    assert report.net == {"p1": -5, "p2": -5, "p3": 10}
+
+
+def test_a_timeout_at_the_showdown_changes_nothing():
+    report = play("p3 f", "p1 cc", "p2 cc", *checked_down("p1", "p2"), "p1 timeout")
+    assert (report.verdict, notes_in(report), report.net["p1"]) == ("clean", ["no-effect"], 10)
+
+
+def test_a_hand_tabled_after_the_others_muck_cannot_be_killed():
+    actions = ("p3 f", "p1 cc", "p2 cc", *checked_down("p1", "p2"), "p2 sm", "p1 sm -")
+    assert violations_in(play(*actions, "d kill p1 mucked")) == [("wrong-kill", "p1")]
+
+
+def test_a_burn_drawn_after_action_still_mends_the_flop():
+    actions = ("p3 f", "p1 cc", "p2 cc", "d db 2c7dKc9h", "p1 cc", "d burn Kc", "p2 cc")
+    report = play(*actions, *checked_down("p1", "p2", streets=(TURN, RIVER)))
+    assert (violations_in(report), report.net["p1"]) == ([("deal", None)], 10)
+
+
+def test_an_early_bet_is_played_as_it_was_made():
+    assert violations_in(play(*LIMPED, "p2 early cbr 6", "p1 cc")) == [("min-bet", "p2")]

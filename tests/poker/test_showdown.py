@@ -144,3 +144,9 @@ def test_a_duplicate_shown_after_the_end_leaves_the_result_standing():
 
 def test_a_record_that_deals_no_cards_is_undetermined():
     assert play("p3 f", "p1 f", holes=[]).verdict == "undetermined"
+
+
+def test_where_the_result_stands_a_duplicate_plays_as_it_did_at_the_table():
+    actions = ("p3 f", "p1 cbr 1000", "p2 cc", "d db Ks7d9h", TURN, RIVER)
+    report = play(*actions, finishing_stacks=[0, 2000, 1000])
+    assert (violations_in(report), report.net["p2"]) == ([("fouled-deck", None)], 1000)
