@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from itertools import product
 
 from cardspeak.domain.cards import Cards
 from cardspeak.domain.facts import Fact, HandClosed, Seat, UnsupportedHand
+from cardspeak.domain.phrases import say
 from cardspeak.domain.thirteen import facts as f
 from cardspeak.domain.thirteen.house import Natural, ThirteenRules
 from cardspeak.formats import presets, toml
@@ -25,6 +27,7 @@ from cardspeak.formats.fields import (
 from cardspeak.formats.notation import read_cards, read_number
 from cardspeak.formats.records import BadInput, bad, nearest, quote
 from cardspeak.formats.toml import Fields
+from cardspeak.formats.wording import SIMPLIFIED, TRADITIONAL, word
 
 VARIANTS = ("13", "十三支")
 
@@ -43,11 +46,8 @@ def read(fields: Fields, _: str, text: str) -> tuple[list[Fact], Callable[[], li
     players = [lower_keys(as_table(entry, "players")) for entry in list_of(fields, "players")]
     if flag_of(fields, "open_face"):
         named = tuple(text_of(player, "name") for player in players[: f.MAX_PLAYERS])
-        line = toml.line_of(text, "open_face")
-        return [UnsupportedHand(details, named, "open-face 明牌"), HandClosed()], lambda: [
-            line,
-            line,
-        ]
+        unsupported = UnsupportedHand(details, named, "open-face 明牌")
+        return [unsupported, HandClosed()], lambda: [toml.line_of(text, "open_face")] * 2
     check_keys(fields, _HAND)
     if not f.MIN_PLAYERS <= len(players) <= f.MAX_PLAYERS:
         raise bad("players", "players", count=len(players), least=f.MIN_PLAYERS, most=f.MAX_PLAYERS)
@@ -96,11 +96,21 @@ def _player_facts(seat: Seat, player: Fields) -> Iterator[Fact]:
         )
         yield f.Clocked(seat, timed_out, seconds)
     if player.get("declares", "") != "":
-        yield f.Declared(seat, Natural(as_word(player["declares"], "declares", tuple(Natural))))
+        yield f.Declared(seat, _natural(player["declares"]))
     jokers_as = _cards(player.get("jokers_as", ""), "jokers_as")
     if "rows" in player:
         rows = tuple(_cards(row, "rows") for row in list_of(player, "rows"))
         yield f.Arranged(seat, rows, jokers_as)
+
+
+def _natural(value: object) -> Natural:
+    """By its id, or by its name in Chinese as a screenshot gives it."""
+    if isinstance(value, str) and not value.isascii():
+        typed = value.strip().replace("青", "清")
+        for language, natural in product((TRADITIONAL, SIMPLIFIED), Natural):
+            if typed == word(say(f"natural.{natural}"), language):
+                return natural
+    return Natural(as_word(value, "declares", tuple(Natural)))
 
 
 def _cards(value: object, key: str) -> Cards:

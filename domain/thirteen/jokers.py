@@ -1,38 +1,63 @@
 """What the jokers (鬼牌) in a row can stand for, and which choice the house takes."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import combinations_with_replacement
+from itertools import combinations, permutations
 
-from cardspeak.domain.cards import ACE, JOKER, Cards, Rank
+from cardspeak.domain.cards import ACE, FIVE, JOKER, Cards, Rank
 from cardspeak.domain.ranking import Category
-from cardspeak.domain.thirteen.house import ThirteenRules
+from cardspeak.domain.thirteen.house import FRONT_CATEGORIES, ThirteenRules
 from cardspeak.domain.thirteen.rows import (
+    NO_CEILING,
+    PLACES,
+    WHEEL,
+    Ceiling,
     Reading,
     Row,
-    front_fouls,
-    middle_fouls,
+    front_ceiling,
+    middle_ceiling,
     read_ranks,
     read_row,
 )
 
+Ranks = tuple[Rank, ...]
+
+_DOWNWARDS = range(ACE, -1, -1)
+_STRAIGHTS = (*(tuple(range(top, top - 5, -1)) for top in range(ACE, FIVE, -1)), WHEEL)
 _BUG_FILLS = (Category.STRAIGHT, Category.FLUSH, Category.STRAIGHT_FLUSH)
+_GROUPS = {
+    Category.QUADS: (4,),
+    Category.FULL_HOUSE: (3, 2),
+    Category.FLUSH: (),
+    Category.TRIPS: (3,),
+    Category.TWO_PAIR: (2, 2),
+    Category.PAIR: (2,),
+    Category.HIGH_CARD: (),
+}
 
 
-def best_rows(rows: tuple[Cards, ...], rules: ThirteenRules) -> tuple[Row, Row, Row]:
+def best_rows(rows: tuple[Cards, ...], rules: ThirteenRules) -> tuple[Row, ...]:
     """Under `best-legal`: the best back, then middle, then front that do not foul.
 
     A higher row never makes the one before it foul, so each can be chosen in turn.
     """
     reading, bug = Reading.of(rules), rules.joker_scope == "bug"
-    fronts, middles, backs = (_choices(tuple(sorted(cards)), reading, bug) for cards in rows)
+
+    def highest(cards: Cards, ceiling: Ceiling = NO_CEILING) -> Row | None:
+        if JOKER in cards:
+            return _highest(cards, reading, bug, ceiling)
+        return row if (row := read_row(cards, reading))[:2] < ceiling else None
+
+    back = highest(rows[2])
+    assert back
     if rules.joker_choice == "best-legal":
-        middle = next((row for row in middles if not middle_fouls(row, backs[0], rules)), None)
-        if middle is not None:
-            for front in fronts:
-                if not front_fouls(front, middle, rules):
-                    return front, middle, backs[0]
-    return fronts[0], middles[0], backs[0]
+        middle = highest(rows[1], middle_ceiling(back, rules))
+        if middle and (front := highest(rows[0], front_ceiling(middle, rules))):
+            return front, middle, back
+    front, middle = highest(rows[0]), highest(rows[1])
+    assert front and middle
+    return front, middle, back
 
 
 def declared_rows(
@@ -46,41 +71,73 @@ def declared_rows(
         whole = (*(card for card in cards if card != JOKER), *named)
         row = read_row(whole, Reading.of(rules))
         five_equal = len(whole) == 5 and len({card >> 2 for card in whole}) == 1
+        aces_only = rules.joker_scope == "bug" and row.category not in _BUG_FILLS
         for card in named:
-            repeats = whole.count(card) > 1 and not five_equal
-            if repeats or (rules.joker_scope == "bug" and not _suits_bug(row, (card >> 2,))):
+            if (whole.count(card) > 1 and not five_equal) or (aces_only and card >> 2 != ACE):
                 forbidden.append(card)
         read.append(row)
     return read, tuple(forbidden)
 
 
-@lru_cache(maxsize=512)
-def _choices(cards: Cards, reading: Reading, bug: bool) -> list[Row]:
-    """Everything that the row can be, best first."""
-    if JOKER not in cards:
-        return [read_row(cards, reading)]
-    readings = _readings(cards, reading)
-    return sorted({row for row, ranks in readings if not bug or _suits_bug(row, ranks)})[::-1]
+@lru_cache(maxsize=256)
+def _highest(cards: Cards, reading: Reading, bug: bool, ceiling: Ceiling) -> Row | None:
+    """Only ranks are searched: up to four of a rank, a joker always finds a card of its own."""
+    held = tuple(card >> 2 for card in cards if card != JOKER)
+    best = next(_readings(cards, held, reading, bug, ceiling), None)
+    if len(cards) == 5 and len(set(held)) == 1 and (not bug or held[0] == ACE):
+        five = read_ranks(held[:1] * 5, False, reading)
+        if five[:2] < ceiling:
+            return max(five, best or five)
+    return best
 
 
-def _readings(cards: Cards, reading: Reading) -> Iterator[tuple[Row, tuple[Rank, ...]]]:
-    """Suits matter only for a flush, so only the jokers' ranks are searched."""
-    real = [card for card in cards if card != JOKER]
-    held = [card >> 2 for card in real]
-    jokers = len(cards) - len(real)
-    one_suit = len(cards) == 5 and len({card & 3 for card in real}) == 1
-    # A joker needs a card of its rank that the row does not hold yet.
-    scarce = [(rank, 4 - len({c for c in real if c >> 2 == rank})) for rank in set(held)]
-    scarce = [(rank, left) for rank, left in scarce if left < jokers]
-    for added in combinations_with_replacement(range(13), jokers):
-        ranks = tuple(sorted((*held, *added), reverse=True))
-        five_equal = len(ranks) == 5 and ranks[0] == ranks[4]
-        if scarce and not five_equal and any(added.count(rank) > left for rank, left in scarce):
+def _readings(
+    cards: Cards, held: Ranks, reading: Reading, bug: bool, ceiling: Ceiling
+) -> Iterator[Row]:
+    """What the row can be below the ceiling, best first, short of five equal ranks."""
+    size = len(cards)
+    one_suit = len({card & 3 for card in cards if card != JOKER}) == 1
+    for category in reversed(FRONT_CATEGORIES if size == 3 else list(Category)[:-1]):
+        suited = category in (Category.FLUSH, Category.STRAIGHT_FLUSH)
+        if PLACES[category] > ceiling[0] or (suited and not one_suit):
             continue
-        yield read_ranks(ranks, False, reading), added
-        if one_suit and len({*added} - {*held}) == jokers:
-            yield read_ranks(ranks, True, reading), added
+        rows: Iterable[Row]
+        if category not in _GROUPS:
+            runs = [run for run in _STRAIGHTS if len({*run} & {*held}) == len(held)]
+            rows = sorted((read_ranks(run, suited, reading) for run in runs), reverse=True)
+        elif bug and not suited:
+            rows = [read_ranks(_downwards(held + (ACE,) * (size - len(held))), False, reading)]
+        else:
+            below = (ceiling if PLACES[category] == ceiling[0] else NO_CEILING)[1]
+            fillings = _fillings(held, size, category, below)
+            rows = (read_ranks(ranks, suited, reading) for ranks in fillings)
+        yield from (row for row in rows if row.category is category and row[:2] < ceiling)
 
 
-def _suits_bug(row: Row, ranks: tuple[Rank, ...]) -> bool:
-    return row.category in _BUG_FILLS or min(ranks) == ACE
+def _fillings(held: Ranks, size: int, category: Category, below: Ranks) -> Iterator[Ranks]:
+    """The category's groups, then kickers, from `below` down. Some may make a straight instead."""
+    sizes = _GROUPS[category]
+    choose = permutations if category is Category.FULL_HOUSE else combinations
+    for made in choose(_DOWNWARDS, len(sizes)):
+        kickers = tuple([rank for rank in held if rank not in made])
+        spare = size - sum(sizes) - len(kickers)
+        if spare < 0 or made > below:
+            continue
+        grouped = tuple(rank for rank, count in zip(made, sizes, strict=True) for _ in range(count))
+        if any(held.count(rank) > grouped.count(rank) for rank in made):
+            continue
+        if len(set(kickers)) == len(kickers) or category is Category.FLUSH:
+            yield from (
+                _downwards(grouped + rest) for rest in _kickers(made, kickers, spare, below)
+            )
+
+
+def _kickers(made: Ranks, held: Ranks, spare: int, below: Ranks) -> Iterator[Ranks]:
+    free = [rank for rank in _DOWNWARDS if rank not in made and rank not in held]
+    added = list(combinations(free, spare))
+    first = bisect_left(added, True, key=lambda more: made + _downwards(held + more) < below)
+    return (held + more for more in added[first:])
+
+
+def _downwards(ranks: Ranks) -> Ranks:
+    return tuple(sorted(ranks, reverse=True))

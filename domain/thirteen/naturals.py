@@ -4,10 +4,11 @@ Each test asks whether the real cards fit into the natural's 13 places. Jokers f
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
+from operator import le
 
-from cardspeak.domain.cards import ACE, EIGHT, JACK, JOKER, TWO, Cards
+from cardspeak.domain.cards import ACE, EIGHT, JACK, JOKER, TWO, UNKNOWN, Card, Cards
 from cardspeak.domain.thirteen.house import ROW_SIZES, Natural, ThirteenRules
 
 CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
@@ -15,34 +16,42 @@ CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
 # A tally packs a count for each rank into 5 bits. The top bit of each guards a subtraction.
 Tally = int
 _GUARDS: Tally = sum(16 << 5 * rank for rank in range(13))
+_ONE_OF: list[Tally] = [1 << 5 * (card >> 2) for card in range(UNKNOWN)]
 
 
 class _Holding:
-    __slots__ = ("by_rank", "by_suit", "jokers", "low_ace", "ranks", "suits", "tallies")
+    __slots__ = ("by_rank", "by_suit", "jokers", "low_ace", "ranks", "real", "suits")
 
     def __init__(self, cards: Cards, low_ace: bool) -> None:
         self.low_ace = low_ace
-        self.jokers = cards.count(JOKER)
-        self.by_rank, self.by_suit, self.tallies = [0] * 13, [0] * 4, [0] * 4
-        for card in cards:
-            if card != JOKER:
-                self.by_rank[card >> 2] += 1
-                self.by_suit[card & 3] += 1
-                self.tallies[card & 3] += 1 << 5 * (card >> 2)
-        self.ranks = [rank for rank in range(13) if self.by_rank[rank]]
-        self.suits = {suit for suit in range(4) if self.by_suit[suit]}
+        self.real = real = [card for card in cards if card != JOKER]
+        self.jokers = len(cards) - len(real)
+        self.by_rank, self.by_suit = by_rank, by_suit = [0] * 13, [0] * 4
+        for card in real:
+            by_rank[card >> 2] += 1
+            by_suit[card & 3] += 1
+        self.ranks = [rank for rank in range(13) if by_rank[rank]]
+        self.suits = {suit for suit in range(4) if by_suit[suit]}
 
 
 def held_naturals(cards: Cards, rules: ThirteenRules) -> list[Natural]:
     """Those that the house pays for, from the top of the table."""
     if not rules.naturals or (JOKER in cards and not rules.joker_naturals):
         return []
-    holding = _Holding(cards, low_ace=rules.wheel != "none")
-    return [Natural(name) for name, _ in rules.naturals if _TESTS[name](holding)]
+    held = _held(cards, rules.wheel != "none")
+    return [natural for natural in held if natural in dict(rules.naturals)]
+
+
+@lru_cache(maxsize=32)  # A diagnosis asks about the same few hands under many rules.
+def _held(cards: Cards, low_ace: bool) -> list[Natural]:
+    holding = _Holding(cards, low_ace)
+    return [natural for natural, holds in _TESTS.items() if holds(holding)]
 
 
 def _groups(counts: Sequence[int], jokers: int, size: int, wanted: int) -> bool:
     """Groups may share a rank. Jokers complete the fullest leftovers first."""
+    if 13 - counts.count(0) > wanted + 1:  # The groups leave room for one odd card.
+        return False
     missing = wanted - sum([count // size for count in counts])
     if missing <= 0 or missing > jokers:
         return missing <= 0
@@ -51,6 +60,8 @@ def _groups(counts: Sequence[int], jokers: int, size: int, wanted: int) -> bool:
 
 
 def _five_pairs_triple(hand: _Holding) -> bool:
+    if len(hand.ranks) > 6:
+        return False
     counts = hand.by_rank
     pairs = sum([(count + 1) // 2 for count in counts])
     return pairs <= 7 and any(
@@ -62,25 +73,31 @@ def _suit_plans(hand: _Holding) -> list[list[tuple[int, ...]]]:
     """The ways to give each row a suit so that every card has a place: row sizes, by suit."""
     if len(hand.suits) > 3:
         return []
-    plans = [
-        [
-            tuple(size for size, chosen in zip(ROW_SIZES, suits, strict=True) if chosen == suit)
-            for suit in range(4)
-        ]
-        for suits in product(sorted(hand.suits), repeat=3)
-    ]
-    return [
-        plan
-        for plan in plans
-        if all(held <= sum(sizes) for held, sizes in zip(hand.by_suit, plan, strict=True))
-    ]
+    return [plan for plan, room in _PLANS if all(map(le, hand.by_suit, room))]
+
+
+def _plan(suits: tuple[int, ...]) -> tuple[list[tuple[int, ...]], list[int]]:
+    rows = list(zip(ROW_SIZES, suits, strict=True))
+    plan = [tuple(size for size, chosen in rows if chosen == suit) for suit in range(4)]
+    return plan, list(map(sum, plan))
+
+
+# The middle and the back are the same size, so their order is no new plan.
+_PLANS = [_plan(suits) for suits in product(range(4), repeat=3) if suits[1] <= suits[2]]
 
 
 def _three_straight_flushes(hand: _Holding) -> bool:
+    if not (plans := _suit_plans(hand)):
+        return False
+    tallies = [_tally([card for card in hand.real if card & 3 == suit]) for suit in range(4)]
     return any(
-        all(_fits_runs(tally, sizes, hand) for tally, sizes in zip(hand.tallies, plan, strict=True))
-        for plan in _suit_plans(hand)
+        all(_fits_runs(tally, sizes, hand) for tally, sizes in zip(tallies, plan, strict=True))
+        for plan in plans
     )
+
+
+def _tally(cards: list[Card]) -> Tally:
+    return sum([_ONE_OF[card] for card in cards])
 
 
 def _fits_runs(tally: Tally, sizes: tuple[int, ...], hand: _Holding) -> bool:
@@ -100,14 +117,14 @@ def _runs(sizes: tuple[int, ...], low_ace: bool) -> frozenset[Tally]:
         ]
         for size in sizes
     ]
-    return frozenset(sum(layout) for layout in product(*runs))
+    return frozenset(map(sum, product(*runs)))
 
 
 def _between(hand: _Holding, low: int, high: int) -> bool:
     return low <= hand.ranks[0] and hand.ranks[-1] <= high
 
 
-_TESTS: dict[str, Callable[[_Holding], bool]] = {
+_TESTS: dict[Natural, Callable[[_Holding], bool]] = {
     Natural.PURE_DRAGON: lambda hand: len(hand.suits) == 1 and max(hand.by_rank) == 1,
     Natural.DRAGON: lambda hand: len(hand.ranks) + hand.jokers == 13,
     Natural.TWELVE_ROYALS: lambda hand: _between(hand, JACK, ACE),
@@ -121,6 +138,6 @@ _TESTS: dict[str, Callable[[_Holding], bool]] = {
     Natural.FOUR_TRIPLES: lambda hand: _groups(hand.by_rank, hand.jokers, size=3, wanted=4),
     Natural.FIVE_PAIRS_TRIPLE: _five_pairs_triple,
     Natural.SIX_PAIRS: lambda hand: _groups(hand.by_rank, hand.jokers, size=2, wanted=6),
-    Natural.THREE_STRAIGHTS: lambda hand: _fits_runs(sum(hand.tallies), ROW_SIZES, hand),
+    Natural.THREE_STRAIGHTS: lambda hand: _fits_runs(_tally(hand.real), ROW_SIZES, hand),
     Natural.THREE_FLUSHES: lambda hand: bool(_suit_plans(hand)),
 }

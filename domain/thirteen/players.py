@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import chain
 
 from cardspeak.domain.cards import JOKER, RANKS, UNKNOWN, Cards
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import UNDETERMINED, Finding, Rule, Severity
 from cardspeak.domain.phrases import Faces, Phrase, Value, say
+from cardspeak.domain.ranking import Category
 from cardspeak.domain.thirteen import jokers
 from cardspeak.domain.thirteen.house import ROW_NAMES, Natural, ThirteenRules
 from cardspeak.domain.thirteen.naturals import held_naturals
@@ -35,7 +35,7 @@ class Player:
 
     @property
     def arranged(self) -> Cards:
-        return tuple(chain.from_iterable(self.rows or ()))
+        return tuple([card for row in self.rows or () for card in row])
 
     @property
     def cards(self) -> Cards:
@@ -58,18 +58,21 @@ class Standing:
 def standing(player: Player, rules: ThirteenRules) -> Standing:
     """For a player whose cards are well formed. The first step that settles it is the last."""
     result = Standing(findings=_check_clock(player, rules))
-    cards = player.cards
+    cards, arranged = player.cards, player.arranged
     if not cards:
         result.lacks, result.waiting = player.found(UNDETERMINED, "", "no-cards"), True
         return result
-    if UNKNOWN in cards or UNKNOWN in player.arranged:
-        result.lacks = player.found(UNDETERMINED, "dealt", "unknown-card")
+    if UNKNOWN in cards or UNKNOWN in arranged:
+        about = "dealt" if UNKNOWN in (player.dealt or ()) else "rows"
+        result.lacks = player.found(UNDETERMINED, about, "unknown-card")
 
     held = [] if UNKNOWN in cards else held_naturals(cards, rules)
     if rules.natural_claim == "automatic":
         result.natural = max(held, key=dict(rules.naturals).__getitem__) if held else None
     elif player.declares in held:
         result.natural = player.declares
+    elif UNKNOWN in cards and player.declares in dict(rules.naturals):
+        return result  # It may well be true, and then no rows are due.
     elif player.declares is not None:
         how = "not-held" if player.declares in dict(rules.naturals) else "not-played"
         natural = say(f"natural.{player.declares}")
@@ -85,22 +88,26 @@ def standing(player: Player, rules: ThirteenRules) -> Standing:
     if player.rows is None:
         result.lacks = result.lacks or player.found(UNDETERMINED, "dealt", "no-rows")
         result.waiting = True
-    elif UNKNOWN not in player.arranged:
+    elif UNKNOWN not in arranged:
         _read_rows(player, player.rows, rules, result)
     return result
 
 
+def name_category(row: Row) -> Phrase:
+    """Trips in the front, which have no kickers, have a name of their own: 衝三."""
+    in_front = row.category is Category.TRIPS and len(row.ranks) == 1
+    return say("row.front-trips" if in_front else f"row.{row.category}")
+
+
 def describe(row: Row) -> Phrase:
-    leading = RANKS[row.ranks[0]]
-    return say("row.described", category=say(f"row.{row.category}"), leading=leading)
+    return say("row.described", category=name_category(row), leading=RANKS[row.ranks[0]])
 
 
 def _read_rows(
     player: Player, cards: tuple[Cards, ...], rules: ThirteenRules, result: Standing
 ) -> None:
     forbidden: Cards = ()
-    wild = player.arranged.count(JOKER)
-    if wild and rules.joker_choice == "declared":
+    if rules.joker_choice == "declared" and (wild := player.arranged.count(JOKER)):
         if len(player.jokers_as) != wild or max(player.jokers_as) >= UNKNOWN:
             result.lacks = player.found(UNDETERMINED, "rows", "jokers-as", count=wild)
             return

@@ -9,7 +9,13 @@ from cardspeak.domain.thirteen.house import ThirteenRules
 
 WHEEL = (ACE, FIVE, FOUR, THREE, TWO)
 
-_ORDER = list(Category)
+PLACES = {category: 2 * n for n, category in enumerate(Category)}  # With room between them.
+
+# A row is legal only if its place and ranks compare below this.
+Ceiling = tuple[int, tuple[Rank, ...]]
+_OR_EQUAL = (ACE + 1,)
+NO_CEILING: Ceiling = (max(PLACES.values()), _OR_EQUAL)
+
 _BY_GROUPS = {
     (5,): Category.FIVE_OF_A_KIND,
     (4, 1): Category.QUADS,
@@ -43,7 +49,7 @@ class Row(NamedTuple):
 
 def read_row(cards: Cards, reading: Reading) -> Row:
     """A row of real cards."""
-    ranks = tuple(sorted((card >> 2 for card in cards), reverse=True))
+    ranks = tuple(sorted([card >> 2 for card in cards], reverse=True))
     return read_ranks(ranks, len(cards) == 5 and len({card & 3 for card in cards}) == 1, reading)
 
 
@@ -57,11 +63,11 @@ def read_ranks(ranks: tuple[Rank, ...], suited: bool, reading: Reading) -> Row:
         category, compared = Category.QUADS, compared * 2
     elif len(groups) == 5 and (run := _run(ranks, reading.wheel)):
         category, compared = Category.STRAIGHT_FLUSH if suited else Category.STRAIGHT, run
-    elif suited and _ORDER.index(category) < _ORDER.index(Category.FLUSH):
+    elif suited and PLACES[category] < PLACES[Category.FLUSH]:
         category, compared = Category.FLUSH, ranks
-    place = 2 * _ORDER.index(category)
+    place = PLACES[category]
     if category is Category.FIVE_OF_A_KIND and reading.five_of_a_kind == "below-straight-flush":
-        place = 2 * _ORDER.index(Category.QUADS) + 1
+        place = PLACES[Category.QUADS] + 1
     return Row(place, compared, category)
 
 
@@ -73,12 +79,20 @@ def _run(ranks: tuple[Rank, ...], wheel: str) -> tuple[Rank, ...]:
     return WHEEL if wheel == "second" else (*WHEEL[1:], ACE)
 
 
+def middle_ceiling(back: Row, rules: ThirteenRules) -> Ceiling:
+    return back.place, back.ranks if rules.equal_rows == "foul" else back.ranks + _OR_EQUAL
+
+
+def front_ceiling(middle: Row, rules: ThirteenRules) -> Ceiling:
+    if rules.front_vs_middle == "kickers":  # A level front runs out of ranks first, so is lower.
+        return middle.place, middle.ranks
+    leading = middle.ranks[:1]
+    return middle.place, leading if rules.equal_rows == "foul" else leading + _OR_EQUAL
+
+
 def middle_fouls(middle: Row, back: Row, rules: ThirteenRules) -> bool:
-    return middle > back or (middle == back and rules.equal_rows == "foul")
+    return middle[:2] >= middle_ceiling(back, rules)
 
 
 def front_fouls(front: Row, middle: Row, rules: ThirteenRules) -> bool:
-    if rules.front_vs_middle == "kickers":
-        return (front.place, front.ranks) > (middle.place, middle.ranks[: len(front.ranks)])
-    upper, lower = (front.place, front.ranks[0]), (middle.place, middle.ranks[0])
-    return upper > lower or (upper == lower and rules.equal_rows == "foul")
+    return front[:2] >= front_ceiling(middle, rules)

@@ -1,76 +1,71 @@
-"""Where a platform's result first parts from ours, and which one rule change would explain it."""
+"""Which one change of rule would explain a platform's result."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from cardspeak.domain.house import choices
-from cardspeak.domain.money import to_amount
-from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.domain.thirteen.facts import ResultClaimed
 from cardspeak.domain.thirteen.hand import ThirteenHand
 from cardspeak.domain.thirteen.house import ThirteenRules
-from cardspeak.projections.thirteen.score import Score, Tariff, score
+from cardspeak.domain.thirteen.players import Standing, standing
+from cardspeak.projections.thirteen.claims import in_play, in_points
+from cardspeak.projections.thirteen.pairs import capped
+from cardspeak.projections.thirteen.score import Score, add_up, score
 
-_CHANGES: dict[str, Any] = {
-    **choices(ThirteenRules),
+_WORDS: dict[str, Any] = {**choices(ThirteenRules), "royalties": ((),), "naturals": ((),)}
+_NUMBERS = {
     **dict.fromkeys(("majority", "foul_points", "scoop_add", "home_run_add"), range(14)),
     **dict.fromkeys(("scoop_times", "home_run_times"), range(1, 5)),
-    **dict.fromkeys(("royalties", "naturals"), ((),)),
 }
+# These leave each player's natural, rows and foul as they are.
+_BETWEEN_PLAYERS = {"foul", "both_foul", "mode", "ties", "scoop_ties", "natural_clash"}
+_BETWEEN_PLAYERS |= {"royalties", "royalty_mode", "royalty_when", "natural_home_run"}
 
 
-def differences(
-    hand: ThirteenHand, ours: Score, claim: ResultClaimed
-) -> Iterator[tuple[str, Phrase]]:
-    """Each claim that does not hold, with its layer, from the first layer on."""
-    assert ours.points is not None
-    names = hand.opening.players
-    for seat, standing in enumerate(ours.standings) if claim.fouled is not None else ():
-        if standing.fouled != (seat in (claim.fouled or ())):
-            key = "claim.foul-missed" if standing.fouled else "claim.foul-called"
-            yield "legality", say(key, player=names[seat])
-
-    results = {(pair.first, pair.second): pair.results for pair in ours.pairs}
-    results |= {(b, a): tuple(-row for row in rows) for (a, b), rows in results.items()}
-    for pair in claim.pairs:
-        players: dict[str, Value] = {"first": names[pair.first], "second": names[pair.second]}
-        due = results.get((pair.first, pair.second))
-        if due is None:
-            yield "rows", say("claim.no-pair", **players)
-        elif pair.results and pair.results != due:
-            yield (
-                "rows",
-                say("claim.rows", **players, claimed=_spell(pair.results), due=_spell(due)),
-            )
-
-    claimed = {frozenset((pair.first, pair.second)) for pair in claim.pairs if pair.results}
-    layer = "bonuses" if len(claimed) >= len(ours.pairs) else "total"
-    for seat, points in claim.points:
-        if points != ours.points[seat]:
-            due_points = f"{ours.points[seat]:+}"
-            yield (
-                layer,
-                say("claim.points", player=names[seat], claimed=f"{points:+}", due=due_points),
-            )
-
-    tariff = Tariff.of(hand.unit, hand.rules)
-    for seat, net in claim.net:
-        if net != (money := to_amount(tariff.net(ours.points[seat]), tariff.scale)):
-            yield "money", say("claim.net", player=names[seat], claimed=net, due=money)
-
-
-def explanations(hand: ThirteenHand, claim: ResultClaimed) -> list[str]:
+def explanations(hand: ThirteenHand, ours: Score, claim: ResultClaimed) -> list[str]:
     """Leads, not findings: each is one option under which the hand scores as claimed."""
-    found = []
-    for option, values in _CHANGES.items():
+    return sorted([*_other_words(hand, ours, claim), *_other_numbers(hand, ours, claim)])
+
+
+def _other_words(hand: ThirteenHand, ours: Score, claim: ResultClaimed) -> Iterator[str]:
+    for option, values in _WORDS.items():
         for value in values:
-            if value != getattr(hand.rules, option):
-                theirs = score(hand, replace(hand.rules, **{option: value}))
-                if theirs.points is not None and not any(differences(hand, theirs, claim)):
-                    found.append(f"{option}={'off' if value == () else str(value).lower()}")
-    return sorted(found)
+            if value == getattr(hand.rules, option):
+                continue
+            rules, standings = replace(hand.rules, **{option: value}), ours.standings
+            if option not in _BETWEEN_PLAYERS:
+                standings = [standing(player, rules) for player in hand.players]
+                if all(map(_alike, standings, ours.standings)):
+                    continue
+            theirs = score(hand, rules, standings)
+            if theirs.points is None or any(in_play(hand, theirs, claim)):
+                continue
+            if not any(in_points(hand, theirs.points, claim)):
+                yield f"{option}={'off' if value == () else str(value).lower()}"
 
 
-def _spell(results: tuple[int, ...]) -> str:
-    return " ".join(f"{result:+}" if result else "0" for result in results)
+def _other_numbers(hand: ThirteenHand, ours: Score, claim: ResultClaimed) -> Iterator[str]:
+    """No number changes who wins a row, and before the cap a pair's total is linear in each.
+
+    So scoring the hand once more, with the number one higher, gives the totals for all its values.
+    """
+    if any(in_play(hand, ours, claim)):
+        return
+    cap, totals = hand.rules.cap, _uncapped(ours)
+    for option, values in _NUMBERS.items():
+        now = getattr(hand.rules, option)
+        higher = _uncapped(score(hand, replace(hand.rules, **{option: now + 1}), ours.standings))
+        lines = [(total, more - total) for total, more in zip(totals, higher, strict=True)]
+        for value in values if higher != totals else ():
+            theirs = [capped(total + step * (value - now), cap) for total, step in lines]
+            if not any(in_points(hand, add_up(ours.pairs, theirs, len(hand.players)), claim)):
+                yield f"{option}={value}"
+
+
+def _alike(one: Standing, other: Standing) -> bool:
+    return (one.natural, one.rows, one.fouled) == (other.natural, other.rows, other.fouled)
+
+
+def _uncapped(scored: Score) -> list[int]:
+    return [pair.total - pair.layers["cap"] for pair in scored.pairs]

@@ -1,25 +1,29 @@
 """Points between two players. The layers stand in the rulebook's order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import combinations
+
+from msgspec import Struct, field
 
 from cardspeak.domain.cards import JOKER, SUITS, Card
 from cardspeak.domain.facts import Seat
+from cardspeak.domain.ranking import Category
 from cardspeak.domain.thirteen.house import ROW_NAMES, Natural, ThirteenRules
 from cardspeak.domain.thirteen.players import Player, Standing
 
 LAYERS = ("natural", "foul", "rows", "royalties", "majority", "scoop", "home_run", "cap")
 
+_ENTRY = [{category: f"{row}.{category}" for category in Category} for row in ROW_NAMES]
+_NO_POINTS = dict.fromkeys(LAYERS, 0)
 
-@dataclass(slots=True)
-class Pair:
+
+class Pair(Struct):
     """Everything as the first player sees it. What one gains the other loses."""
 
     first: Seat
     second: Seat
     results: tuple[int, ...] = (0, 0, 0)
-    layers: dict[str, int] = field(default_factory=lambda: dict.fromkeys(LAYERS, 0))
+    layers: dict[str, int] = field(default_factory=_NO_POINTS.copy)
     royalties: list[tuple[Seat, int, int]] = field(default_factory=list)  # Holder, row, points.
     compared: bool = False
     forfeit: bool = False  # A fouled player lost all three rows.
@@ -30,12 +34,25 @@ class Pair:
         return sum(self.layers.values())
 
 
-@dataclass(slots=True)
 class Scorer:
-    rules: ThirteenRules
-    players: Sequence[Player]
-    standings: Sequence[Standing]
-    banker: Seat | None
+    def __init__(
+        self,
+        rules: ThirteenRules,
+        players: Sequence[Player],
+        standings: Sequence[Standing],
+        banker: Seat | None,
+    ) -> None:
+        self.rules, self.players, self.standings, self.banker = rules, players, standings, banker
+        self._naturals = sum([standing.natural is not None for standing in standings])
+        entries = dict(rules.royalties)
+        self._entries = [  # For each seat, its rows that have a royalty.
+            [
+                (n, points)
+                for n, row in enumerate(standing.rows or ())
+                if (points := entries.get(_ENTRY[n][row.category]))
+            ]
+            for standing in standings
+        ]
 
     def pairs(self) -> list[Pair]:
         pairs = [
@@ -49,8 +66,9 @@ class Scorer:
                 self._royalties(pair)
                 self._majority(pair)
                 self._scoop(pair)
+        scoopers = [pair.scooper for pair in pairs]
         for pair in pairs:
-            self._home_run(pair, pairs)
+            self._home_run(pair, scoopers)
             self._cap(pair)
         return pairs
 
@@ -89,9 +107,12 @@ class Scorer:
             pair.results = (-1, -1, -1) if mine.fouled else (1, 1, 1)
         else:
             assert mine.rows and theirs.rows
+            ours, others = mine.rows, theirs.rows
             pair.results = tuple(
-                (ours > others) - (ours < others) or self._tie(pair, row)
-                for row, (ours, others) in enumerate(zip(mine.rows, theirs.rows, strict=True))
+                [
+                    1 if ours[n] > others[n] else -1 if ours[n] < others[n] else self._tie(pair, n)
+                    for n in (0, 1, 2)
+                ]
             )
         pair.layers["rows"] = sum(pair.results)
 
@@ -114,22 +135,18 @@ class Scorer:
         return len(SUITS) if card is None else self.rules.suit_order.index(SUITS[card & 3])
 
     def _royalties(self, pair: Pair) -> None:
-        entries = dict(self.rules.royalties)
-        for seat, side in ((pair.first, 1), (pair.second, -1)) if entries else ():
-            standing = self.standings[seat]
-            if standing.rows is None or (pair.forfeit and standing.fouled):
-                continue
-            for row, result in enumerate(pair.results):
-                points = entries.get(f"{ROW_NAMES[row]}.{standing.rows[row].category}", 0)
-                won = result == side
-                if points and (won or self.rules.royalty_when == "always"):
+        for seat, side in ((pair.first, 1), (pair.second, -1)):
+            for row, points in self._entries[seat]:
+                won = pair.results[row] == side
+                if won or (self.rules.royalty_when == "always" and not pair.forfeit):
                     points -= won and self.rules.royalty_mode == "replace"
                     pair.royalties.append((seat, row, points))
                     pair.layers["royalties"] += side * points
 
     def _majority(self, pair: Pair) -> None:
-        side = (pair.results.count(1) >= 2) - (pair.results.count(-1) >= 2)
-        pair.layers["majority"] = side * self.rules.majority
+        if points := self.rules.majority:
+            side = (pair.results.count(1) >= 2) - (pair.results.count(-1) >= 2)
+            pair.layers["majority"] = side * points
 
     def _scoop(self, pair: Pair) -> None:
         rows = pair.layers["rows"]
@@ -137,19 +154,22 @@ class Scorer:
             pair.scooper = pair.first if rows > 0 else pair.second
             _multiply(pair, "scoop", self.rules.scoop_times, self.rules.scoop_add)
 
-    def _home_run(self, pair: Pair, pairs: Sequence[Pair]) -> None:
+    def _home_run(self, pair: Pair, scoopers: list[Seat | None]) -> None:
         if pair.scooper is None or len(self.players) < self.rules.home_run_players:
             return
-        rivals = len(self.players) - 1
-        if self.rules.natural_home_run == "ignored":
-            rivals -= sum(standing.natural is not None for standing in self.standings)
-        if sum(other.scooper == pair.scooper for other in pairs) == rivals:
+        ignored = self._naturals if self.rules.natural_home_run == "ignored" else 0
+        rivals = len(self.players) - 1 - ignored
+        if scoopers.count(pair.scooper) == rivals:
             _multiply(pair, "home_run", self.rules.home_run_times, self.rules.home_run_add)
 
     def _cap(self, pair: Pair) -> None:
-        if cap := self.rules.cap:
+        if self.rules.cap:
             total = pair.total
-            pair.layers["cap"] = max(-cap, min(cap, total)) - total
+            pair.layers["cap"] = capped(total, self.rules.cap) - total
+
+
+def capped(total: int, cap: int) -> int:
+    return total if not cap or -cap <= total <= cap else cap if total > 0 else -cap
 
 
 def _multiply(pair: Pair, layer: str, times: int, add: int) -> None:

@@ -7,7 +7,7 @@ from cardspeak.domain.findings import UNDETERMINED, Finding
 from cardspeak.domain.money import Chips, percent_of, places, to_chips
 from cardspeak.domain.thirteen.hand import ThirteenHand
 from cardspeak.domain.thirteen.house import ThirteenRules
-from cardspeak.domain.thirteen.players import Standing, standing
+from cardspeak.domain.thirteen.players import Standing
 from cardspeak.projections.thirteen.pairs import Pair, Scorer
 
 
@@ -55,9 +55,7 @@ class Tariff:
         return points * self.unit - self.rake(points)
 
 
-def score(hand: ThirteenHand, rules: ThirteenRules) -> Score:
-    """For a hand whose cards are well formed."""
-    standings = [standing(player, rules) for player in hand.players]
+def score(hand: ThirteenHand, rules: ThirteenRules, standings: list[Standing]) -> Score:
     lacks = [each.lacks for each in standings if each.lacks is not None]
     banker = hand.opening.banker
     if banker is None and "banker" in (rules.mode, rules.ties):
@@ -65,9 +63,12 @@ def score(hand: ThirteenHand, rules: ThirteenRules) -> Score:
     if lacks:
         return Score(lacks=lacks, waiting=any(each.waiting for each in standings))
     pairs = Scorer(rules, hand.players, standings, banker).pairs()
-    points = [0] * len(standings)
-    for pair in pairs:
-        total = pair.total
+    return Score(add_up(pairs, [pair.total for pair in pairs], len(standings)), standings, pairs)
+
+
+def add_up(pairs: list[Pair], totals: list[int], seats: int) -> list[int]:
+    points = [0] * seats
+    for pair, total in zip(pairs, totals, strict=True):
         points[pair.first] += total
         points[pair.second] -= total
-    return Score(points, standings, pairs)
+    return points

@@ -6,8 +6,10 @@ from cardspeak.domain.phrases import say
 from cardspeak.domain.thirteen.deck import card_faults
 from cardspeak.domain.thirteen.facts import ResultClaimed
 from cardspeak.domain.thirteen.hand import ThirteenHand
+from cardspeak.domain.thirteen.players import standing
 from cardspeak.projections.ruling import Ruling, Status
-from cardspeak.projections.thirteen.diagnosis import differences, explanations
+from cardspeak.projections.thirteen.claims import differences
+from cardspeak.projections.thirteen.diagnosis import explanations
 from cardspeak.projections.thirteen.score import Diagnosis, Score, Tariff, score
 
 SETTLEMENT = Rule("settlement", Severity.VIOLATION, cites="十三支: scoring")
@@ -17,7 +19,7 @@ def settle_thirteen(hand: ThirteenHand) -> Ruling:
     zeros = [0] * len(hand.players)
     if faults := card_faults(hand.players, hand.rules):
         return Ruling(hand.opening, Status.VOID, faults, net=zeros, rake=0, score=Score(zeros))
-    ours = score(hand, hand.rules)
+    ours = score(hand, hand.rules, [standing(player, hand.rules) for player in hand.players])
     if ours.points is None:
         status = Status.OPEN if ours.waiting else Status.SETTLED
         return Ruling(hand.opening, status, ours.lacks, score=ours)
@@ -30,7 +32,7 @@ def settle_thirteen(hand: ThirteenHand) -> Ruling:
         event, claim = hand.claim
         if wrong := list(differences(hand, ours, claim)):
             layer = wrong[0][0]
-            ours.diagnosis = Diagnosis(layer, explanations(hand, claim))
+            ours.diagnosis = Diagnosis(layer, explanations(hand, ours, claim))
             first = [says for each, says in wrong if each == layer]
             findings.append(
                 SETTLEMENT.found(event, None, layer=say(f"layer.{layer}"), claims=[*first])

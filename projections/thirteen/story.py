@@ -8,6 +8,7 @@ from cardspeak.domain.phrases import Faces, Phrase, Value, say
 from cardspeak.domain.thirteen.facts import Arranged, Clocked, Dealt, Declared, ResultClaimed
 from cardspeak.domain.thirteen.hand import ThirteenHand
 from cardspeak.domain.thirteen.house import ROW_NAMES
+from cardspeak.domain.thirteen.players import name_category
 from cardspeak.projections.thirteen.pairs import Pair, Scorer
 from cardspeak.projections.thirteen.score import Score
 
@@ -48,7 +49,7 @@ def decider(hand: ThirteenHand, score: Score, pair: Pair, row: int) -> Phrase:
         return Faces((real[0],)) if real else say("decided.joker", rank=RANKS[rank])
 
     if better.category is not worse.category:
-        high, low = say(f"row.{better.category}"), say(f"row.{worse.category}")
+        high, low = name_category(better), name_category(worse)
         return say("decided.category", high=high, low=low)
     for higher, lower in zip(better.ranks, worse.ranks, strict=True):
         if higher != lower:
@@ -77,7 +78,7 @@ def bonuses(hand: ThirteenHand, score: Score, pair: Pair) -> Iterator[tuple[Phra
         key = "bonus.foul" if len(fouled) == 1 else "bonus.both-foul"
         yield say(key, players=fouled), layers["foul"]
     for seat, row, points in pair.royalties:
-        category = say(f"row.{(score.standings[seat].rows or ())[row].category}")
+        category = name_category((score.standings[seat].rows or ())[row])
         side = 1 if seat == pair.first else -1
         replaces = rules.royalty_mode == "replace" and pair.results[row] == side
         says = say(
