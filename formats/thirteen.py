@@ -36,7 +36,7 @@ _HAND |= {"_rules", "author", "event"}
 _PLAYER = ("name", "dealt", "rows", "jokers_as", "declares", "timed_out", "seconds")
 _CLAIMED = ("fouled", "pairs", "points", "net")
 _FIELD_OF = {f.Dealt: "dealt", f.Declared: "declares", f.Arranged: "rows", f.Clocked: "name"}
-_PLAYER_HEADER = re.compile(r"(?im)^[ \t]*+\[\[.*players[ \t]*+\]\]")
+_BRACE = re.compile("{")
 _POINTS = range(-(10**18), 10**18 + 1)
 
 
@@ -60,16 +60,19 @@ def read(fields: Fields, _: str, text: str) -> tuple[list[Fact], Callable[[], li
             names.append(_new_name(player, names))
             played += _player_facts(seat, player)
         except BadInput as error:
-            raise BadInput(error.says, line=_line(text, seat, error.near) + 1) from None
+            raise BadInput(error.says, line=_line(text, "players", seat, error.near) + 1) from None
     played.sort(key=lambda fact: not isinstance(fact, f.Dealt))
 
     banker = _seat(fields["banker"], "banker", names) if "banker" in fields else None
     unit = Decimal(read_number(fields["unit"], "unit")) if "unit" in fields else None
     opening = f.ThirteenStarted(details, tuple(names), rules, banker, unit)
-    claims = [_claim(fields["claimed"], names)] if "claimed" in fields else []
+    claims = [_claim(fields["claimed"], names, text)] if "claimed" in fields else []
 
     def locate() -> list[int]:
-        lines = [_line(text, getattr(fact, "seat", 0), _FIELD_OF[type(fact)]) for fact in played]
+        lines = [
+            _line(text, "players", getattr(fact, "seat", 0), _FIELD_OF[type(fact)])
+            for fact in played
+        ]
         lines = [0, *lines, *(toml.line_of(text, "claimed") for _ in claims)]
         return [*lines, lines[-1]]
 
@@ -124,11 +127,12 @@ def _cards(value: object, key: str) -> Cards:
 def _seat(value: object, key: str, names: list[str]) -> Seat:
     name = as_text(value, key)
     if name not in names:
-        raise bad("unknown-name", key, field=key, name=quote(name), nearest=nearest(name, names))
+        near = "players" if key == "pairs" else key
+        raise bad("unknown-name", near, field=key, name=quote(name), nearest=nearest(name, names))
     return names.index(name)
 
 
-def _claim(value: object, names: list[str]) -> f.ResultClaimed:
+def _claim(value: object, names: list[str], text: str) -> f.ResultClaimed:
     claimed = lower_keys(as_table(value, "claimed"))
     check_keys(claimed, _CLAIMED)
     fouled = None
@@ -136,11 +140,16 @@ def _claim(value: object, names: list[str]) -> f.ResultClaimed:
         fouled = tuple(
             sorted({_seat(name, "fouled", names) for name in list_of(claimed, "fouled")})
         )
-    pairs = list_of(claimed, "pairs") if "pairs" in claimed else []
+    pairs = []
+    for n, pair in enumerate(list_of(claimed, "pairs") if "pairs" in claimed else []):
+        try:
+            pairs.append(_claimed_pair(lower_keys(as_table(pair, "pairs")), names))
+        except BadInput as error:
+            raise BadInput(error.says, line=_line(text, "pairs", n, error.near) + 1) from None
     points, net = (as_table(claimed.get(key, {}), key).items() for key in ("points", "net"))
     return f.ResultClaimed(
         fouled,
-        tuple(_claimed_pair(lower_keys(as_table(pair, "pairs")), names) for pair in pairs),
+        tuple(pairs),
         tuple(
             sorted((_seat(n, "points", names), as_whole(v, "points", _POINTS)) for n, v in points)
         ),
@@ -164,9 +173,12 @@ def _claimed_pair(pair: Fields, names: list[str]) -> f.ClaimedPair:
     return f.ClaimedPair(first, second, rows)
 
 
-def _line(text: str, seat: Seat, near: str) -> int:
-    headers = [header.start() for header in _PLAYER_HEADER.finditer(text)]
-    if seat >= len(headers):
+def _line(text: str, key: str, index: int, near: str) -> int:
+    """The line of `near` in one of a list's tables, written under `[[key]]` or in braces."""
+    starts = [found.start() for found in re.finditer(rf"(?im)^[ \t]*+\[\[.*{key}\W*?\]\]", text)]
+    if not starts and (opening := re.search(rf"(?i)\b{key}\W?[ \t]*+=[ \t]*+\[", text)):
+        starts = [brace.start() for brace in _BRACE.finditer(text, opening.end())]
+    if index >= len(starts):
         return toml.line_of(text, near)
-    end = headers[seat + 1] if seat + 1 < len(headers) else len(text)
-    return toml.line_of(text[:end], near, headers[seat])
+    start, end = [*starts, len(text)][index : index + 2]
+    return text.count("\n", 0, start) + toml.line_of(text[start:end], near)

@@ -42,7 +42,9 @@ def read(fields: Fields, code: str, text: str) -> tuple[list[Fact], Callable[[],
     details = read_details(fields)
     if code not in CODES:
         if not re.fullmatch(r"\w[\w/ '-]*", code):
-            raise bad("variant", "variant", value=quote(code), nearest=nearest(code, [*CODES, "13"]))
+            raise bad(
+                "variant", "variant", value=quote(code), nearest=nearest(code, [*CODES, "13"])
+            )
         return [UnsupportedHand(details, _any_players(fields), code), _CLOSED], lambda: [0, 0]
     if not _KNOWN.issuperset(fields):
         _check_spelling(fields)

@@ -37,7 +37,7 @@ def test_claims_get_the_oracles_diagnosis():
 
 def test_each_natural_agrees_with_brute_force():
     rng, held = random.Random(3), Counter()
-    for _ in range(120):
+    for _ in range(250):
         deck = rng.sample(DECK * 2, 104)
         cards = draw(rng, deck, wish(rng))
         for at in rng.sample(range(13), rng.choice([0, 0, 1, 2, 4])):

@@ -165,6 +165,11 @@ def test_a_mistake_in_a_list_of_players_has_that_players_line():
     assert (report.verdict, report.line) == ("unreadable", 4)
 
 
+def test_a_mistake_in_a_list_of_pairs_has_that_pairs_line():
+    text = changed("1, 1] }]", '1, 1] },\n  { players = ["Bo", "May"] }]')
+    assert "May" in text.splitlines()[audit_one(text).line - 1]
+
+
 @pytest.mark.parametrize("count", [0, 1, 9])
 def test_a_table_has_two_to_eight_players(count):
     players = ", ".join(f'{{ name = "p{n}" }}' for n in range(count))
