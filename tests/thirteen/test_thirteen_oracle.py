@@ -53,7 +53,7 @@ def test_each_natural_agrees_with_brute_force():
             holds = name in naturals_held(tuple(cards), wheel, True)
             assert line["rows"]["Mei"]["natural"] == (name if holds else None), cards
             held[name] += holds
-    assert all(held[name] for name in NATURALS)
+    assert [name for name in NATURALS if not held[name]] == []
 
 
 def scored_hands(seed):
