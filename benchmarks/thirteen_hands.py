@@ -22,7 +22,7 @@ def ordinary(count: int) -> str:
 
 
 def four_jokers(count: int) -> str:
-    """The slowest shape that a search found: eight players, and a claim that nothing explains.
+    """The slowest kind of hand: eight players, and a claim that nothing explains.
 
     Jokers count towards naturals, and each is in a different middle that must play down, so every
     rule change that the diagnosis tries has to search four rows again.
