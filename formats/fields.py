@@ -1,6 +1,7 @@
 """Typed access to a hand's TOML fields, and the details that both games share."""
 
 import datetime
+import unicodedata
 from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
@@ -94,9 +95,8 @@ def as_whole(value: object, key: str, allowed: range) -> int:
 
 
 def as_word(value: object, key: str, words: Collection[str]) -> str:
-    word = (
-        value.strip().lower().replace("_", "-").replace(" ", "-") if isinstance(value, str) else ""
-    )
+    typed = unicodedata.normalize("NFKC", value) if isinstance(value, str) else ""
+    word = typed.strip().lower().replace("_", "-").replace(" ", "-")
     if word not in words:
         raise bad(
             "word",

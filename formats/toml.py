@@ -16,6 +16,10 @@ Fields = dict[str, Any]
 _TYPED = str.maketrans("，＝［］｛｝＂“”‘’\u3000\u00a0", ',=[]{}"""\'\'  ')
 _LONGEST_NUMBER = 1000  # Python refuses to print an int of a few thousand digits.
 _LONG_NUMBER = re.compile(rf"(?m)(?:[=\[,]|^)[ \t]*+[+-]?(\d\w{{{_LONGEST_NUMBER}}})")
+# TOML wants quotes round a key such as 小美.
+_BARE_NAME = re.compile(
+    r"(?m)((?:^|[{,.\[])[ \t]*+)([A-Za-z0-9_-]*+[^\W\x00-\x7f][\w-]*+)(?=[ \t]*+[=.\]])"
+)
 _FENCE = re.compile(r"(?m)^```\w*$")  # Around a hand pasted from a chat.
 _STRING_OR_END = re.compile(r"""("{3}|'{3})(?s:.*?\1)?|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|\#.*|\]""")
 
@@ -31,7 +35,7 @@ def parse(text: str) -> Fields:
     try:
         return toml_rs.loads(text, parse_float=Decimal)
     except toml_rs.TOMLDecodeError as error:
-        if (plain := _FENCE.sub("", text.translate(_TYPED))) != text:
+        if (plain := _as_meant(text)) != text:
             return parse(plain)
         line = re.search(r"at line (\d+)", error.msg)
         says = say("error.toml", cause=error.msg.splitlines()[-1][:200])
@@ -41,6 +45,11 @@ def parse(text: str) -> Fields:
         raise BadInput(say("error.not-text"), line=text.count("\n", 0, at) + 1) from None
     except (ValueError, ArithmeticError, RecursionError) as error:
         raise bad("toml", cause=str(error).partition(";")[0][:200]) from None
+
+
+def _as_meant(text: str) -> str:
+    """Tried only on text that is not TOML as it stands."""
+    return _BARE_NAME.sub(r'\1"\2"', _FENCE.sub("", text.translate(_TYPED)))
 
 
 def line_of(text: str, near: str, start: int = 0) -> int:

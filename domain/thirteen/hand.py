@@ -59,6 +59,8 @@ class ThirteenHand(Hand):
             for player in self.players:
                 if player.seat == fact.seat and _PARTS[type(fact)] in player.events:
                     raise CannotApply(say("error.already-recorded", player=player.name))
+        if isinstance(fact, ResultClaimed) and self.claim is not None:
+            raise CannotApply(say("error.already-claimed"))
         super().enforce(fact)
 
     def findings(self) -> list[Finding]:

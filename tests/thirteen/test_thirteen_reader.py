@@ -209,3 +209,13 @@ def test_garbled_input_always_gets_a_verdict():
             assert report.to_json()
             verdicts.add(report.verdict)
     assert verdicts == {"clean", "faulty", "undetermined", "unreadable"}
+
+
+def test_chinese_names_need_no_quotes_as_keys_and_a_preset_may_be_full_width():
+    report = audit_one(
+        '[第一局]\nvariant = "13"\n_rules = "ｔａｉｗａｎ"\n'
+        '[[players]]\nname = "小美"\nrows = ["AdAc7s", "9h8s7h6s5d", "QdQsQc3h3s"]\n'
+        '[[players]]\nname = "阿明"\nrows = ["JcJsQh", "8d7d6c5s4d", "KsKdKh2h2s"]\n'
+        "[claimed]\npoints = { 小美 = 1, 阿明 = -1 }\n"
+    )
+    assert (report.hand, report.verdict) == ("第一局", "clean")
