@@ -28,6 +28,8 @@ def describe_event(hand: ThirteenHand, fact: Fact) -> Phrase:
         case Clocked(seat=seat, seconds=seconds, timed_out=timed_out) if seconds is not None:
             key = "step.timeout-after" if timed_out else "step.took"
             return say(key, player=names[seat], seconds=seconds)
+    if type(fact) is Fact:  # Withheld from this reader.
+        return say("step.withheld")
     return say("step.claim" if isinstance(fact, ResultClaimed) else "step.closed")
 
 

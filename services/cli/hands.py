@@ -7,14 +7,15 @@ from itertools import islice
 from cardspeak.formats.display.layout import Page
 from cardspeak.formats.report import to_json
 from cardspeak.services.cli.terminal import OK, show
-from cardspeak.services.store.catalogue import PAGE, Filter, Listing
-from cardspeak.services.store.store import SHORT_ID, Store
+from cardspeak.services.store.catalogue import PAGE, SHORT_ID, Listing
+from cardspeak.services.store.store import Store
 
+_FILTERS = ("player", "table", "date", "since", "until", "verdict", "rule")
 _COLUMNS = ("id", "hand", "date", "table", "game", "verdict", "rules", "players")
 
 
 def run(options: Namespace) -> int:
-    wanted = {name: getattr(options, name) for name in Filter.__slots__}
+    wanted = {name: getattr(options, name) for name in _FILTERS}
     with Store(options.store) as store:
         listings = islice(store.hands(**wanted), options.limit)
         if options.json:

@@ -1,16 +1,19 @@
 """The hand as an `eventsourcing` aggregate. It adds no rules of its own."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self, cast
 from uuid import UUID
 
+from eventsourcing.application import project_aggregate
 from eventsourcing.domain import Aggregate
 
 from cardspeak.domain import games
-from cardspeak.domain.facts import Fact, HandClosed
+from cardspeak.domain.facts import Fact, HandClosed, Opening
 from cardspeak.projections.receipt import Receipt, receipt_for
 from cardspeak.projections.replay import rule_on
 from cardspeak.projections.ruling import Ruling
+from cardspeak.services.store.disputes import DisputeClosed, DisputeOpened
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,42 +27,114 @@ class Origin:
     text: str
 
 
+@dataclass(frozen=True, slots=True)
+class Live:
+    """How a hand that is recorded as it is played began."""
+
+    enforce: bool
+    redeal_of: str = ""  # The void hand's id.
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Marks a command's last event, so that a retry can be told from the log alone."""
+
+    key: bytes
+    digest: bytes
+    first: int
+
+
+@dataclass(frozen=True)
+class HandEvent(Aggregate.Event):
+    request: Request | None = field(default=None, kw_only=True)
+
+
 class HandAggregate(Aggregate):
+    """Its events are its facts, then its receipt, then any disputes."""
+
     INITIAL_VERSION = 0  # So that a finding's event index is the event's version.
 
     @dataclass(frozen=True)
-    class Started(Aggregate.Created):
-        opening: Fact
+    class Started(Aggregate.Created, HandEvent):
+        opening: Opening
         origin: Origin | None
+        live: Live | None = None
 
     @dataclass(frozen=True)
-    class Recorded(Aggregate.Event):
+    class Recorded(HandEvent):
         fact: Fact
 
         def apply(self, aggregate: "HandAggregate") -> None:
             aggregate.hand.play(self.fact)
 
     @dataclass(frozen=True)
-    class Receipted(Aggregate.Event):
+    class Proposed(Recorded):
+        """It is stored as `Recorded`, so a later change of the rules cannot refuse it after all."""
+
+        def apply(self, aggregate: "HandAggregate") -> None:
+            aggregate.hand.enforce(self.fact)
+
+    @dataclass(frozen=True)
+    class Receipted(HandEvent):
         receipt: Receipt
 
         def apply(self, aggregate: "HandAggregate") -> None:
             aggregate.receipt = self.receipt
 
-    def __init__(self, opening: Fact, origin: Origin | None) -> None:
+    @dataclass(frozen=True)
+    class Disputed(HandEvent):
+        opened: DisputeOpened
+
+        def apply(self, aggregate: "HandAggregate") -> None:
+            aggregate.disputes[self.originator_version] = self.opened
+            aggregate.open_disputes.add(self.originator_version)
+
+    @dataclass(frozen=True)
+    class Decided(HandEvent):
+        closed: DisputeClosed
+
+        def apply(self, aggregate: "HandAggregate") -> None:
+            aggregate.open_disputes.remove(self.closed.dispute)
+
+    def __init__(self, opening: Fact, origin: Origin | None, live: Live | None) -> None:
         self.hand = games.start(opening)
-        self.origin = origin
+        self.origin, self.live = origin, live
         self.receipt: Receipt | None = None
+        self.disputes: dict[int, DisputeOpened] = {}  # By the event that opened each.
+        self.open_disputes: set[int] = set()
 
     @classmethod
-    def start(cls, hand_id: UUID, opening: Fact, origin: Origin | None) -> Self:
-        return cls._create(cls.Started, id=hand_id, opening=opening, origin=origin)
+    def start(
+        cls, hand_id: UUID, opening: Fact, origin: Origin | None, live: Live | None = None
+    ) -> Self:
+        return cls._create(cls.Started, id=hand_id, opening=opening, origin=origin, live=live)
+
+    @classmethod
+    def rebuilt(cls, events: Sequence[HandEvent]) -> Self:
+        return cast(Self, project_aggregate(None, events))
+
+    @property
+    def enforces(self) -> bool:
+        return self.live is not None and self.live.enforce
+
+    def new_events(self) -> list[HandEvent]:
+        return cast(list[HandEvent], self.collect_events())
 
     def observe(self, fact: Fact) -> None:
         self.trigger_event(self.Recorded, fact=self.hand.spell_out(fact))
+
+    def enforce(self, fact: Fact) -> None:
+        """A refusal leaves no event."""
+        self.trigger_event(self.Proposed, fact=self.hand.spell_out(fact))
 
     def close(self) -> Ruling:
         self.observe(HandClosed())
         ruling = rule_on(self.hand)
         self.trigger_event(self.Receipted, receipt=receipt_for(ruling))
         return ruling
+
+    def open_dispute(self, opened: DisputeOpened) -> None:
+        self.trigger_event(self.Disputed, opened=opened)
+
+    def close_dispute(self, closed: DisputeClosed) -> None:
+        self.trigger_event(self.Decided, closed=closed)

@@ -1,9 +1,10 @@
 """The `eventsourcing` application: the library owns versions, write conflicts and the log."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple, cast
 from uuid import UUID
 
 from eventsourcing.application import Application
@@ -13,15 +14,17 @@ from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLite
 from eventsourcing.utils import Environment, EnvType
 from google.protobuf.message import DecodeError
 
-from cardspeak.domain.games import HouseRules
+from cardspeak.domain.games import HouseRules, pinned_rules
 from cardspeak.formats.presets.content import content, content_id, from_content
-from cardspeak.services.store import catalogue
-from cardspeak.services.store.aggregate import HandAggregate
-from cardspeak.services.store.catalogue import Catalogue, Listing
+from cardspeak.projections.replay import rule_on
+from cardspeak.services.store import catalogue, requests
+from cardspeak.services.store.aggregate import HandAggregate, HandEvent
+from cardspeak.services.store.catalogue import Catalogue, Listing, live_listing
 from cardspeak.services.store.codec import Codec
 from cardspeak.services.store.database import LOCK_SECONDS
 from cardspeak.services.store.errors import store_error
 from cardspeak.services.store.mapper import HandMapper
+from cardspeak.services.store.requests import Requests, Served
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +36,24 @@ class Entry:
     rules: HouseRules | None
 
 
+class Place(NamedTuple):
+    """Where an event stands in the log, and in its hand."""
+
+    position: int
+    hand_id: str
+    version: int
+
+
 class HandRecorder(SQLiteApplicationRecorder):
+    def insert_events(
+        self, stored_events: Sequence[StoredEvent], **kwargs: Any
+    ) -> Sequence[int] | None:
+        with self.datastore.get_connection(commit=True) as connection:
+            # Some builds of SQLite would otherwise report a commit before it is on disk.
+            connection.cursor().execute("PRAGMA synchronous = FULL")
+            with connection.transaction(commit=True) as cursor:
+                return self._insert_events(cursor, stored_events, **kwargs)
+
     def _insert_events(
         self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
     ) -> Sequence[int] | None:
@@ -45,7 +65,14 @@ class HandRecorder(SQLiteApplicationRecorder):
             catalogue.add(c, position, entry.listing, entry.lineage)
         pinned = {id(entry.rules): entry.rules for entry in entries if entry.rules is not None}
         rows = [(content_id(rules), content(rules)) for rules in pinned.values()]
-        c.executemany("INSERT OR IGNORE INTO house_rules VALUES (?, ?)", rows)
+        if rows:
+            c.executemany("INSERT OR IGNORE INTO house_rules VALUES (?, ?)", rows)
+        for hand_id, ruling in kwargs.get("ended", ()):
+            catalogue.end(c, hand_id, ruling)
+        for hand_id, still_open in kwargs.get("disputed", ()):
+            catalogue.count_disputes(c, hand_id, still_open)
+        if served := kwargs.get("served"):
+            requests.add(c, served)
         return positions
 
 
@@ -55,7 +82,7 @@ class HandHistory(Application[UUID]):
     def __init__(self, uri: str) -> None:
         self.codec = Codec(lru_cache(maxsize=256)(self._rules_by_id))
         super().__init__({"SQLITE_DBNAME": uri, "SQLITE_LOCK_TIMEOUT": str(LOCK_SECONDS)})
-        self.catalogue = Catalogue(self.datastore)
+        self.catalogue, self.requests = Catalogue(self.datastore), Requests(self.datastore)
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
         """The library would also take settings from the process's environment."""
@@ -73,11 +100,50 @@ class HandHistory(Application[UUID]):
         return HandRecorder(self.datastore)
 
     def load(self, hand_id: str) -> HandAggregate:
-        try:
+        with _undamaged(hand_id):
             hand: HandAggregate = self.repository.get(UUID(hand_id))
-        except (DecodeError, EventSourcingError, LookupError, ValueError, AssertionError) as error:
-            raise store_error("bad-hand", hand=hand_id, cause=str(error)) from error
         return hand
+
+    def events_of(self, hand_id: str) -> list[HandEvent]:
+        """None at all, if there is no such hand."""
+        with _undamaged(hand_id):
+            events = cast(list[HandEvent], list(self.events.get(UUID(hand_id))))
+            if events and events[-1].originator_version != len(events) - 1:
+                raise ValueError("an event is missing")
+        return events
+
+    def save_live(self, events: Sequence[HandEvent], hands: Sequence[HandAggregate]) -> None:
+        """New events of these hands, and all that follows from them, in one transaction."""
+        by_id = {hand.id: hand for hand in hands}
+        entries, ended, disputed, served = [], [], [], []
+        for event in events:
+            hand = by_id[event.originator_id]
+            if isinstance(event, HandAggregate.Started):
+                entries.append(Entry(live_listing(hand), None, pinned_rules(event.opening)))
+            elif isinstance(event, HandAggregate.Receipted):
+                ended.append((hand.id.hex, rule_on(hand.hand)))
+            elif isinstance(event, HandAggregate.Disputed | HandAggregate.Decided):
+                disputed.append((hand.id.hex, len(hand.open_disputes)))
+            if (mark := event.request) is not None:
+                last = event.originator_version
+                served.append(Served(mark.key, mark.digest, hand.id.hex, mark.first, last))
+        self.events.put(events, entries=entries, ended=ended, disputed=disputed, served=served)
+
+    def head(self) -> int:
+        return self.recorder.max_notification_id() or 0
+
+    def places(self, after: int, limit: int, hand_id: str | None = None) -> list[Place]:
+        """The events past a position: all of them, or those of one hand."""
+        # With a hand, the + keeps SQLite to that hand's index.
+        where = "rowid > :after" if hand_id is None else "+rowid > :after AND originator_id = :id"
+        order = "rowid" if hand_id is None else "originator_version"
+        with self.datastore.transaction(commit=False) as cursor:
+            cursor.execute(
+                "SELECT rowid, originator_id, originator_version FROM stored_events"
+                f" WHERE {where} ORDER BY {order} LIMIT {limit}",
+                {"after": after, "id": hand_id},
+            )
+            return [Place(*row) for row in cursor.fetchall()]
 
     def secret(self) -> bytes:
         return bytes(self._one("SELECT value FROM settings WHERE name = ?", "secret"))
@@ -91,3 +157,11 @@ class HandHistory(Application[UUID]):
             if (row := cursor.fetchone()) is None:
                 raise DatabaseError(f"{key} is missing: malformed store")
             return row[0]
+
+
+@contextmanager
+def _undamaged(hand_id: str) -> Iterator[None]:
+    try:
+        yield
+    except (DecodeError, EventSourcingError, LookupError, ValueError, AssertionError) as error:
+        raise store_error("bad-hand", hand=hand_id, cause=str(error)) from error

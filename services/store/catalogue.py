@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC
 from hashlib import sha256
 from typing import Any
 
@@ -10,9 +11,12 @@ from eventsourcing.sqlite import SQLiteCursor, SQLiteDatastore
 
 from cardspeak.domain.facts import Opening, UnsupportedHand
 from cardspeak.domain.poker.facts import PokerStarted
-from cardspeak.projections.ruling import Ruling
+from cardspeak.projections.ruling import Ruling, Status, Verdict
+from cardspeak.services.store.aggregate import HandAggregate, Origin
 
 PAGE = 500
+SHORT_ID = 12
+LIVE = "live"  # The source of a hand that was recorded as it was played.
 
 SCHEMA = (
     """CREATE TABLE hands (
@@ -20,12 +24,14 @@ SCHEMA = (
         source TEXT NOT NULL, site TEXT NOT NULL, table_name TEXT NOT NULL, date TEXT NOT NULL,
         time TEXT NOT NULL, game TEXT NOT NULL, verdict TEXT NOT NULL, status TEXT,
         players TEXT NOT NULL, rules TEXT NOT NULL, lineage TEXT, version_of TEXT,
-        conflict INTEGER NOT NULL)""",
+        conflict INTEGER NOT NULL, live INTEGER NOT NULL, open_disputes INTEGER NOT NULL)""",
     "CREATE INDEX hands_by_hand ON hands (hand)",
     "CREATE INDEX hands_by_table ON hands (table_name) WHERE table_name != ''",
     "CREATE INDEX hands_by_date ON hands (date) WHERE date != ''",
     "CREATE INDEX hands_by_verdict ON hands (verdict)",
     "CREATE INDEX hands_by_lineage ON hands (lineage) WHERE lineage IS NOT NULL",
+    "CREATE INDEX hands_in_play ON hands (position) WHERE live",
+    "CREATE INDEX hands_in_dispute ON hands (position) WHERE open_disputes",
     """CREATE TABLE hand_players (
         player TEXT, position INTEGER, PRIMARY KEY (player, position)) WITHOUT ROWID""",
     """CREATE TABLE hand_rules (
@@ -33,7 +39,7 @@ SCHEMA = (
 )
 _COLUMNS = (
     "id, hand, source, site, table_name, date, time, game, verdict, status, players, rules,"
-    " version_of, conflict"
+    " version_of, conflict, live, open_disputes"
 )
 
 
@@ -55,6 +61,8 @@ class Listing:
     rules: tuple[str, ...]  # Those that found something.
     version_of: str | None = None  # The first stored record of the same hand.
     conflict: bool = False  # It contradicts an earlier record of that hand.
+    live: bool = False  # It has not ended, and until it does nothing listed draws on its cards.
+    open_disputes: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +76,10 @@ class Filter:
     until: str | None = None
     verdict: str | None = None
     rule: str | None = None
+    number: str | None = None
+    site: str | None = None
+    live: bool | None = None
+    disputed: bool | None = None
 
 
 _CONDITIONS = {
@@ -75,8 +87,10 @@ _CONDITIONS = {
     "date": "date != '' AND date BETWEEN :date AND :date || '~'",
     "since": "date != '' AND date >= :since",
     "until": "date != '' AND date <= :until || '~'",
-    "verdict": "verdict = :verdict",
+    "number": "hand = :number",
 }
+# A partial index serves only a query that spells out its condition.
+_FLAGS = {"live": "live", "disputed": "open_disputes"}
 _JOINS = {
     "player": "JOIN hand_players USING (position)",
     "rule": "JOIN hand_rules USING (position)",
@@ -94,11 +108,34 @@ def listing_of(hand_id: str, hand: str, source: str, ruling: Ruling) -> Listing:
         details.date,
         details.time,
         _game(opening),
-        ruling.verdict,
-        None if isinstance(opening, UnsupportedHand) else ruling.status,
-        opening.players,
-        tuple(sorted({finding.rule.id for finding in ruling.findings})),
+        players=opening.players,
+        **findings_of(ruling),
     )
+
+
+def findings_of(ruling: Ruling) -> dict[str, Any]:
+    """The fields of a listing that depend on the cards."""
+    return {
+        "verdict": ruling.verdict,
+        "status": None if isinstance(ruling.opening, UnsupportedHand) else ruling.status,
+        "rules": tuple(sorted({finding.rule.id for finding in ruling.findings})),
+    }
+
+
+def names_of(hand_id: str, opening: Opening, origin: Origin | None) -> tuple[str, str]:
+    """A hand's source, and what reports call it."""
+    if origin is not None:
+        return origin.source, origin.hand
+    return LIVE, opening.details.number or hand_id[:SHORT_ID]
+
+
+def live_listing(stored: HandAggregate) -> Listing:
+    """As a live hand is first listed. Without a date of its own, it has the day that it began."""
+    opening, hand_id = stored.hand.opening, stored.id.hex
+    source, hand = names_of(hand_id, opening, None)
+    listing = listing_of(hand_id, hand, source, Ruling(opening, Status.OPEN, []))
+    date = listing.date or stored.created_on.astimezone(UTC).date().isoformat()
+    return replace(listing, date=date, verdict=Verdict.UNDETERMINED, live=True)
 
 
 def lineage_of(opening: Opening) -> str | None:
@@ -124,22 +161,64 @@ def add(cursor: SQLiteCursor, position: int, listing: Listing, lineage: str | No
     )
 
 
+def end(cursor: SQLiteCursor, hand_id: str, ruling: Ruling) -> None:
+    """A live hand has closed. Only now may a later record of it be compared with it."""
+    found = findings_of(ruling)
+    cursor.execute(
+        "UPDATE hands SET verdict = ?, status = ?, rules = ?, lineage = ?, live = 0 WHERE id = ?",
+        (
+            found["verdict"],
+            found["status"],
+            json.dumps(found["rules"]),
+            lineage_of(ruling.opening),
+            hand_id,
+        ),
+    )
+    cursor.executemany(
+        "INSERT INTO hand_rules SELECT ?, position FROM hands WHERE id = ?",
+        [(rule, hand_id) for rule in found["rules"]],
+    )
+
+
+def count_disputes(cursor: SQLiteCursor, hand_id: str, still_open: int) -> None:
+    cursor.execute("UPDATE hands SET open_disputes = ? WHERE id = ?", (still_open, hand_id))
+
+
 class Catalogue:
     def __init__(self, datastore: SQLiteDatastore) -> None:
         self._datastore = datastore
 
     def search(self, wanted: Filter) -> Iterator[Listing]:
         """In the order stored, a page at a time, so that no read holds the store for long."""
+        after = 0
+        while page := self.page(wanted, after, PAGE):
+            yield from (listing for _, listing in page)
+            after = page[-1][0]
+
+    def page(self, wanted: Filter, after: int, limit: int) -> list[tuple[int, Listing]]:
+        """The first hands past a position, each with its own."""
         values = {name: getattr(wanted, name) for name in Filter.__slots__}
         given = [name for name, value in values.items() if value is not None]
         joins = " ".join(_JOINS[name] for name in given if name in _JOINS)
-        conditions = [_CONDITIONS.get(name, f"{name} = :{name}") for name in given]
+        conditions = [
+            ("" if values[name] else "NOT ") + _FLAGS[name]
+            if name in _FLAGS
+            else _CONDITIONS.get(name, f"{name} = :{name}")
+            for name in given
+        ]
         where = " AND ".join(["position > :after", *conditions])
         query = f"SELECT position, {_COLUMNS} FROM hands {joins} WHERE {where} ORDER BY position"
-        after = 0
-        while rows := self._rows(f"{query} LIMIT {PAGE}", {**values, "after": after}):
-            yield from (_listing(row[1:]) for row in rows)
-            after = rows[-1][0]
+        rows = self._rows(f"{query} LIMIT {limit}", {**values, "after": after})
+        return [(row[0], _listing(row[1:])) for row in rows]
+
+    def played_by(self, player: str, site: str, ids: Sequence[str]) -> list[str]:
+        marks = ", ".join("?" * len(ids))
+        # CROSS JOIN keeps SQLite from starting at all of the player's hands.
+        query = (
+            "SELECT id FROM hands CROSS JOIN hand_players USING (position)"
+            f" WHERE player = ? AND site = ? AND id IN ({marks})"
+        )
+        return [row[0] for row in self._rows(query, (player, site, *ids))]
 
     def stored(self, ids: Sequence[str]) -> set[str]:
         marks = ", ".join("?" * len(ids))
@@ -176,9 +255,9 @@ class Catalogue:
 
 
 def _listing(row: Sequence[Any]) -> Listing:
-    *head, players, rules, version_of, conflict = row
+    *head, players, rules, version_of, conflict, live, open_disputes = row
     values: list[Any] = [*head, tuple(json.loads(players)), tuple(json.loads(rules)), version_of]
-    values.append(bool(conflict))
+    values += [bool(conflict), bool(live), open_disputes]
     return Listing(*values)
 
 

@@ -7,7 +7,7 @@ import stat
 from contextlib import closing
 from pathlib import Path
 
-from cardspeak.services.store.catalogue import SCHEMA
+from cardspeak.services.store import catalogue, requests
 from cardspeak.services.store.errors import store_error
 
 FORMAT = 1
@@ -21,6 +21,10 @@ _TABLES = (
         PRIMARY KEY (originator_id, originator_version))""",
     "CREATE TABLE house_rules (id TEXT PRIMARY KEY, content TEXT NOT NULL) WITHOUT ROWID",
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID",
+    """CREATE TABLE tokens (
+        hash BLOB NOT NULL UNIQUE, id TEXT NOT NULL UNIQUE, role TEXT NOT NULL,
+        player TEXT NOT NULL, site TEXT NOT NULL, label TEXT NOT NULL, issued TEXT NOT NULL,
+        revoked TEXT)""",
 )
 
 
@@ -71,7 +75,7 @@ def _format(db: sqlite3.Connection) -> int:
 def _create(db: sqlite3.Connection) -> None:
     db.execute("BEGIN IMMEDIATE")
     if not _format(db):  # Another import may have got here first.
-        for statement in (*_TABLES, *SCHEMA):
+        for statement in (*_TABLES, *catalogue.SCHEMA, *requests.SCHEMA):
             db.execute(statement)
         db.execute("INSERT INTO settings VALUES ('secret', ?)", (secrets.token_bytes(32),))
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")

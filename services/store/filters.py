@@ -25,15 +25,15 @@ def checked_filter(
     return Filter(
         player and printable(player),
         table and printable(table),
-        _iso(date),
-        _iso(since),
-        _iso(until),
+        iso_date(date),
+        iso_date(since),
+        iso_date(until),
         None if verdict is None else as_word(verdict, "verdict", tuple(Verdict)),
         None if rule is None else as_word(rule, "rule", RULE_IDS),
     )
 
 
-def _iso(date: str | None) -> str | None:
+def iso_date(date: str | None) -> str | None:
     if date is None:
         return None
     match = _DATE.fullmatch(date.strip())

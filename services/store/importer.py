@@ -49,7 +49,7 @@ class Importer:
                 self.counts.unreadable += 1
                 on_unreadable(record)
                 continue
-            hand_id, lineage = self._identify(record), lineage_of(record.opening)
+            hand_id, lineage = self.identify(record), lineage_of(record.opening)
             if hand_id in batch:
                 self.counts.duplicates += 1
                 continue
@@ -63,7 +63,7 @@ class Importer:
         self._store(batch)
         return self.counts
 
-    def _identify(self, record: Record) -> str:
+    def identify(self, record: Record) -> str:
         """From the facts and the hand's key, under the store's secret so as to betray no card."""
         parts = [record.key.encode()]
         encode = self._history.codec.encode

@@ -15,8 +15,8 @@ from cardspeak.domain.cards import UNKNOWN
 from cardspeak.domain.facts import Fact
 from cardspeak.domain.poker.facts import Exposed, HoleCards
 from cardspeak.domain.thirteen.facts import Arranged, Dealt
-from cardspeak.projections.receipt import Receipt
-from cardspeak.services.store.aggregate import HandAggregate, Origin
+from cardspeak.services.store import disputes
+from cardspeak.services.store.aggregate import HandAggregate, HandEvent, Live, Origin, Request
 from cardspeak.services.store.codec import TOPICS, Codec
 from cardspeak.v1 import events_pb2 as pb
 
@@ -43,22 +43,12 @@ class HandMapper(Mapper[UUID]):
 
     def to_stored_event(self, domain_event: DomainEventProtocol[UUID]) -> StoredEvent:
         happened: Any = domain_event
-        sealed = b""
-        if isinstance(happened, HandAggregate.Receipted):
-            topic = pb.Receipt.DESCRIPTOR.full_name
-            event = pb.Event(receipt=_receipt_out(happened.receipt))
-        elif isinstance(happened, HandAggregate.Started):
-            topic = TOPICS[type(happened.opening)]
-            event = pb.Event(fact=self.codec.encode(happened.opening))
-            if happened.origin is not None:
-                event.origin.CopyFrom(_origin_out(happened.origin))
-                sealed = _seal(event, pb.Sealed(text=happened.origin.text))
-        else:
-            fact, public = happened.fact, face_down(happened.fact)
-            topic, event = TOPICS[type(fact)], pb.Event(fact=self.codec.encode(public))
-            if public is not fact:
-                sealed = _seal(event, pb.Sealed(fact=self.codec.encode(fact)))
-        event.recorded_at = (happened.timestamp - _EPOCH) // _MICROSECOND
+        topic, event, secret = self._body_out(happened)
+        sealed = b"" if secret is None else _seal(event, secret)
+        event.recorded_at = microseconds(happened.timestamp)
+        if (request := happened.request) is not None:
+            event.request.key, event.request.digest = request.key, request.digest
+            event.request.first = request.first
         state = pb.Stored(event=event.SerializeToString(), sealed=sealed).SerializeToString()
         return StoredEvent(happened.originator_id, happened.originator_version, topic, state)
 
@@ -68,15 +58,62 @@ class HandMapper(Mapper[UUID]):
         if event.seal and event.seal != sha256(stored.sealed).digest():
             raise ValueError("sealed cards do not match their seal")
         hand_id, version = stored_event.originator_id, stored_event.originator_version
-        assert isinstance(hand_id, UUID)
         at = _EPOCH + event.recorded_at * _MICROSECOND
-        if event.HasField("receipt"):
-            return HandAggregate.Receipted(hand_id, version, at, _receipt_back(event.receipt))
+        mark = event.request
+        request = Request(mark.key, mark.digest, mark.first) if mark.key else None
+        kind, *body = self._body_back(event, sealed, version)
+        happened: HandEvent = kind(hand_id, version, at, *body, request=request)
+        return happened
+
+    def _body_out(self, happened: Any) -> tuple[str, pb.Event, pb.Sealed | None]:
+        """The topic, the public event, and what is to be sealed."""
+        if isinstance(happened, HandAggregate.Recorded):
+            fact, public = happened.fact, face_down(happened.fact)
+            secret = None if public is fact else pb.Sealed(fact=self.codec.encode(fact))
+            return TOPICS[type(fact)], pb.Event(fact=self.codec.encode(public)), secret
+        if isinstance(happened, HandAggregate.Started):
+            event, origin = pb.Event(fact=self.codec.encode(happened.opening)), happened.origin
+            if (live := happened.live) is not None:
+                event.live.mode = pb.MODE_ENFORCE if live.enforce else pb.MODE_OBSERVE
+                event.live.redeal_of = live.redeal_of
+            if origin is None:
+                return TOPICS[type(happened.opening)], event, None
+            event.origin.CopyFrom(_origin_out(origin))
+            return TOPICS[type(happened.opening)], event, pb.Sealed(text=origin.text)
+        if isinstance(happened, HandAggregate.Receipted):
+            receipt = disputes.receipt_out(happened.receipt)
+            return receipt.DESCRIPTOR.full_name, pb.Event(receipt=receipt), None
+        if isinstance(happened, HandAggregate.Disputed):
+            opened = disputes.opened_out(happened.opened)
+            secret = pb.Sealed(text=opened.claim, ruling=opened.ruling)
+            opened.ClearField("claim")
+            opened.ClearField("ruling")
+            return opened.DESCRIPTOR.full_name, pb.Event(dispute_opened=opened), secret
+        closed = disputes.closed_out(happened.closed)
+        secret = pb.Sealed(text=closed.decision)
+        closed.ClearField("decision")
+        return closed.DESCRIPTOR.full_name, pb.Event(dispute_closed=closed), secret
+
+    def _body_back(self, event: pb.Event, sealed: pb.Sealed, version: int) -> tuple[Any, ...]:
+        """The event's class, and then its own fields."""
+        body = event.WhichOneof("body")
+        if body == "receipt":
+            return HandAggregate.Receipted, disputes.receipt_back(event.receipt)
+        if body == "dispute_opened":
+            return HandAggregate.Disputed, disputes.opened_back(event.dispute_opened, sealed)
+        if body == "dispute_closed":
+            return HandAggregate.Decided, disputes.closed_back(event.dispute_closed, sealed)
         fact = self.codec.decode(sealed.fact if sealed.HasField("fact") else event.fact)
         if version > HandAggregate.INITIAL_VERSION:
-            return HandAggregate.Recorded(hand_id, version, at, fact)
+            return HandAggregate.Recorded, fact
         origin = _origin_back(event.origin, sealed.text) if event.HasField("origin") else None
-        return HandAggregate.Started(hand_id, version, at, get_topic(HandAggregate), fact, origin)
+        mode = event.live.mode
+        live = Live(mode == pb.MODE_ENFORCE, event.live.redeal_of) if mode else None
+        return HandAggregate.Started, get_topic(HandAggregate), fact, origin, live
+
+
+def microseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MICROSECOND
 
 
 def _seal(event: pb.Event, secret: pb.Sealed) -> bytes:
@@ -94,19 +131,3 @@ def _origin_out(origin: Origin) -> pb.Origin:
 def _origin_back(origin: pb.Origin, text: str) -> Origin:
     lines = tuple(origin.line + offset for offset in origin.offsets)
     return Origin(origin.source, origin.hand, origin.line, lines, text)
-
-
-def _receipt_out(receipt: Receipt) -> pb.Receipt:
-    return pb.Receipt(
-        edition=receipt.edition,
-        release=receipt.release,
-        verdict=receipt.verdict,
-        status=receipt.status,
-        net=receipt.net,
-        findings=receipt.findings,
-    )
-
-
-def _receipt_back(receipt: pb.Receipt) -> Receipt:
-    net, findings = tuple(receipt.net), tuple(receipt.findings)
-    return Receipt(receipt.verdict, receipt.status, net, findings, receipt.edition, receipt.release)

@@ -20,12 +20,13 @@ from cardspeak.services.auditing import Path, Rules, chosen_language, chosen_rul
 from cardspeak.services.store import database
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.application import HandHistory
-from cardspeak.services.store.catalogue import Listing
+from cardspeak.services.store.catalogue import SHORT_ID, Listing
 from cardspeak.services.store.errors import plain_errors, store_error
 from cardspeak.services.store.filters import checked_filter
 from cardspeak.services.store.importer import Imported, Importer
+from cardspeak.services.tokens import Tokens
+from cardspeak.services.views import Reader, Role, visible_facts
 
-SHORT_ID = 12
 _CANDIDATES_SHOWN = 10
 _ID = re.compile(r"[0-9a-f]{8,32}")
 
@@ -37,6 +38,7 @@ class Store:
         self.path, self._write = os.fspath(path), write
         with plain_errors(self.path):
             self._history = HandHistory(database.prepare(self.path, write=write))
+        self.tokens = Tokens(self._history.datastore)
 
     def __enter__(self) -> Self:
         return self
@@ -115,7 +117,8 @@ class Store:
     def retelling(self, hand: str, *, at: int | None = None, rules: Rules = None) -> Retelling:
         listing = self.find(hand)
         stored = self._load(listing)
-        facts, origin = stored.hand.facts, stored.origin
+        # Whoever holds the file is shown what an auditor is, so no card of a hand in play.
+        facts, origin = visible_facts(stored.hand.facts, Reader(Role.AUDITOR)), stored.origin
         if at is not None and not 0 <= at < len(facts):
             raise store_error("no-such-event", event=at, last=len(facts) - 1)
         whole = at in (None, len(facts) - 1)
@@ -129,7 +132,7 @@ class Store:
             listing.id,
             listing.source,
             listing.hand,
-            origin.line if origin else None,
+            (origin.line or None) if origin else None,
             origin.lines if origin else (),
             facts,
             what_if,

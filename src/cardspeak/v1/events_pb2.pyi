@@ -10,6 +10,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -20,6 +21,58 @@ else:
     from typing_extensions import TypeAlias as _TypeAlias, Never as _Never
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class _Outcome:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    OUTCOME_UNSPECIFIED: _Outcome.ValueType  # 0
+    """Never stored."""
+    OUTCOME_UPHELD: _Outcome.ValueType  # 1
+    """The claim was right, in whole or in part."""
+    OUTCOME_REJECTED: _Outcome.ValueType  # 2
+    """The claim was wrong."""
+    OUTCOME_WITHDRAWN: _Outcome.ValueType  # 3
+    """The claim was dropped before anyone decided it."""
+
+class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
+    """How a dispute ended."""
+
+OUTCOME_UNSPECIFIED: Outcome.ValueType  # 0
+"""Never stored."""
+OUTCOME_UPHELD: Outcome.ValueType  # 1
+"""The claim was right, in whole or in part."""
+OUTCOME_REJECTED: Outcome.ValueType  # 2
+"""The claim was wrong."""
+OUTCOME_WITHDRAWN: Outcome.ValueType  # 3
+"""The claim was dropped before anyone decided it."""
+Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
+
+class _Mode:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Mode.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    MODE_UNSPECIFIED: _Mode.ValueType  # 0
+    """Never stored."""
+    MODE_ENFORCE: _Mode.ValueType  # 1
+    """It is refused, and leaves no event."""
+    MODE_OBSERVE: _Mode.ValueType  # 2
+    """It is stored as it happened, and gets a finding."""
+
+class Mode(_Mode, metaclass=_ModeEnumTypeWrapper):
+    """What happens to a fact that breaks a rule."""
+
+MODE_UNSPECIFIED: Mode.ValueType  # 0
+"""Never stored."""
+MODE_ENFORCE: Mode.ValueType  # 1
+"""It is refused, and leaves no event."""
+MODE_OBSERVE: Mode.ValueType  # 2
+"""It is stored as it happened, and gets a finding."""
+Global___Mode: _TypeAlias = Mode  # noqa: Y015
 
 @_typing.final
 class Fact(_message.Message):
@@ -346,6 +399,160 @@ class Receipt(_message.Message):
 Global___Receipt: _TypeAlias = Receipt  # noqa: Y015
 
 @_typing.final
+class DisputeOpened(_message.Message):
+    """A dispute is opened. Disputes follow the receipt, and change nothing before them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    CLAIM_FIELD_NUMBER: _builtins.int
+    RULING_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The player that it is for, if any."""
+    claim: _builtins.str
+    """What is said to be wrong. It may name cards, so it is sealed."""
+    by: _builtins.str
+    """The id of the token that opened it."""
+    @_builtins.property
+    def ruling(self) -> Global___Receipt:
+        """The result that the service derived when the dispute was opened. Sealed."""
+
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int | None = ...,
+        claim: _builtins.str = ...,
+        ruling: Global___Receipt | None = ...,
+        by: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "ruling", b"ruling", "seat", b"seat"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seat", b"_seat", "by", b"by", "claim", b"claim", "ruling", b"ruling", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+
+Global___DisputeOpened: _TypeAlias = DisputeOpened  # noqa: Y015
+
+@_typing.final
+class DisputeClosed(_message.Message):
+    """A dispute is closed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class RefundsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.int
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.int = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    DISPUTE_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    DECISION_FIELD_NUMBER: _builtins.int
+    REFUNDS_FIELD_NUMBER: _builtins.int
+    BY_FIELD_NUMBER: _builtins.int
+    dispute: _builtins.int
+    """The index of the event that opened it."""
+    outcome: Global___Outcome.ValueType
+    """How it ended."""
+    decision: _builtins.str
+    """The decision in words. It may name cards, so it is sealed."""
+    by: _builtins.str
+    """The id of the token that closed it."""
+    @_builtins.property
+    def refunds(self) -> _containers.ScalarMap[_builtins.int, _builtins.str]:
+        """Money paid back, by seat, as decimals in the hand's own unit."""
+
+    def __init__(
+        self,
+        *,
+        dispute: _builtins.int = ...,
+        outcome: Global___Outcome.ValueType = ...,
+        decision: _builtins.str = ...,
+        refunds: _abc.Mapping[_builtins.int, _builtins.str] | None = ...,
+        by: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by", b"by", "decision", b"decision", "dispute", b"dispute", "outcome", b"outcome", "refunds", b"refunds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DisputeClosed: _TypeAlias = DisputeClosed  # noqa: Y015
+
+@_typing.final
+class Live(_message.Message):
+    """How a hand that is recorded as it is played began."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODE_FIELD_NUMBER: _builtins.int
+    REDEAL_OF_FIELD_NUMBER: _builtins.int
+    mode: Global___Mode.ValueType
+    """Its mode."""
+    redeal_of: _builtins.str
+    """The id of the void hand that it was dealt again from."""
+    def __init__(
+        self,
+        *,
+        mode: Global___Mode.ValueType = ...,
+        redeal_of: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["mode", b"mode", "redeal_of", b"redeal_of"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Live: _TypeAlias = Live  # noqa: Y015
+
+@_typing.final
+class Request(_message.Message):
+    """The command that stored some events. Its hashes are keyed with the store's secret."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    DIGEST_FIELD_NUMBER: _builtins.int
+    FIRST_FIELD_NUMBER: _builtins.int
+    key: _builtins.bytes
+    """A hash of the request id and of who sent it."""
+    digest: _builtins.bytes
+    """A hash of the command."""
+    first: _builtins.int
+    """The index of the command's first event."""
+    def __init__(
+        self,
+        *,
+        key: _builtins.bytes = ...,
+        digest: _builtins.bytes = ...,
+        first: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["digest", b"digest", "first", b"first", "key", b"key"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Request: _TypeAlias = Request  # noqa: Y015
+
+@_typing.final
 class Event(_message.Message):
     """The part of an event that anyone may see."""
 
@@ -353,9 +560,13 @@ class Event(_message.Message):
 
     FACT_FIELD_NUMBER: _builtins.int
     RECEIPT_FIELD_NUMBER: _builtins.int
+    DISPUTE_OPENED_FIELD_NUMBER: _builtins.int
+    DISPUTE_CLOSED_FIELD_NUMBER: _builtins.int
     RECORDED_AT_FIELD_NUMBER: _builtins.int
     SEAL_FIELD_NUMBER: _builtins.int
     ORIGIN_FIELD_NUMBER: _builtins.int
+    LIVE_FIELD_NUMBER: _builtins.int
+    REQUEST_FIELD_NUMBER: _builtins.int
     recorded_at: _builtins.int
     """The writer's clock, in microseconds since 1970 UTC. Order comes from the log, never from this."""
     seal: _builtins.bytes
@@ -369,23 +580,43 @@ class Event(_message.Message):
         """The receipt, after the last fact."""
 
     @_builtins.property
+    def dispute_opened(self) -> Global___DisputeOpened:
+        """A dispute is opened. Its claim and ruling are sealed."""
+
+    @_builtins.property
+    def dispute_closed(self) -> Global___DisputeClosed:
+        """A dispute is closed. Its decision is sealed."""
+
+    @_builtins.property
     def origin(self) -> Global___Origin:
         """On the first event of an imported hand."""
+
+    @_builtins.property
+    def live(self) -> Global___Live:
+        """On the first event of a hand that was recorded as it was played."""
+
+    @_builtins.property
+    def request(self) -> Global___Request:
+        """On the last event that a command stored."""
 
     def __init__(
         self,
         *,
         fact: Global___Fact | None = ...,
         receipt: Global___Receipt | None = ...,
+        dispute_opened: Global___DisputeOpened | None = ...,
+        dispute_closed: Global___DisputeClosed | None = ...,
         recorded_at: _builtins.int = ...,
         seal: _builtins.bytes = ...,
         origin: Global___Origin | None = ...,
+        live: Global___Live | None = ...,
+        request: Global___Request | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "fact", b"fact", "origin", b"origin", "receipt", b"receipt"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "dispute_closed", b"dispute_closed", "dispute_opened", b"dispute_opened", "fact", b"fact", "live", b"live", "origin", b"origin", "receipt", b"receipt", "request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "fact", b"fact", "origin", b"origin", "receipt", b"receipt", "recorded_at", b"recorded_at", "seal", b"seal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["body", b"body", "dispute_closed", b"dispute_closed", "dispute_opened", b"dispute_opened", "fact", b"fact", "live", b"live", "origin", b"origin", "receipt", b"receipt", "recorded_at", b"recorded_at", "request", b"request", "seal", b"seal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_body: _TypeAlias = _typing.Literal["fact", "receipt"]  # noqa: Y015
+    _WhichOneofReturnType_body: _TypeAlias = _typing.Literal["fact", "receipt", "dispute_opened", "dispute_closed"]  # noqa: Y015
     _WhichOneofArgType_body: _TypeAlias = _typing.Literal["body", b"body"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_body) -> _WhichOneofReturnType_body | None: ...
 
@@ -400,13 +631,18 @@ class Sealed(_message.Message):
     SALT_FIELD_NUMBER: _builtins.int
     FACT_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    RULING_FIELD_NUMBER: _builtins.int
     salt: _builtins.bytes
     """Random, so that nobody can find the cards by trying every holding against the seal."""
     text: _builtins.str
-    """On the first event of an imported hand, the text that it was read from."""
+    """The text that an imported hand was read from, or a dispute's claim or decision."""
     @_builtins.property
     def fact(self) -> Global___Fact:
         """The whole fact, where it has hidden cards."""
+
+    @_builtins.property
+    def ruling(self) -> Global___Receipt:
+        """The ruling attached to a dispute."""
 
     def __init__(
         self,
@@ -414,10 +650,11 @@ class Sealed(_message.Message):
         salt: _builtins.bytes = ...,
         fact: Global___Fact | None = ...,
         text: _builtins.str = ...,
+        ruling: Global___Receipt | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["fact", b"fact"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["fact", b"fact", "ruling", b"ruling"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fact", b"fact", "salt", b"salt", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fact", b"fact", "ruling", b"ruling", "salt", b"salt", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

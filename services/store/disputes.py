@@ -1,0 +1,79 @@
+"""What a dispute adds to a hand that has ended."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+
+from cardspeak.domain.facts import Seat
+from cardspeak.projections.receipt import Receipt
+from cardspeak.v1 import events_pb2 as pb
+
+
+class Outcome(StrEnum):
+    UPHELD = "upheld"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+
+
+@dataclass(frozen=True, slots=True)
+class DisputeOpened:
+    seat: Seat | None
+    claim: str
+    ruling: Receipt
+    by: str  # A token's id.
+
+
+@dataclass(frozen=True, slots=True)
+class DisputeClosed:
+    dispute: int  # The event that opened it.
+    outcome: Outcome
+    decision: str
+    refunds: tuple[tuple[Seat, Decimal], ...]
+    by: str
+
+
+def receipt_out(receipt: Receipt) -> pb.Receipt:
+    return pb.Receipt(
+        edition=receipt.edition,
+        release=receipt.release,
+        verdict=receipt.verdict,
+        status=receipt.status,
+        net=receipt.net,
+        findings=receipt.findings,
+    )
+
+
+def receipt_back(receipt: pb.Receipt) -> Receipt:
+    net, findings = tuple(receipt.net), tuple(receipt.findings)
+    return Receipt(receipt.verdict, receipt.status, net, findings, receipt.edition, receipt.release)
+
+
+def opened_out(opened: DisputeOpened) -> pb.DisputeOpened:
+    ruling = receipt_out(opened.ruling)
+    return pb.DisputeOpened(seat=opened.seat, claim=opened.claim, ruling=ruling, by=opened.by)
+
+
+def opened_back(opened: pb.DisputeOpened, sealed: pb.Sealed) -> DisputeOpened:
+    seat = opened.seat if opened.HasField("seat") else None
+    return DisputeOpened(seat, sealed.text, receipt_back(sealed.ruling), opened.by)
+
+
+def closed_out(closed: DisputeClosed) -> pb.DisputeClosed:
+    return pb.DisputeClosed(
+        dispute=closed.dispute,
+        outcome=pb.Outcome.Value(f"OUTCOME_{closed.outcome.name}"),
+        decision=closed.decision,
+        refunds={seat: f"{amount:f}" for seat, amount in closed.refunds},
+        by=closed.by,
+    )
+
+
+def closed_back(closed: pb.DisputeClosed, sealed: pb.Sealed) -> DisputeClosed:
+    refunds = tuple((seat, Decimal(closed.refunds[seat])) for seat in sorted(closed.refunds))
+    return DisputeClosed(
+        closed.dispute, outcome_of(closed.outcome), sealed.text, refunds, closed.by
+    )
+
+
+def outcome_of(number: pb.Outcome.ValueType) -> Outcome:
+    return Outcome[pb.Outcome.Name(number).removeprefix("OUTCOME_")]

@@ -1,0 +1,103 @@
+"""Bearer tokens. The store keeps only their hashes, so a token is shown once, when it is issued."""
+
+import secrets
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Any
+
+from eventsourcing.sqlite import SQLiteDatastore
+
+from cardspeak.domain.phrases import say
+from cardspeak.formats.fields import as_text
+from cardspeak.formats.records import CardspeakError, quote
+from cardspeak.services.views import Reader, Role
+
+# A server trusts a token for this long before it looks again, and revoking one waits that out.
+TRUST_SECONDS = 0.25
+_TRUSTED_MOST = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    """What is known of a token, which is everything but the token."""
+
+    id: str
+    role: Role
+    player: str
+    site: str
+    label: str
+    issued: str
+    revoked: str | None
+
+
+def new_token() -> str:
+    return f"cspk_{secrets.token_hex(6)}_{secrets.token_urlsafe(32)}"
+
+
+class Tokens:
+    def __init__(self, datastore: SQLiteDatastore) -> None:
+        self._datastore = datastore
+        self._trusted: dict[str, tuple[Reader, float]] = {}
+
+    def issue(
+        self,
+        role: Role | str,
+        *,
+        player: str = "",
+        site: str = "",
+        label: str = "",
+        token: str = "",
+    ) -> str:
+        """A player's token is for one name at one site. `token` is one made by `new_token`."""
+        role = Role(role)
+        if bool(player) != (role is Role.PLAYER) or (site and not player):
+            raise CardspeakError(say("token.needs-player"))
+        texts = as_text(player, "player"), as_text(site, "site"), as_text(label, "label")
+        token = token or new_token()
+        self._run(
+            "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+            *(_hash(token), token.split("_")[1], role, *texts, _now()),
+        )
+        return token
+
+    def revoke(self, token_id: str) -> None:
+        """When this returns, no server accepts the token."""
+        if token_id.startswith("cspk_"):  # The token itself will do, but is never repeated.
+            token_id = token_id.split("_")[1]
+        query = "UPDATE tokens SET revoked = coalesce(revoked, ?) WHERE id = ? RETURNING id"
+        if not self._run(query, _now(), token_id):
+            raise CardspeakError(say("token.no-such-token", id=quote(token_id)))
+        time.sleep(TRUST_SECONDS)
+
+    def grants(self) -> list[Grant]:
+        query = "SELECT id, role, player, site, label, issued, revoked FROM tokens ORDER BY rowid"
+        return [Grant(row[0], Role(row[1]), *row[2:]) for row in self._run(query)]
+
+    def reader(self, token: str) -> Reader | None:
+        now = time.monotonic()
+        reader, until = self._trusted.get(token, (None, now))
+        if now < until:
+            return reader
+        query = "SELECT role, player, site, id FROM tokens WHERE hash = ? AND revoked IS NULL"
+        if not (rows := self._run(query, _hash(token))):
+            return None
+        if len(self._trusted) > _TRUSTED_MOST:
+            self._trusted.clear()
+        reader = Reader(Role(rows[0][0]), *rows[0][1:])
+        self._trusted[token] = reader, now + TRUST_SECONDS
+        return reader
+
+    def _run(self, query: str, *values: object) -> list[Any]:
+        with self._datastore.transaction(commit=not query.startswith("SELECT")) as cursor:
+            cursor.execute(query, values)
+            return list(map(tuple, cursor.fetchall()))
+
+
+def _hash(token: str) -> bytes:
+    return sha256(token.encode()).digest()
+
+
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,192 @@
+"""What each reader may see. Every way out of a store passes through here.
+
+A view hides cards in the facts, and then derives everything else from those facts alone. A
+finding, a pot or a what-if therefore cannot betray a card that its reader was not shown.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+
+from cardspeak.domain import games
+from cardspeak.domain.cards import UNKNOWN, Card
+from cardspeak.domain.facts import Fact, HandClosed, Opening, Seat
+from cardspeak.domain.hand import Hand
+from cardspeak.domain.poker.facts import Exposed, HoleCards
+from cardspeak.domain.thirteen.facts import Declared, ThirteenStarted
+from cardspeak.formats.report import Report, report_on
+from cardspeak.projections.receipt import Receipt, receipt_for
+from cardspeak.projections.replay import replay, rule_on
+from cardspeak.projections.ruling import Ruling, Status
+from cardspeak.services.store.aggregate import HandAggregate, HandEvent
+from cardspeak.services.store.catalogue import names_of
+from cardspeak.services.store.disputes import DisputeClosed, DisputeOpened
+from cardspeak.services.store.mapper import face_down, microseconds
+
+WITHHELD = Fact()  # Stands in for a fact that has no face-down form, so that indexes still hold.
+_REVEALING = (Exposed, HandClosed)  # The facts that can turn an earlier one's cards face up.
+
+Body = Fact | Receipt | DisputeOpened | DisputeClosed
+
+
+class Role(StrEnum):
+    PLATFORM = "platform"
+    AUDITOR = "auditor"
+    PLAYER = "player"
+    ANALYST = "analyst"
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    """A name is a player only at its own site, where no site is a site too."""
+
+    role: Role
+    player: str = ""
+    site: str = ""
+    token: str = ""  # The token's id, which is no secret.
+
+    @property
+    def is_staff(self) -> bool:
+        """They are told an ended hand's true result, even where hidden cards decided it."""
+        return self.role in (Role.PLATFORM, Role.AUDITOR)
+
+    def seat_in(self, opening: Opening) -> Seat | None:
+        seated = self.role is Role.PLAYER and opening.details.site == self.site
+        return (
+            opening.players.index(self.player)
+            if seated and self.player in opening.players
+            else None
+        )
+
+    def may_read(self, opening: Opening) -> bool:
+        return self.role is not Role.PLAYER or self.seat_in(opening) is not None
+
+
+def visible_facts(facts: Sequence[Fact], reader: Reader) -> list[Fact]:
+    """A hand's facts so far, with every card that the reader may not see turned face down."""
+    opening = facts[0]
+    assert isinstance(opening, Opening)
+    if isinstance(facts[-1], HandClosed) and (reader.role is Role.AUDITOR or _is_laid_open(facts)):
+        return list(facts)
+    seat = reader.seat_in(opening)
+    exposed = {(fact.seat, fact.card) for fact in facts if isinstance(fact, Exposed)}
+    return [
+        fact if seat is not None and getattr(fact, "seat", None) == seat else _hide(fact, exposed)
+        for fact in facts
+    ]
+
+
+def _is_laid_open(facts: Sequence[Fact]) -> bool:
+    """Scoring a 十三支 hand turns every card up. One that is void or unfinished stays face down."""
+    return isinstance(facts[0], ThirteenStarted) and replay(facts).status is Status.SETTLED
+
+
+def _hide(fact: Fact, exposed: set[tuple[Seat, Card]]) -> Fact:
+    if isinstance(fact, Declared):
+        return WITHHELD
+    # The table saw an exposed card, and whether it makes a misdeal depends on when it was dealt.
+    if exposed and isinstance(fact, HoleCards):
+        cards = (card if (fact.seat, card) in exposed else UNKNOWN for card in fact.cards)
+        return HoleCards(fact.seat, tuple(cards))
+    if isinstance(fact, Exposed) and (fact.seat, fact.new) in exposed:
+        return fact
+    return face_down(fact)
+
+
+class View:
+    """A stored hand as one reader may see it."""
+
+    def __init__(self, events: Sequence[HandEvent], reader: Reader) -> None:
+        started = events[0]
+        assert isinstance(started, HandAggregate.Started)
+        self._events, self._origin, self._reader = events, started.origin, reader
+        self._facts: list[Fact] = [started.opening]
+        self._facts += [e.fact for e in events if isinstance(e, HandAggregate.Recorded)]
+
+        self.id, self.version = started.originator_id.hex, len(events) - 1
+        self.opening, self.live = started.opening, started.live
+        self.source, self.name = names_of(self.id, started.opening, self._origin)
+        self.facts = visible_facts(self._facts, reader)
+        self.ended = isinstance(self._facts[-1], HandClosed)
+
+    def moved_on(self, events: Sequence[HandEvent], reader: Reader) -> "View":
+        """The view after more events. To spare a replay, it may be this one, changed."""
+        new = [e.fact for e in events[self.version + 1 :] if isinstance(e, HandAggregate.Recorded)]
+        if reader != self._reader or self.ended or any(isinstance(f, _REVEALING) for f in new):
+            return View(events, reader)
+        hand = self.hand
+        for fact in visible_facts([self.opening, *new], reader)[1:]:
+            self.facts.append(fact)
+            hand.play(fact)
+        self._facts += new
+        self._events, self.version = events, len(events) - 1
+        vars(self).pop("ruling", None)
+        return self
+
+    @cached_property
+    def hand(self) -> Hand:
+        return games.play(self.facts)
+
+    @cached_property
+    def ruling(self) -> Ruling:
+        return rule_on(self.hand)
+
+    @property
+    def redacted(self) -> bool:
+        return any(seen is not fact for seen, fact in zip(self.facts, self._facts, strict=True))
+
+    @property
+    def source_text(self) -> str:
+        """A record's own text holds every card that it knew."""
+        return self._origin.text if self._origin and self._reader.role is Role.AUDITOR else ""
+
+    def report(self, ruling: Ruling, language: str) -> Report:
+        """For a ruling on this view's facts, or on some of them, under any rules."""
+        line, lines = (
+            (self._origin.line or None, self._origin.lines) if self._origin else (None, ())
+        )
+        return report_on(ruling, self.source, self.name, line, lambda: lines, language)
+
+    def recorded_at(self, index: int) -> int:
+        """In microseconds since 1970."""
+        return microseconds(self._events[index].timestamp)
+
+    def event(self, index: int) -> tuple[Body, bool]:
+        """What an event holds, and whether the reader gets anything other than was stored."""
+        if index < len(self.facts):
+            return self.facts[index], self.facts[index] is not self._facts[index]
+        event, staff = self._events[index], self._reader.is_staff
+        if isinstance(event, HandAggregate.Receipted):
+            return self._receipt(event.receipt), not staff and self.redacted
+        if isinstance(event, HandAggregate.Disputed):
+            opened = event.opened
+            if staff:
+                return opened, False
+            claim = opened.claim if self._is_claimant(index) else ""
+            return replace(opened, claim=claim, ruling=self._receipt(opened.ruling), by=""), True
+        assert isinstance(event, HandAggregate.Decided)
+        closed = event.closed
+        if staff:
+            return closed, False
+        decision = closed.decision if self._is_claimant(closed.dispute) else ""
+        return replace(closed, decision=decision, by=""), True
+
+    def disputes(self) -> dict[int, tuple[DisputeOpened, DisputeClosed | None]]:
+        """By the event that opened each."""
+        found: dict[int, tuple[DisputeOpened, DisputeClosed | None]] = {}
+        for index in range(len(self.facts), len(self._events)):
+            body, _ = self.event(index)
+            if isinstance(body, DisputeOpened):
+                found[index] = body, None
+            elif isinstance(body, DisputeClosed):
+                found[body.dispute] = found[body.dispute][0], body
+        return found
+
+    def _receipt(self, stored: Receipt) -> Receipt:
+        return stored if self._reader.is_staff or not self.redacted else receipt_for(self.ruling)
+
+    def _is_claimant(self, dispute: int) -> bool:
+        event, seat = self._events[dispute], self._reader.seat_in(self.opening)
+        assert isinstance(event, HandAggregate.Disputed)
+        return seat is not None and event.opened.seat == seat
