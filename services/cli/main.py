@@ -15,6 +15,8 @@ from cardspeak.services.auditing import chosen_language
 from cardspeak.services.cli.terminal import ERROR, warn
 
 INTERRUPTED, BROKEN_PIPE = 130, 141
+SERVED_STORE = "cardspeak.db"
+ROLES = ("platform", "auditor", "player", "analyst")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -59,7 +61,7 @@ def _parser() -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         sub.set_defaults(module=module)
         sub.add_argument("--json", action="store_true", help=json)
-        sub.add_argument("--lang", help="en, zh-Hant or zh-Hans (default: from the locale)")
+        _add_language(sub)
         return sub
 
     audit = command("audit", "audit", "check every hand by the rules", "one line of JSON a hand")
@@ -93,7 +95,44 @@ def _parser() -> argparse.ArgumentParser:
 
     rules = command("rules", "rules", "list presets and rules, or print a preset", "as JSON")
     rules.add_argument("preset", nargs="?", metavar="PRESET", help="print it as a file to edit")
+
+    _add_serve(commands.add_parser("serve", help="run the gRPC service"))
+    _add_token(commands.add_parser("token", help="issue, list or revoke the service's tokens"))
     return parser
+
+
+def _add_serve(serve: argparse.ArgumentParser) -> None:
+    serve.description = "Run the gRPC service until SIGTERM or Ctrl-C. It logs JSON lines."
+    serve.set_defaults(module="serve")
+    _add_language(serve)
+    _add_store(serve, SERVED_STORE)
+    option = serve.add_argument
+    option("--host", default="127.0.0.1", metavar="IP", help="where to listen (default: loopback)")
+    option("--port", type=_port, default=50051, metavar="N", help="default: 50051; 0 is any")
+    option("--http-port", type=_port, metavar="N", help="for /metrics (default: the next port)")
+    option("--tls-cert", metavar="FILE", help="the certificate chain, as PEM")
+    option("--tls-key", metavar="FILE", help="its private key, as PEM")
+    option("--behind-tls-proxy", action="store_true", help="a proxy provides TLS for --host")
+
+
+def _add_token(token: argparse.ArgumentParser) -> None:
+    token.set_defaults(module="token")
+    verbs = token.add_subparsers(required=True, dest="verb")
+    issue = verbs.add_parser("issue", help="make a token and print it, once")
+    issue.add_argument("--role", required=True, choices=ROLES)
+    issue.add_argument("--player", default="", metavar="NAME", help="whose a player's token is")
+    issue.add_argument("--site", default="", help="that player's site, if the hands name one")
+    issue.add_argument("--label", default="", metavar="TEXT", help="what the token is for")
+    revoke = verbs.add_parser("revoke", help="end a token at once, open streams included")
+    revoke.add_argument("id", metavar="ID", help="the token's id, or the token")
+    for verb in (issue, revoke, verbs.add_parser("list", help="list the tokens, without secrets")):
+        verb.add_argument("--json", action="store_true", help="as JSON")
+        _add_language(verb)
+        _add_store(verb, SERVED_STORE)
+
+
+def _add_language(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--lang", help="en, zh-Hant or zh-Hans (default: from the locale)")
 
 
 def _add_paths(parser: argparse.ArgumentParser) -> None:
@@ -109,15 +148,21 @@ def _add_rules(parser: argparse.ArgumentParser, purpose: str) -> None:
     parser.add_argument("--rules", metavar="NAME_OR_FILE", help=f"house rules {purpose}")
 
 
-def _add_store(parser: argparse.ArgumentParser) -> None:
-    default = os.environ.get("CARDSPEAK_STORE") or None
+def _add_store(parser: argparse.ArgumentParser, fallback: str = "") -> None:
+    default = os.environ.get("CARDSPEAK_STORE") or fallback or None
     parser.add_argument(
         "--store",
         default=default,
         required=default is None,
         metavar="FILE",
-        help="the SQLite file (default: CARDSPEAK_STORE)",
+        help=f"the SQLite file (default: CARDSPEAK_STORE{fallback and f', else {fallback}'})",
     )
+
+
+def _port(text: str) -> int:
+    if _count(text) > 65_535:
+        raise argparse.ArgumentTypeError("must be from 0 to 65535")
+    return int(text)
 
 
 def _count(text: str) -> int:

@@ -1,0 +1,1 @@
+"""The service's commands and queries, from request messages to responses, with no transport."""

@@ -1,0 +1,77 @@
+"""Whole recorded hands, stored as `import` stores them. One bad hand never stops the others."""
+
+from collections.abc import Sequence
+from itertools import chain, islice
+
+from cardspeak.domain import games
+from cardspeak.domain.facts import CannotApply, HandClosed
+from cardspeak.formats.detect import read_text
+from cardspeak.formats.records import CardspeakError, Record, Unreadable
+from cardspeak.formats.report import report_unreadable
+from cardspeak.projections.ruling import Verdict
+from cardspeak.services.live import intake, limits, recording, shapes
+from cardspeak.services.live.commands import Call
+from cardspeak.services.live.errors import rejected
+from cardspeak.services.store.application import HandHistory
+from cardspeak.services.store.importer import Importer
+from cardspeak.v1 import events_pb2
+from cardspeak.v1 import service_pb2 as pb
+
+TURN = 25  # Hands in one commit. Live commands get their turn between.
+SOURCE = "ImportHands"
+
+
+def read(call: Call) -> list[Record | Unreadable]:
+    request: pb.ImportHandsRequest = call.request
+    shapes.check_text(request.source, "source")
+    source = request.source or SOURCE
+    sent = (_record(hand, source, place) for place, hand in enumerate(request.hands, 1))
+    written = read_text(request.text, source) if request.text else ()
+    records = list(islice(chain(sent, written), limits.IMPORT_HANDS + 1))
+    if len(records) > limits.IMPORT_HANDS:
+        raise rejected("too-many-hands", limit=limits.IMPORT_HANDS)
+    return records
+
+
+def store(
+    history: HandHistory, records: Sequence[Record | Unreadable], language: str
+) -> list[pb.ImportedHand]:
+    importer = Importer(history, None)
+    ids = [None if isinstance(each, Unreadable) else importer.identify(each) for each in records]
+    known = history.catalogue.stored([hand_id for hand_id in ids if hand_id])
+    importer.run(records, lambda _: None)
+    results = []
+    for record, hand_id in zip(records, ids, strict=True):
+        result = pb.ImportedHand(hand=record.hand)
+        if isinstance(record, Unreadable):
+            result.verdict = Verdict.UNREADABLE
+            result.unreadable = report_unreadable(record, language).findings[0].message
+        elif hand_id:
+            (listing,) = history.catalogue.by_id(hand_id, 1)
+            result.hand_id, result.duplicate = hand_id, hand_id in known
+            result.verdict, result.conflict = listing.verdict, listing.conflict
+            known.add(hand_id)
+        results.append(result)
+    return results
+
+
+def is_new(hand: pb.ImportedHand) -> bool:
+    return bool(hand.hand_id) and not hand.duplicate
+
+
+def _record(message: pb.RecordedHand, source: str, place: int) -> Record | Unreadable:
+    name = str(place)
+    try:
+        first = message.facts[0] if message.facts else events_pb2.Fact()
+        opening = intake.read_opening(first, message.rules)
+        name = opening.details.number or name
+        hand, facts = games.start(opening), intake.read_facts(message.facts[1:], opening)
+        if not facts or not isinstance(facts[-1], HandClosed):
+            facts.append(HandClosed())
+        for fact in facts:
+            recording.check_next(hand, fact)
+            hand.play(fact)
+        recording.check_size(hand)
+    except (CardspeakError, CannotApply) as error:
+        return Unreadable(source, name, None, error.says)
+    return Record(source, name, opening.details.number, 0, "", hand.facts, list)

@@ -1,0 +1,97 @@
+"""One fact into a live hand: what is turned down in any mode, and what enforce refuses."""
+
+from collections.abc import Sequence
+
+from cardspeak.domain import games
+from cardspeak.domain.facts import MAX_EVENTS, Fact, HandClosed
+from cardspeak.domain.findings import Finding, Severity
+from cardspeak.domain.hand import Hand, Refused
+from cardspeak.domain.money import MAX_CHIPS
+from cardspeak.domain.phrases import say
+from cardspeak.domain.poker.hand import PokerHand
+from cardspeak.domain.thirteen.facts import ResultClaimed
+from cardspeak.domain.thirteen.hand import ThirteenHand
+from cardspeak.formats.records import bad
+from cardspeak.formats.wording import word
+from cardspeak.services.live.errors import Rejected, rejected
+from cardspeak.services.live.state import describe
+from cardspeak.services.store.aggregate import HandAggregate
+from cardspeak.services.views import Reader, visible_facts
+from cardspeak.v1 import service_pb2, state_pb2
+
+FINDINGS_SHOWN = 3  # A refusal travels in a trailer, which clients cap at a few kilobytes.
+
+
+def record(stored: HandAggregate, facts: Sequence[Fact], reader: Reader, language: str) -> None:
+    for place, fact in enumerate(facts):
+        check_next(stored.hand, fact)
+        try:
+            if isinstance(fact, HandClosed):
+                stored.close()  # Never refused: a hand must be able to end, whatever is missing.
+            elif stored.enforces:
+                stored.enforce(fact)
+            else:
+                stored.observe(fact)
+        except Refused as refused:
+            hand = stored.hand
+            facts = [*hand.facts, hand.spell_out(fact)]
+            raise _refusal(refused.breaches, facts, place, reader, language) from None
+        check_size(stored.hand)
+
+
+def check_opening(stored: HandAggregate, reader: Reader, language: str) -> None:
+    found = stored.hand.findings()
+    breaches = [each for each in found if each.rule.severity is Severity.VIOLATION]
+    if breaches and stored.enforces:
+        raise _refusal(breaches, stored.hand.facts, 0, reader, language)
+
+
+def check_next(hand: Hand, fact: Fact) -> None:
+    if isinstance(hand.facts[-1], HandClosed):
+        raise bad("hand-closed")
+    if len(hand.facts) >= MAX_EVENTS and not isinstance(fact, HandClosed):
+        raise bad("too-many-events", limit=MAX_EVENTS)
+    # In 十三支 a second deal, arrangement or result would take the first one's place unseen.
+    if isinstance(hand, ThirteenHand):
+        seat = getattr(fact, "seat", None)
+        if isinstance(fact, ResultClaimed) and hand.claim is not None:
+            raise rejected("already-claimed")
+        if seat is not None and any(
+            type(other) is type(fact) and getattr(other, "seat", None) == seat
+            for other in hand.facts
+        ):
+            raise bad("already-recorded", player=hand.opening.players[seat])
+
+
+def check_size(hand: Hand) -> None:
+    """Unknown stacks put no bound on a pot, and its amount must fit a message."""
+    if isinstance(hand, PokerHand) and hand.ledger.total() > 10 * MAX_CHIPS:
+        raise bad("too-large", field="facts")
+
+
+def _refusal(
+    breaches: Sequence[Finding], facts: Sequence[Fact], place: int, reader: Reader, language: str
+) -> Rejected:
+    """The last fact is refused. A breach that the table cannot see gets only its rule's words."""
+    visible = visible_facts(facts, reader)
+    before, after = games.play(visible[:-1] or visible), games.play(visible)
+    seen = {(found.rule.id, found.seat): found.says for found in after.findings()}
+    state = state_pb2.HandState()
+    describe(before, state)
+    refusal = service_pb2.Refusal(
+        rule=breaches[0].rule.id, legal_actions=state.legal_actions, fact=place
+    )
+    game = "poker" if isinstance(before, PokerHand) else "thirteen"
+    causes = []
+    for found in breaches[:FINDINGS_SHOWN]:
+        rule = found.rule
+        cause = seen.get((rule.id, found.seat)) or say(f"rule.{game}.{rule.id}.{rule.severity}")
+        causes.append(cause)
+        refusal.findings.add(
+            rule=rule.id,
+            severity=rule.severity,
+            player=None if found.seat is None else before.opening.players[found.seat],
+            message=word(cause, language),
+            cites=rule.cites,
+        )
+    return Rejected(say("service.refused", rule=refusal.rule, cause=causes[0]), refusal)

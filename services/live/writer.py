@@ -1,0 +1,208 @@
+"""Commands into the log. All that are waiting share one commit, and each is answered after it."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import blake2b
+from threading import Lock
+from uuid import UUID
+
+from eventsourcing.persistence import IntegrityError
+from google.protobuf.message import Message
+
+from cardspeak.formats.records import bad
+from cardspeak.services.live import access, shapes
+from cardspeak.services.live.commands import COMMANDS, Call
+from cardspeak.services.live.errors import Rejected, as_rejection, rejected
+from cardspeak.services.store.aggregate import HandAggregate, HandEvent, Request
+from cardspeak.services.store.application import HandHistory
+from cardspeak.services.store.errors import plain_errors
+from cardspeak.services.store.requests import Served
+from cardspeak.services.views import Reader, View
+
+HANDS_KEPT = 10_000
+TRIES = 5  # Against other processes that write to the same hand.
+
+Answer = Message | Rejected
+
+
+@dataclass(slots=True)
+class _Job:
+    call: Call
+    key: bytes = b""
+    digest: bytes = b""
+    answer: Answer | None = None
+    tries: int = 0
+
+
+@dataclass(slots=True)
+class _Kept:
+    stored: HandAggregate
+    events: list[HandEvent] = field(default_factory=list)
+    view: View | None = None  # As its last command was answered.
+
+
+class Writer:
+    """The hands in play are kept in memory. The log's versions catch any that has gone stale."""
+
+    def __init__(self, history: HandHistory, name: str) -> None:
+        self._history, self._name, self._secret = history, name, history.secret()
+        self._kept: OrderedDict[str, _Kept] = OrderedDict()
+        self._lock = Lock()
+        self.events_stored = 0
+
+    def execute(self, calls: Sequence[Call]) -> list[Answer]:
+        """Each call's response or rejection. Calls for one hand take effect in the order given."""
+        jobs = [self._admit(call) for call in calls]
+        with self._lock:
+            while waiting := [job for job in jobs if job.answer is None]:
+                self._commit(_one_a_hand(waiting))
+        return [job.answer for job in jobs if job.answer is not None]
+
+    def _admit(self, call: Call) -> _Job:
+        request, reader = call.request, call.reader
+        try:
+            access.check_role(reader, COMMANDS[type(request)].roles)
+            if not request.request_id:
+                raise bad("missing", field="request_id")
+            shapes.check_text(request.request_id, "request_id")
+        except ValueError as error:
+            return _Job(call, answer=as_rejection(error))
+        # Keyed, so that nobody can try every holding against it. Each sender has its own ids.
+        key = self.hash(repr((reader.role.value, reader.site, reader.player, request.request_id)))
+        content = request.SerializeToString(deterministic=True)
+        return _Job(call, key, self.hash(request.DESCRIPTOR.name, content))
+
+    def hash(self, text: str, more: bytes = b"") -> bytes:
+        return blake2b(text.encode() + b"\0" + more, key=self._secret, digest_size=16).digest()
+
+    def _commit(self, jobs: list[_Job]) -> None:
+        done: list[tuple[_Job, _Work, Message]] = []
+        try:
+            with plain_errors(self._name):
+                served = self._history.requests.served([job.key for job in jobs])
+                for job in jobs:
+                    if outcome := self._decide(job, served.get(job.key)):
+                        done.append((job, *outcome))
+                if done and not self._save([work for _, work, _ in done]):
+                    self._try_apart([job for job, _, _ in done])
+                    return
+        except Exception as error:
+            for job in jobs:
+                job.answer = job.answer or as_rejection(error)
+            return
+        for job, work, response in done:
+            job.answer = response
+            self._keep(work)
+
+    def _decide(self, job: _Job, served: Served | None) -> "tuple[_Work, Message] | None":
+        """What there is to store. Otherwise the job gets its answer, or is left to go again."""
+        call, kind = job.call, COMMANDS[type(job.call.request)]
+        work, codec = _Work(self, job), self._history.codec
+        try:
+            with plain_errors(self._name):
+                if served is not None:
+                    if served.digest != job.digest:
+                        raise rejected("request-id-reused")
+                    events = self._history.events_of(served.hand_id)[: served.last + 1]
+                    job.answer = kind.answer(View(events, call.reader), served.first, call, codec)
+                    return None
+                view, first = work.finish(kind.decide(work, call))
+            # Before the commit, so that nothing is stored that cannot be answered for.
+            return work, kind.answer(view, first, call, codec)
+        except Exception as error:
+            # Another process may have moved the hand on, or just served this very request.
+            if not work.from_memory and (served or not self._history.requests.served([job.key])):
+                job.answer = as_rejection(error)
+            return None
+
+    def _save(self, works: "list[_Work]") -> bool:
+        events = [event for work in works for event in work.events]
+        hands = [kept.stored for work in works for kept in work.hands.values()]
+        try:
+            self._history.save_live(events, hands)
+        except IntegrityError:
+            return False
+        self.events_stored += len(events)
+        return True
+
+    def _try_apart(self, jobs: list[_Job]) -> None:
+        """Another process got to one of these hands first. Each is read and decided again."""
+        for job in jobs:
+            job.tries += 1
+            if job.tries > TRIES:
+                job.answer = rejected("contended")
+            else:
+                self._commit([job])
+
+    def take(self, hand_id: str, reader: Reader) -> tuple[_Kept, bool]:
+        """A hand, and whether it was in memory. It goes back there only once it has been saved."""
+        if (kept := self._kept.get(hand_id)) is not None:
+            access.check_reader(reader, hand_id, kept.stored.hand.opening)
+            return self._kept.pop(hand_id), True
+        access.check_hand_id(hand_id)
+        if not (events := self._history.events_of(hand_id)):
+            raise access.no_such_hand(reader, hand_id)
+        stored = HandAggregate.rebuilt(events)
+        access.check_reader(reader, hand_id, stored.hand.opening)
+        return _Kept(stored, events), False
+
+    def exists(self, hand_id: str) -> bool:
+        return bool(self._history.catalogue.stored([hand_id]))
+
+    def _keep(self, work: "_Work") -> None:
+        for hand_id, kept in work.hands.items():
+            if kept.stored.receipt is None:
+                self._kept[hand_id] = kept
+        while len(self._kept) > HANDS_KEPT:
+            self._kept.popitem(last=False)
+
+
+class _Work:
+    """The hands that one command has in hand, and the events that it has made."""
+
+    def __init__(self, writer: Writer, job: _Job) -> None:
+        self._writer, self._job = writer, job
+        self.hands: dict[str, _Kept] = {}
+        self.events: list[HandEvent] = []
+        self.from_memory = False
+
+    def get(self, hand_id: str) -> HandAggregate:
+        kept, self.from_memory = self._writer.take(hand_id, self._job.call.reader)
+        self.hands[hand_id] = kept
+        return kept.stored
+
+    def new_id(self, cause: str | None = None) -> UUID:
+        return UUID(bytes=self._writer.hash(cause or f"start {self._job.key.hex()}"))
+
+    def exists(self, hand_id: UUID) -> bool:
+        return self._writer.exists(hand_id.hex)
+
+    def add(self, hand: HandAggregate) -> None:
+        self.hands[hand.id.hex] = _Kept(hand)
+
+    def finish(self, answered: HandAggregate) -> tuple[View, int]:
+        """The sender's view of the hand to answer for, and the first of its events that is new."""
+        job, main = self._job, self.hands[answered.id.hex]
+        first, reader = len(main.events), job.call.reader
+        for kept in self.hands.values():
+            new = kept.stored.new_events()
+            if kept is main:
+                new[-1] = replace(new[-1], request=Request(job.key, job.digest, first))
+            kept.events += new
+            self.events += new
+        view = main.view.moved_on(main.events, reader) if main.view else View(main.events, reader)
+        main.view = view
+        return view, first
+
+
+def _one_a_hand(jobs: Sequence[_Job]) -> list[_Job]:
+    """The others wait a commit, so that nothing is ever decided on an event that is not on disk."""
+    taken: set[str | bytes] = set()
+    chosen = []
+    for job in jobs:
+        claims = {job.key, getattr(job.call.request, "hand_id", job.key)}
+        if taken.isdisjoint(claims):
+            chosen.append(job)
+        taken |= claims
+    return chosen

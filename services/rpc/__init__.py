@@ -1,0 +1,1 @@
+"""gRPC: the server, its handlers, and what it tells an operator."""

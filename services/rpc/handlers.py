@@ -1,0 +1,192 @@
+"""The service's methods. Each call is authenticated, counted and answered for in the same way."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+from grpc_status import rpc_status
+
+from cardspeak.formats.wording import ENGLISH, language_of
+from cardspeak.services.live import access, bulk, limits, queries
+from cardspeak.services.live.commands import COMMANDS, Call
+from cardspeak.services.live.errors import as_rejection, rejected
+from cardspeak.services.rpc.lanes import Lanes
+from cardspeak.services.rpc.status import status_of
+from cardspeak.services.rpc.telemetry import Telemetry
+from cardspeak.services.store.application import HandHistory
+from cardspeak.services.store.errors import plain_errors
+from cardspeak.services.tokens import Tokens
+from cardspeak.services.views import Reader, Role
+from cardspeak.v1 import service_pb2 as pb
+
+SERVICE = pb.DESCRIPTOR.services_by_name["HandService"]
+
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+_QUERIES: dict[type[Message], Callable[[HandHistory, Call], Message]] = {
+    pb.GetHandRequest: queries.get_hand,
+    pb.ListEventsRequest: queries.list_events,
+    pb.GetReportRequest: queries.get_report,
+    pb.ListHandsRequest: queries.list_hands,
+}
+
+
+@dataclass(slots=True)
+class _Caller:
+    """What is known of a call so far."""
+
+    token: str
+    language: str
+    reader: Reader | None = None
+    hand_id: str | None = None
+
+
+Handler = Callable[[Any, Context, _Caller], Awaitable[bytes | None]]
+
+
+class Handlers:
+    def __init__(self, history: HandHistory, lanes: Lanes, telemetry: Telemetry) -> None:
+        self._history, self._lanes, self._telemetry = history, lanes, telemetry
+        self._tokens = Tokens(history.datastore)
+        self._streams: Counter[str] = Counter()
+        self._waiting: Counter[bool] = Counter()  # By whether the call is a command.
+        self.stopping = False
+        telemetry.streams.set_function(lambda: sum([*self._streams.values()]))
+        telemetry.waiting.set_function(lambda: sum([*self._waiting.values()]))
+
+    def service(self) -> grpc.GenericRpcHandler:
+        """Requests arrive as bytes, so that none is parsed for a caller who has no token."""
+        methods: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+            kind.DESCRIPTOR.name.removesuffix("Request"): grpc.unary_unary_rpc_method_handler(
+                self._served(kind, partial(self._unary, kind), timed=True)
+            )
+            for kind in (*COMMANDS, *_QUERIES)
+        }
+        methods["Subscribe"] = grpc.unary_stream_rpc_method_handler(
+            self._served(pb.SubscribeRequest, self._subscribe)
+        )
+        methods["ImportHands"] = grpc.stream_stream_rpc_method_handler(
+            self._served(pb.ImportHandsRequest, self._import)
+        )
+        return grpc.method_handlers_generic_handler(SERVICE.full_name, methods)
+
+    def _served(self, kind: type[Message], handler: Handler, *, timed: bool = False) -> Any:
+        method = kind.DESCRIPTOR.name.removesuffix("Request")
+
+        async def serve(request: Any, context: Context) -> bytes | None:
+            caller, began, rejection = _caller(context), time.perf_counter(), None
+            try:
+                return await handler(request, context, caller)
+            except asyncio.CancelledError:
+                rejection = rejected("cancelled")
+                raise
+            except Exception as error:
+                if context.done():  # The client has gone, and a write to it failed.
+                    rejection = rejected("cancelled")
+                    return None
+                rejection = as_rejection(error)
+            finally:
+                seconds = time.perf_counter() - began if timed else None
+                self._telemetry.called(method, caller.reader, caller.hand_id, rejection, seconds)
+            status = rpc_status.to_status(status_of(rejection, caller.language))
+            return await context.abort(status.code, status.details, status.trailing_metadata)
+
+        return serve
+
+    async def _unary(self, kind: type[Message], wire: bytes, _: Context, caller: _Caller) -> bytes:
+        call, is_command = self._call(kind, wire, caller), kind in COMMANDS
+        if self._waiting[is_command] >= limits.WAITING_CALLS:
+            raise rejected("busy", limit=limits.WAITING_CALLS)
+        self._waiting[is_command] += 1
+        try:
+            if is_command:
+                response = await self._lanes.command(call)
+            else:
+                response = await self._lanes.read(_QUERIES[kind], self._history, call)
+        finally:
+            self._waiting[is_command] -= 1
+        caller.hand_id = getattr(response, "hand_id", caller.hand_id)
+        return response.SerializeToString()
+
+    async def _subscribe(self, wire: bytes, context: Context, caller: _Caller) -> None:
+        """It reads from the log as fast as its client does, so nothing piles up for a slow one."""
+        call, lanes = self._call(pb.SubscribeRequest, wire, caller), self._lanes
+        with self._stream(call.reader):
+            position = await lanes.read(queries.first_position, self._history, call)
+            await context.write(pb.SubscribeResponse(position=position).SerializeToString())
+            while True:
+                news = lanes.next_news()
+                page, more = await lanes.follow(queries.follow, self._history, call, position)
+                self._authenticate(caller)
+                position = page.position
+                if page.events:
+                    await context.write(page.SerializeToString())
+                if not more:
+                    await lanes.wait_for(news)
+
+    async def _import(self, wires: AsyncIterator[bytes], context: Context, caller: _Caller) -> None:
+        reader = self._authenticate(caller)
+        access.check_role(reader, [Role.PLATFORM])
+        with self._stream(reader):
+            async for wire in wires:
+                call = self._call(pb.ImportHandsRequest, wire, caller)
+                records = await self._lanes.read(bulk.read, call)
+                response = pb.ImportHandsResponse()
+                for at in range(0, len(records), bulk.TURN):
+                    some = records[at : at + bulk.TURN]
+                    hands = await self._lanes.write(bulk.store, self._history, some, call.language)
+                    response.hands.extend(hands)
+                    self._telemetry.imported.inc(sum(bulk.is_new(hand) for hand in hands))
+                await context.write(response.SerializeToString())
+
+    def _call(self, kind: type[Message], wire: bytes, caller: _Caller) -> Call:
+        reader = self._authenticate(caller)
+        try:
+            request = kind.FromString(wire)
+        except DecodeError:
+            raise rejected("undecodable", message=kind.DESCRIPTOR.full_name) from None
+        if access.is_hand_id(hand_id := getattr(request, "hand_id", "")):
+            caller.hand_id = hand_id
+        return Call(request, reader, caller.language)
+
+    def _authenticate(self, caller: _Caller) -> Reader:
+        """A stream comes back here as it goes on, so revoking its token ends it."""
+        if self.stopping:
+            raise rejected("stopping")
+        if not caller.token:
+            raise rejected("no-token")
+        with plain_errors(""):
+            reader = self._tokens.reader(caller.token)
+        if reader is None:
+            raise rejected("bad-token")
+        caller.reader = reader
+        return reader
+
+    @contextmanager
+    def _stream(self, reader: Reader) -> Iterator[None]:
+        if self._streams.total() >= limits.STREAMS:
+            raise rejected("too-many-streams", limit=limits.STREAMS)
+        if self._streams[reader.token] >= limits.STREAMS_A_TOKEN:
+            raise rejected("too-many-streams", limit=limits.STREAMS_A_TOKEN)
+        self._streams[reader.token] += 1
+        try:
+            yield
+        finally:
+            self._streams[reader.token] -= 1
+            if not self._streams[reader.token]:
+                del self._streams[reader.token]
+
+
+def _caller(context: Context) -> _Caller:
+    headers: dict[str, Any] = dict(context.invocation_metadata() or ())
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    tags = (tag.partition(";")[0].strip() for tag in headers.get("accept-language", "").split(","))
+    language = next(filter(None, map(language_of, filter(None, tags))), ENGLISH)
+    return _Caller(token.strip() if scheme.lower() == "bearer" else "", language)

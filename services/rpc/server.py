@@ -1,0 +1,122 @@
+"""The server's life: the store, the ports, the first token, and a clean stop."""
+
+import asyncio
+import os
+import signal
+import sys
+from contextlib import AsyncExitStack, closing
+from pathlib import Path
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+from prometheus_client import start_http_server
+
+from cardspeak.release import VERSION
+from cardspeak.services.live import limits
+from cardspeak.services.live.writer import Writer
+from cardspeak.services.rpc.address import Address, cannot_serve
+from cardspeak.services.rpc.handlers import SERVICE, Handlers
+from cardspeak.services.rpc.lanes import Lanes
+from cardspeak.services.rpc.telemetry import Telemetry
+from cardspeak.services.store import database
+from cardspeak.services.store.application import HandHistory
+from cardspeak.services.store.errors import plain_errors
+from cardspeak.services.tokens import Tokens, new_token
+from cardspeak.services.views import Role
+
+GRACE_SECONDS = 3
+_OPTIONS = (
+    ("grpc.so_reuseport", 0),  # Otherwise a second server would share the port without a word.
+    ("grpc.max_receive_message_length", limits.MESSAGE_BYTES),
+    ("grpc.max_concurrent_streams", 2 * limits.WAITING_CALLS),  # On one connection.
+    ("grpc.keepalive_time_ms", 60_000),  # Frees the streams of a client that has vanished.
+)
+
+
+def serve(store: str, address: Address, port: int, http_port: int) -> None:
+    """Returns after SIGTERM or SIGINT."""
+    # A busy reader would otherwise hold up each step of a commit for the default 5 ms.
+    sys.setswitchinterval(0.0005)
+    asyncio.run(_serve(store, address, port, http_port))
+
+
+async def _serve(store: str, address: Address, port: int, http_port: int) -> None:
+    stop, telemetry = asyncio.Event(), Telemetry()
+    for each in (signal.SIGTERM, signal.SIGINT):
+        loop = asyncio.get_running_loop()
+        signal.signal(each, lambda *_, loop=loop: loop.call_soon_threadsafe(stop.set))
+
+    async with AsyncExitStack() as stack:
+        server = grpc.aio.server(options=_OPTIONS)
+        port = _listen(server, address, port)
+        http_port = _listen_for_metrics(stack, address, http_port, telemetry)
+        with plain_errors(store):
+            uri = database.prepare(store, write=True)
+            history = stack.enter_context(closing(HandHistory(uri)))
+            lanes = Lanes(Writer(history, store), store, telemetry)
+            stack.push_async_callback(lanes.close)
+            if path := _first_token(Tokens(history.datastore), store):
+                telemetry.log.info("first token written", role=Role.PLATFORM, file=str(path))
+
+        handlers, checks = Handlers(history, lanes, telemetry), health.aio.HealthServicer()
+        server.add_generic_rpc_handlers([handlers.service()])
+        health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+        await checks.set(SERVICE.full_name, health_pb2.HealthCheckResponse.SERVING)
+        names = [SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        reflection.enable_server_reflection(names, server)
+        await server.start()
+        scheme = "https" if address.certificate else "http"
+        telemetry.log.info(
+            "serving",
+            grpc=address.with_port(port),
+            metrics=f"{scheme}://{address.with_port(http_port)}/metrics",
+            tls=bool(address.certificate),
+            store=store,
+            release=VERSION,
+        )
+
+        await stop.wait()
+        await checks.enter_graceful_shutdown()
+        handlers.stopping = True
+        lanes.announce()
+        await server.stop(GRACE_SECONDS)
+    telemetry.log.info("stopped")
+
+
+def _listen(server: grpc.aio.Server, address: Address, port: int) -> int:
+    target, credentials = address.with_port(port), address.credentials()
+    try:
+        if credentials is None:
+            return server.add_insecure_port(target)
+        return server.add_secure_port(target, credentials)
+    except RuntimeError:
+        raise cannot_serve("port", address=target, option="--port") from None
+
+
+def _listen_for_metrics(
+    stack: AsyncExitStack, address: Address, port: int, telemetry: Telemetry
+) -> int:
+    try:
+        http, _ = start_http_server(
+            port, address.host, telemetry.registry, address.certificate, address.key
+        )
+    except OSError:
+        raise cannot_serve("port", address=address.with_port(port), option="--http-port") from None
+    stack.callback(http.server_close)
+    stack.callback(http.shutdown)
+    return http.server_port
+
+
+def _first_token(tokens: Tokens, store: str) -> Path | None:
+    """The file comes first, so that a crash can never leave a token that nobody has."""
+    if any(grant.role is Role.PLATFORM for grant in tokens.grants()):
+        return None
+    path, token = Path(f"{store}.token").absolute(), new_token()
+    path.unlink(missing_ok=True)  # A file left there may be open to others, or a link.
+    with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(f"{token}\n")
+        file.flush()
+        os.fsync(file.fileno())
+    tokens.issue(Role.PLATFORM, label="first start", token=token)
+    return path

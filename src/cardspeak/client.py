@@ -1,0 +1,355 @@
+"""A typed client for `cardspeak serve`. docs/service.md shows how to use it.
+
+Facts and responses are the messages of `cardspeak.v1`. A call that finds the server away is sent
+again under the same request id, so it takes effect once.
+"""
+
+import ipaddress
+import random
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import Any, Self, TypeVar
+from urllib.parse import urlsplit
+
+import grpc
+from google.protobuf.message import Message
+from google.rpc.error_details_pb2 import ErrorInfo
+from grpc_status import rpc_status
+
+from cardspeak.v1 import events_pb2, hand_pb2, poker_pb2, report_pb2, state_pb2, thirteen_pb2
+from cardspeak.v1 import service_pb2 as pb
+from cardspeak.v1.service_pb2_grpc import HandServiceStub
+
+__all__ = ["Client", "LiveHand", "Refused", "ServiceError", "fact"]
+
+Response = TypeVar("Response")
+HouseRules = pb.Rules | str | None  # Or a preset's name.
+
+_KINDS = {
+    each.message_type: each.name for each in events_pb2.Fact.DESCRIPTOR.fields if each.message_type
+}
+_AWAY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
+
+
+class ServiceError(Exception):
+    """`reason` is a fixed word such as "STALE_VERSION", or empty if the server gave no answer."""
+
+    def __init__(self, code: grpc.StatusCode, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.code, self.reason = code, reason
+        self.request_id = ""  # For a command: send it again with this to learn what became of it.
+
+
+class Refused(ServiceError):
+    """A hand in enforce mode turned a fact down, and is as it was."""
+
+    def __init__(self, message: str, refusal: pb.Refusal) -> None:
+        super().__init__(grpc.StatusCode.FAILED_PRECONDITION, "REFUSED", message)
+        self.rule: str = refusal.rule
+        self.findings: Sequence[report_pb2.Finding] = refusal.findings
+        self.legal_actions: Sequence[state_pb2.LegalAction] = refusal.legal_actions
+
+
+def fact(message: Message) -> events_pb2.Fact:
+    """Wraps a message such as `Fold(seat=2)`."""
+    if isinstance(message, events_pb2.Fact):
+        return message
+    if message.DESCRIPTOR not in _KINDS:
+        raise TypeError(f"{message.DESCRIPTOR.full_name} is not a kind of fact")
+    kind: dict[str, Any] = {_KINDS[message.DESCRIPTOR]: message}
+    return events_pb2.Fact(**kind)
+
+
+class Client:
+    """Safe to share between threads.
+
+    `tls` is on unless the address is loopback. It may be the PEM of the authorities to trust.
+    `timeout` is how many seconds a call may take, retries included.
+    """
+
+    def __init__(
+        self,
+        address: str,
+        token: str,
+        *,
+        tls: bool | bytes | None = None,
+        language: str = "",
+        timeout: float = 30,
+    ) -> None:
+        local = _is_loopback(address)
+        options = [
+            ("grpc.enable_http_proxy", int(not local)),
+            ("grpc.max_receive_message_length", 32 << 20),
+            ("grpc.initial_reconnect_backoff_ms", 100),
+            ("grpc.max_reconnect_backoff_ms", 1_000),
+        ]
+        if tls or (tls is None and not local):
+            credentials = grpc.ssl_channel_credentials(tls if isinstance(tls, bytes) else None)
+            self._channel = grpc.secure_channel(address, credentials, options)
+        else:
+            self._channel = grpc.insecure_channel(address, options)
+        self.stub = HandServiceStub(self._channel)
+        self.metadata: tuple[tuple[str, str], ...] = (("authorization", f"Bearer {token.strip()}"),)
+        if language:
+            self.metadata += (("accept-language", language),)
+        self._timeout, self._closed = timeout, False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._closed = True
+        self._channel.close()
+
+    # Commands
+
+    def start_hand(
+        self,
+        opening: poker_pb2.PokerStarted | thirteen_pb2.ThirteenStarted,
+        *facts: Message,
+        rules: HouseRules = None,
+        observe: bool = False,
+        request_id: str = "",
+    ) -> "LiveHand":
+        request = pb.StartHandRequest(
+            request_id=request_id or _new_id(),
+            poker=opening if isinstance(opening, poker_pb2.PokerStarted) else None,
+            thirteen=opening if isinstance(opening, thirteen_pb2.ThirteenStarted) else None,
+            mode=events_pb2.MODE_OBSERVE if observe else events_pb2.MODE_ENFORCE,
+            rules=_rules(rules),
+            facts=map(fact, facts),
+        )
+        return LiveHand(self, self._call(self.stub.StartHand, request).state)
+
+    def record(
+        self,
+        hand_id: str,
+        *facts: Message,
+        expected_version: int | None = None,
+        request_id: str = "",
+    ) -> pb.RecordResponse:
+        request = pb.RecordRequest(
+            request_id=request_id or _new_id(),
+            hand_id=hand_id,
+            facts=map(fact, facts),
+            expected_version=expected_version,
+        )
+        return self._call(self.stub.Record, request)
+
+    def redeal(
+        self, hand_id: str, hole_cards: Sequence[str], *, number: str = "", request_id: str = ""
+    ) -> "LiveHand":
+        request = pb.RedealRequest(
+            request_id=request_id or _new_id(),
+            hand_id=hand_id,
+            hole_cards=hole_cards,
+            number=number,
+        )
+        return LiveHand(self, self._call(self.stub.Redeal, request).state)
+
+    def import_hands(
+        self, hands: Iterable[pb.RecordedHand | str], *, source: str = "", batch: int = 200
+    ) -> Iterator[pb.ImportedHand]:
+        """Recorded hands, or the texts of files. Each is yielded once it is on disk."""
+        for request in _batches(hands, source, batch):
+            yield from self._call(self._import, request).hands
+
+    def open_dispute(
+        self, hand_id: str, claim: str, *, seat: int | None = None, request_id: str = ""
+    ) -> pb.OpenDisputeResponse:
+        request = pb.OpenDisputeRequest(
+            request_id=request_id or _new_id(), hand_id=hand_id, seat=seat, claim=claim
+        )
+        return self._call(self.stub.OpenDispute, request)
+
+    def close_dispute(
+        self,
+        hand_id: str,
+        dispute: int,
+        outcome: events_pb2.Outcome.ValueType,
+        decision: str,
+        *,
+        refunds: Mapping[int, Decimal | int | str] | None = None,
+        request_id: str = "",
+    ) -> pb.Dispute:
+        request = pb.CloseDisputeRequest(
+            request_id=request_id or _new_id(),
+            hand_id=hand_id,
+            dispute=dispute,
+            outcome=outcome,
+            decision=decision,
+            refunds={seat: f"{Decimal(amount):f}" for seat, amount in (refunds or {}).items()},
+        )
+        return self._call(self.stub.CloseDispute, request).dispute
+
+    # Queries
+
+    def hand(self, hand_id: str, *, at: int | None = None) -> pb.GetHandResponse:
+        return self._call(self.stub.GetHand, pb.GetHandRequest(hand_id=hand_id, at=at))
+
+    def events(self, hand_id: str, *, first: int = 0) -> Sequence[pb.HandEvent]:
+        request = pb.ListEventsRequest(hand_id=hand_id, first=first)
+        return self._call(self.stub.ListEvents, request).events
+
+    def report(
+        self, hand_id: str, *, at: int | None = None, rules: HouseRules = None
+    ) -> report_pb2.Report:
+        request = pb.GetReportRequest(hand_id=hand_id, at=at, rules=_rules(rules))
+        return self._call(self.stub.GetReport, request).report
+
+    def hands(
+        self,
+        *,
+        player: str = "",
+        table: str = "",
+        number: str = "",
+        date: str = "",
+        since: str = "",
+        until: str = "",
+        verdict: str = "",
+        rule: str = "",
+        live: bool | None = None,
+        disputed: bool = False,
+        page_size: int = 0,
+    ) -> Iterator[pb.HandSummary]:
+        """Every hand that matches, fetched a page at a time."""
+        request = pb.ListHandsRequest(
+            page_size=page_size,
+            player=player,
+            table=table,
+            number=number,
+            date=date,
+            since=since,
+            until=until,
+            verdict=verdict,
+            rule=rule,
+            live=live,
+            disputed=disputed,
+        )
+        while True:
+            page = self._call(self.stub.ListHands, request)
+            yield from page.hands
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
+
+    def subscribe(self, *, after: int | None = 0, hand_id: str = "") -> Iterator[pb.HandEvent]:
+        """Each event after this position, or with None from now on, until the client is closed.
+
+        If the server goes away, it goes on from where it was, with no gap and no repeat.
+        """
+        request, patience = pb.SubscribeRequest(after=after, hand_id=hand_id), None
+        while not self._closed:
+            stream = self.stub.Subscribe(request, metadata=self.metadata)
+            try:
+                for page in stream:
+                    request.after, patience = page.position, None
+                    yield from page.events
+            except grpc.RpcError as error:
+                patience = patience or _Patience(self._timeout)
+                if not self._closed and not patience.tries_again(error):
+                    raise _error(error) from None
+            finally:
+                stream.cancel()
+
+    def _import(self, request: pb.ImportHandsRequest, **options: Any) -> pb.ImportHandsResponse:
+        (response,) = self.stub.ImportHands(iter([request]), **options)
+        return response
+
+    def _call(self, method: Callable[..., Response], request: Message) -> Response:
+        patience = _Patience(self._timeout)
+        while True:
+            try:
+                return method(request, metadata=self.metadata, timeout=patience.left())
+            except grpc.RpcError as error:
+                if self._closed or not patience.tries_again(error):
+                    failure = _error(error)
+                    failure.request_id = getattr(request, "request_id", "")
+                    raise failure from None
+
+
+class LiveHand:
+    """A hand that this caller runs. A command is ABORTED if another has written meanwhile."""
+
+    def __init__(self, client: Client, state: state_pb2.HandState) -> None:
+        self._client, self.state = client, state
+
+    @property
+    def id(self) -> str:
+        return self.state.hand_id
+
+    def record(self, *facts: Message, request_id: str = "") -> pb.RecordResponse:
+        response = self._client.record(
+            self.id, *facts, expected_version=self.state.version, request_id=request_id
+        )
+        self.state = response.state
+        return response
+
+    def refresh(self) -> state_pb2.HandState:
+        self.state = self._client.hand(self.id).state
+        return self.state
+
+    def close(self, *claims: Message, request_id: str = "") -> report_pb2.Report:
+        """Records any payouts or claimed result, ends the hand, and gives its report."""
+        return self.record(*claims, hand_pb2.HandClosed(), request_id=request_id).report
+
+
+class _Patience:
+    def __init__(self, seconds: float) -> None:
+        self._until, self._pause = time.monotonic() + seconds, 0.02
+
+    def left(self) -> float:
+        return self._until - time.monotonic()
+
+    def tries_again(self, error: grpc.RpcError) -> bool:
+        if error.code() not in _AWAY or self.left() < 2 * self._pause:
+            return False
+        time.sleep(self._pause * random.uniform(0.5, 1))
+        self._pause = min(2 * self._pause, 0.5)
+        return True
+
+
+def _error(error: Any) -> ServiceError:
+    status, info, refusal = rpc_status.from_call(error), ErrorInfo(), pb.Refusal()
+    for detail in status.details if status else ():
+        if detail.Unpack(refusal):
+            return Refused(error.details(), refusal)
+        detail.Unpack(info)
+    return ServiceError(error.code(), info.reason, error.details() or error.code().name)
+
+
+def _batches(
+    hands: Iterable[pb.RecordedHand | str], source: str, size: int
+) -> Iterator[pb.ImportHandsRequest]:
+    request = pb.ImportHandsRequest(source=source)
+    for hand in hands:
+        if isinstance(hand, str):
+            request.text = hand
+        else:
+            request.hands.append(hand)
+        if request.text or len(request.hands) >= size:
+            yield request
+            request = pb.ImportHandsRequest(source=source)
+    if request.hands:
+        yield request
+
+
+def _rules(rules: HouseRules) -> pb.Rules | None:
+    return pb.Rules(preset=rules) if isinstance(rules, str) else rules
+
+
+def _new_id() -> str:
+    return uuid.uuid4().hex
+
+
+def _is_loopback(address: str) -> bool:
+    host = urlsplit(f"//{address}").hostname or ""
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
