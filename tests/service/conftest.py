@@ -1,0 +1,32 @@
+import pytest
+
+from serving import Server
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("served")) as running:
+        yield running
+    assert [line for line in running.lines() if line["level"] == "error"] == []
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    """For a test that stops it, or that counts everything in its store."""
+    with Server(tmp_path) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def platform(server):
+    return server.client(token=server.token)
+
+
+@pytest.fixture(scope="session")
+def auditor(server):
+    return server.client("auditor")
+
+
+@pytest.fixture(scope="session")
+def analyst(server):
+    return server.client("analyst")

@@ -1,0 +1,289 @@
+"""No card reaches a reader who may not see it, by its name or by what follows from it."""
+
+import re
+import sqlite3
+import uuid
+from contextlib import closing
+
+import grpc
+import pytest
+from google.protobuf import text_format
+from grpc_status import rpc_status
+
+from cardspeak.client import Refused, fact
+from cardspeak.domain.facts import Opening
+from cardspeak.services.store.codec import FACTS
+from cardspeak.v1 import events_pb2, hand_pb2
+from cardspeak.v1 import poker_pb2 as poker
+from cardspeak.v1 import service_pb2 as pb
+from cardspeak.v1 import thirteen_pb2 as thirteen
+from serving import NAMES, ROWS, as_messages, dealt, fails, holdem, thirteen_dealt, walked
+from support import FLOP, RIVER, TURN, checked_down, phh, run, toml
+
+METHODS = pb.DESCRIPTOR.services_by_name["HandService"].methods_by_name
+WORD_OF_CARDS = re.compile(r"(?<![A-Za-z0-9])(?:[2-9TJQKA][cdhs]|\?\?)+(?![A-Za-z0-9])")
+
+
+def cards_in(text):
+    words = WORD_OF_CARDS.findall(text)
+    return {word[at : at + 2] for word in words for at in range(0, len(word), 2)} - {"??"}
+
+
+def poker_hand(ann="AsAh", bo="KsKh", cy="QsQh", new="8c"):
+    """Ann folds, Bo mucks at the showdown, and Cy has a card replaced and shows."""
+    return phh(
+        f"d exposed p3 {cy[2:]} {new}",
+        *("p3 cc", "p1 f", "p2 cc", *checked_down("p2", "p3", streets=(FLOP, TURN, RIVER))),
+        *("p2 sm", "p3 sm -"),
+        holes=[ann, bo, cy],
+        players=NAMES,
+        winnings=[0, 0, 25],
+    )
+
+
+def thirteen_hand(ann=ROWS[0], bo=ROWS[1], declares="dragon"):
+    players = [
+        {"name": "Ann", "dealt": "".join(ann), "rows": ann, "declares": declares},
+        {"name": "Bo", "dealt": "".join(bo), "rows": bo},
+    ]
+    rules = {"natural_claim": "declared", "naturals": {"dragon": 13, "six-pairs": 3}}
+    return f'variant = "13"\n_rules = {toml(rules)}\nplayers = {toml(players)}'
+
+
+@pytest.fixture(scope="module")
+def readers(server):
+    roles = {role: server.client(role) for role in ("platform", "auditor", "analyst")}
+    players = {name: server.client("player", player=name) for name in (*NAMES, "Di")}
+    return roles | players | {"Ann elsewhere": server.client("player", player="Ann", site="other")}
+
+
+def answers(client, method, request):
+    """Everything that comes back, as text: responses, or an error with its details."""
+    call, options = getattr(client.stub, method), {"metadata": client.metadata, "timeout": 20}
+    try:
+        if method == "ImportHands":
+            return "".join(map(str, call(iter([request]), **options)))
+        if method != "Subscribe":
+            return text_format.MessageToString(call(request, **options), as_utf8=True)
+        stream = call(request, **options)
+        pages = [next(stream), next(stream)]
+        stream.cancel()
+        return "".join(map(str, pages))
+    except grpc.RpcError as error:
+        assert error.code().name not in ("INTERNAL", "UNKNOWN", "DEADLINE_EXCEEDED"), error
+        return f"{error.code()} {error.details()} {rpc_status.from_call(error)}"
+
+
+def queries(hand_id, table, version, is_poker):
+    what_if = pb.Rules(preset="online" if is_poker else "taiwan")
+    yield "ListEvents", pb.ListEventsRequest(hand_id=hand_id)
+    yield "Subscribe", pb.SubscribeRequest(hand_id=hand_id, after=0)
+    for at in (None, version // 2):
+        yield "GetHand", pb.GetHandRequest(hand_id=hand_id, at=at)
+        yield "GetReport", pb.GetReportRequest(hand_id=hand_id, at=at)
+    yield "GetReport", pb.GetReportRequest(hand_id=hand_id, rules=what_if)
+    yield "ListHands", pb.ListHandsRequest(table=table)
+
+
+def commands(hand_id, version, is_poker):
+    """None of these adds a fact, and most are refused over a hidden card."""
+    wrong = poker.Show(seat=1, cards="4c4d") if is_poker else thirteen.Arranged(rows=["??"])
+    wrongs = [fact(wrong), events_pb2.Fact(hand_closed={}), fact(wrong)]
+    ids = [{"request_id": uuid.uuid4().hex, "hand_id": hand_id} for _ in range(4)]
+    yield "Record", pb.RecordRequest(facts=wrongs, **ids[0])
+    yield "Redeal", pb.RedealRequest(hole_cards=["????"] * 3, **ids[1])
+    yield "OpenDispute", pb.OpenDisputeRequest(claim="Look at this", **ids[2])
+    outcome = events_pb2.OUTCOME_REJECTED
+    yield (
+        "CloseDispute",
+        pb.CloseDisputeRequest(dispute=version + 1, outcome=outcome, decision="No", **ids[3]),
+    )
+    yield "StartHand", pb.StartHandRequest(request_id=uuid.uuid4().hex)
+    yield "ImportHands", pb.ImportHandsRequest(text="variant = 'NT'")
+
+
+def steps(platform, text, **options):
+    """Plays a hand, stopping after each event."""
+    opening, rules, facts = as_messages(text)
+    opening = type(opening).FromString(opening.SerializeToString())
+    opening.details.table = uuid.uuid4().hex
+    hand = platform.start_hand(opening, rules=rules, **options)
+    yield hand, opening.details.table, None, ""
+    for each in facts:
+        response = hand.record(each)
+        yield hand, opening.details.table, each, str(response)
+
+
+@pytest.mark.parametrize("is_poker", [True, False])
+def test_every_call_under_every_role_at_every_event_shows_only_what_it_may(
+    server, platform, readers, is_poker
+):
+    own = {"Ann": "AsAh", "Bo": "KsKh", "Cy": "QsQh8c"}
+    if not is_poker:
+        own = {name: "".join(rows) for name, rows in zip(NAMES, ROWS, strict=False)}
+    own = {name: cards_in(cards) for name, cards in own.items()}
+    planted, public = set().union(*own.values()), set()
+    seen, called = {name: set() for name in readers}, set()
+
+    for hand, table, sent, response in steps(
+        platform, poker_hand() if is_poker else thirteen_hand()
+    ):
+        kind, version = sent and sent.WhichOneof("kind"), hand.state.version
+        ended = kind == "hand_closed"
+        public |= {"exposed": {"Qh"}, "show": own.get("Cy")}.get(kind, set())
+        if ended and not is_poker:
+            public = planted
+        assert cards_in(response) & planted <= public
+        for name, client in readers.items():
+            allowed = planted if ended and name == "auditor" else public | own.get(name, set())
+            calls = [
+                *queries(hand.id, table, version, is_poker),
+                *commands(hand.id, version, is_poker),
+            ]
+            for method, request in calls:
+                shown = cards_in(answers(client, method, request)) & planted
+                assert shown <= allowed, (name, method, version)
+                seen[name] |= shown
+                called.add(method)
+        if not ended and version % 4 == 3:
+            told = run("replay", hand.id, "--store", server.store)
+            assert told.returncode == 0 and cards_in(told.stdout) & planted <= public
+
+    assert called == set(METHODS)
+    assert not cards_in(server.log.read_text() + server.metrics())
+    # The search does find cards, wherever they belong.
+    assert seen["auditor"] == planted
+    assert seen["analyst"] == seen["platform"] == public
+    assert seen["Ann"] == public | own["Ann"]
+    assert seen["Di"] == seen["Ann elsewhere"] == set()
+
+
+def transcript(platform, readers, text, names):
+    """What each reader is told at each event, without the ids and times that differ anyway."""
+    told = []
+    is_poker = "starting_stacks" in text
+    for hand, table, sent, response in steps(platform, text, observe=True):
+        ended = sent is not None and sent.HasField("hand_closed")
+        calls = list(queries(hand.id, table, hand.state.version, is_poker))
+        for wanted in ({"verdict": "faulty"}, {"rule": "mucked-winner"}, {"rule": "foul"}):
+            calls.append(("ListHands", pb.ListHandsRequest(table=table, **wanted)))
+        for name in names(ended):
+            said = [answers(readers[name], *call) for call in calls]
+            said = "".join([response, *said] if name == "platform" else said)
+            told.append(re.sub(r"[0-9a-f]{12,}|(seconds|nanos|position): \d+", "", said))
+    return told
+
+
+def test_hands_that_differ_only_in_hidden_cards_cannot_be_told_apart(platform, readers):
+    """In the second, Bo mucks the loser, and Ann's folded cards foul the deck."""
+
+    def names(ended):
+        return ["analyst", "Cy", *([] if ended else ["auditor", "platform"])]
+
+    one, other = poker_hand(), poker_hand(ann="2c7d", bo="4s5s")
+    assert transcript(platform, readers, one, names) == transcript(platform, readers, other, names)
+    for text, rule in ((one, "mucked-winner"), (other, "fouled-deck")):
+        *_, (hand, table, _, _) = steps(platform, text, observe=True)
+        assert [each.hand_id for each in readers["auditor"].hands(table=table, rule=rule)] == [
+            hand.id
+        ]
+
+
+def test_rows_that_foul_or_a_natural_cannot_be_told_apart_while_the_hand_is_live(platform, readers):
+    def names(ended):
+        return [] if ended else ["analyst", "Bo", "auditor", "platform"]
+
+    front, middle, back = ROWS[0]
+    one, other = thirteen_hand(), thirteen_hand([front, back, middle], declares="six-pairs")
+    assert transcript(platform, readers, one, names) == transcript(platform, readers, other, names)
+
+
+def test_a_refusal_over_hidden_cards_names_its_rule_and_nothing_of_the_cards(platform):
+    front, middle, back = ROWS[0]
+    for hand, wrong, rule in (
+        (dealt(platform), poker.Show(seat=1, cards="4c4d"), "shown-cards"),
+        (dealt(platform), poker.Boxed(card="Ks"), "fouled-deck"),
+        (
+            thirteen_dealt(platform, rules="taiwan"),
+            thirteen.Arranged(rows=[front, back, middle]),
+            "foul-accepted",
+        ),
+    ):
+        with pytest.raises(Refused) as caught:
+            hand.record(wrong)
+        words = f"{caught.value} {caught.value.findings}"
+        assert caught.value.rule == rule
+        assert not cards_in(words) and "full house" not in words
+
+
+def test_a_thirteen_hand_that_is_never_scored_stays_face_down(platform, readers):
+    hand = thirteen_dealt(platform)
+    hand.close(thirteen.Arranged(seat=0, rows=ROWS[0]))
+    assert cards_in(str(readers["Bo"].events(hand.id))) == cards_in("".join(ROWS[1]))
+
+
+def test_an_exposed_first_card_voids_the_hand_for_every_reader(platform, analyst):
+    hand = dealt(platform)
+    assert [f.rule for f in hand.record(poker.Exposed(seat=0, card="As")).findings] == ["misdeal"]
+    assert analyst.report(hand.id).status == "void"
+    assert cards_in(str(analyst.events(hand.id))) == {"As"}
+
+
+def test_source_text_and_a_dispute_s_words_go_only_to_those_entitled(platform, readers):
+    (result,) = platform.import_hands([poker_hand()])
+    number = readers["Ann"].open_dispute(result.hand_id, "I folded AsAh").dispute.dispute
+    readers["auditor"].close_dispute(
+        result.hand_id, number, events_pb2.OUTCOME_REJECTED, "AsAh lost"
+    )
+    for name, client in readers.items():
+        said = answers(client, "ListEvents", pb.ListEventsRequest(hand_id=result.hand_id))
+        said += answers(client, "GetHand", pb.GetHandRequest(hand_id=result.hand_id))
+        assert ("AsAh" in said) == (name in ("auditor", "platform", "Ann")), name
+        assert ("KsKh" in said) == (name in ("auditor", "Bo")), name
+
+
+def test_a_player_is_one_name_at_one_site_and_follows_only_their_own_hands(own_server):
+    platform = own_server.client()
+    here, there = (
+        walked(platform, opening=holdem(details=hand_pb2.Details(site=site))) for site in "XY"
+    )
+    ann = own_server.client("player", player="Ann", site="Y")
+    assert [each.hand_id for each in ann.hands()] == [next(ann.subscribe()).hand_id] == [there.id]
+    with fails("NOT_FOUND", "NOT_YOUR_HAND"):
+        ann.hand(here.id)
+
+
+def test_the_public_part_of_the_log_holds_no_hidden_card(own_server):
+    platform = own_server.client()
+    platform.open_dispute(walked(platform).id, "I had AsAh")
+    thirteen_dealt(platform).record(thirteen.Arranged(rows=ROWS[0], jokers_as="4s"))
+    with closing(sqlite3.connect(own_server.store)) as db:
+        rows = [
+            events_pb2.Stored.FromString(s)
+            for (s,) in db.execute("SELECT state FROM stored_events")
+        ]
+    events = [events_pb2.Event.FromString(row.event) for row in rows]
+    bodies = [getattr(event, event.WhichOneof("body")) for event in events]
+    assert len(bodies) == 16 and not cards_in(str(bodies))
+
+
+@pytest.mark.parametrize("kind", [k for k, fact in FACTS.items() if not issubclass(fact, Opening)])
+def test_a_card_in_any_kind_of_fact_is_hidden_unless_the_table_saw_it(platform, analyst, kind):
+    """So a new kind of fact that can hold a card fails here until it is hidden, or listed."""
+    face_up = {"board.cards", "show.cards", "premature.cards", "no_burn.card", "no_burn.new"}
+    face_up |= {"boxed.card", "burned.card", "exposed.card"}
+    sent = events_pb2.Fact(**{kind: {}})
+    body, hidden, seen = getattr(sent, kind), set(), set()
+    for field, card in zip(body.DESCRIPTOR.fields, ("4c", "4d", "4h", "4s", "Tc"), strict=False):
+        if field.type == field.TYPE_ENUM:
+            setattr(body, field.name, 1)
+        elif field.type == field.TYPE_STRING and field.name in ("amount", "seconds"):
+            setattr(body, field.name, "1")
+        elif field.type == field.TYPE_STRING:
+            body.MergeFrom(type(body)(**{field.name: [card] if field.is_repeated else card}))
+            (seen if f"{kind}.{field.name}" in face_up else hidden).add(card)
+    is_thirteen = body.DESCRIPTOR.file is thirteen.DESCRIPTOR
+    opening = thirteen.ThirteenStarted(players=NAMES) if is_thirteen else holdem()
+    hand = platform.start_hand(opening, sent, observe=True)
+    told = f"{analyst.events(hand.id)} {analyst.report(hand.id)} {hand.state}"
+    assert cards_in(told) & (hidden | seen) == seen
