@@ -81,6 +81,9 @@ async def _serve(store: str, address: Address, port: int, http_port: int) -> Non
         handlers.stopping = True
         lanes.announce()
         await server.stop(GRACE_SECONDS)
+        # Calls that were cut off are still winding up, and would end in tracebacks.
+        if calls := asyncio.all_tasks() - {asyncio.current_task()}:
+            await asyncio.wait(calls, timeout=1)
     telemetry.log.info("stopped")
 
 

@@ -121,7 +121,11 @@ def test_calls_are_counted_and_logged(own_server):
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_stops_it_cleanly_with_streams_open(own_server, how):
     hand, stream = dealt(own_server.client()), subscription(own_server.client("analyst"))
-    assert own_server.stop(how) == 0
+    with grpc.insecure_channel(own_server.address) as channel:
+        watch = health_pb2_grpc.HealthStub(channel).Watch(health_pb2.HealthCheckRequest())
+        next(watch)
+        assert own_server.stop(how) == 0
+        assert next(watch).status == health_pb2.HealthCheckResponse.NOT_SERVING
     assert own_server.lines()[-1]["event"] == "stopped"
     with pytest.raises(grpc.RpcError, match="stopping"):
         next(stream)
