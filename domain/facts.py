@@ -26,6 +26,7 @@ class Details(Struct, frozen=True):
     zone: str = ""
     seats: tuple[int, ...] = ()  # The room's own seat numbers.
     redeal_of: str = ""  # The number of the void deal that this one replaces.
+    unique_number: bool = False  # The site gives the number to no other hand, ever.
 
 
 class Opening(Fact, frozen=True):

@@ -3,15 +3,24 @@
 import io
 from collections.abc import Iterable, Iterator
 from functools import partial
+from importlib import import_module
+from types import ModuleType
 
 from cardspeak.domain.phrases import say
-from cardspeak.formats import limits, toml_hands
+from cardspeak.formats import limits
 from cardspeak.formats.records import BadInput, Record, Unreadable, bad
 from cardspeak.formats.sources import HEAD_BYTES, Progress, Source, open_sources, stem
-from cardspeak.formats.text import encoding_of, whole_lines
+from cardspeak.formats.text import encoding_of, whole_characters, whole_lines
 
-# Each reader: whether it knows the start of a file, and the records in that file's lines.
-READERS = ((toml_hands.recognises, toml_hands.read),)
+# Each reader `recognises` the start of a file and can `read` its lines. It is imported only when
+# its turn comes. Beside it is what becomes of a byte that is no text: in TOML it spoils the hand
+# that it is in, and only that one, while a site's file may well have one in a name or in chat.
+READERS = (
+    ("toml_hands", "surrogateescape"),
+    ("sites.ipoker", "replace"),
+    ("ohh", "replace"),
+    ("sites.layouts", "replace"),
+)
 
 
 def read_paths(
@@ -32,18 +41,25 @@ def read_text(text: str, name: str) -> Iterator[Record | Unreadable]:
 def _read_source(source: Source) -> Iterator[Record | Unreadable]:
     name, head = source.name, source.head
     try:
-        sample = head if len(head) < HEAD_BYTES else whole_lines(head)
+        sample = whole_characters(head) if len(head) < HEAD_BYTES else whole_lines(head)
         encoding = encoding_of(sample)
         start = sample.decode(encoding)
         if not start.strip():
             raise bad("empty-file")
-        read = next((read for recognises, read in READERS if recognises(start)), None)
-        if read is None:
-            raise bad("unknown-format")
-        # A byte that is no text spoils the hand that it is in, and only that one.
-        text = io.TextIOWrapper(io.BufferedReader(source, 1 << 16), encoding, "surrogateescape")
-        yield from read(name, iter(partial(text.readline, limits.HAND_CHARS), ""))
+        reader, errors = _reader_of(start)
+        text = io.TextIOWrapper(io.BufferedReader(source, 1 << 16), encoding, errors)
+        yield from reader.read(name, iter(partial(text.readline, limits.HAND_CHARS), ""))
     except BadInput as error:
         yield Unreadable(name, stem(name), error.line, error.says)
     except UnicodeError:
         yield Unreadable(name, stem(name), None, say("error.not-text"))
+
+
+def _reader_of(start: str) -> tuple[ModuleType, str]:
+    for module, errors in READERS:
+        reader = import_module(f"cardspeak.formats.{module}")
+        if reader.recognises(start):
+            return reader, errors
+    from cardspeak.formats.sites.strays import describe
+
+    raise BadInput(describe(start) or say("error.unknown-format"))

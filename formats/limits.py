@@ -13,3 +13,4 @@ HAND_BRACKETS = 500
 HAND_DOTS = 3_000
 CARDS_AT_ONCE = 52
 NAME_CHARS = 200
+LINE_CHARS = 1_000  # In a site's text. A longer line is not understood.

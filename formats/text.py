@@ -19,3 +19,8 @@ def whole_lines(head: bytes) -> bytes:
     """The start of a file, cut at a line's end so that no character is split, in UTF-16 too."""
     end = head.rfind(b"\n")
     return head[: end + (end & 1)] if end > 0 else head
+
+
+def whole_characters(data: bytes) -> bytes:
+    """UTF-16 that has been through a tool for bytes may end in half a character."""
+    return data[:-1] if len(data) % 2 and data.startswith((b"\xff\xfe", b"\xfe\xff")) else data

@@ -9,6 +9,7 @@ from cardspeak.domain.poker import (
     conduct,
     dealing,
     deck,
+    house_money,
     incidents,
     limits,
     posting,
@@ -19,7 +20,7 @@ from cardspeak.domain.poker import (
 from cardspeak.domain.thirteen import deck as thirteen_deck
 from cardspeak.domain.thirteen import hand as thirteen_hand
 from cardspeak.domain.thirteen import players
-from cardspeak.projections.poker import rake, settlement, showdown
+from cardspeak.projections.poker import asides, gaps, rake, settlement, showdown
 from cardspeak.projections.thirteen import settlement as thirteen_settlement
 
 _ANY_GAME = (findings.UNDETERMINED, findings.UNSUPPORTED, findings.UNREADABLE)
@@ -34,7 +35,7 @@ def _declared_in(*modules: ModuleType) -> tuple[Rule, ...]:
 RULEBOOK = {
     "poker": _declared_in(
         *(posting, turns, betting, limits, dealing, deck, tabling, settlement, rake, showdown),
-        *(incidents, conduct, redeal),
+        *(incidents, conduct, redeal, house_money, asides, gaps),
     ),
     "thirteen": _declared_in(thirteen_deck, players, thirteen_hand, thirteen_settlement),
     "any": _ANY_GAME,

@@ -5,6 +5,7 @@ its amount: the amount given is the one worked out when it was stored, and a rep
 again, since other house rules could change it.
 """
 
+from decimal import Decimal
 from enum import StrEnum
 
 from msgspec import Struct
@@ -60,6 +61,12 @@ class Word(StrEnum):
     ALL_IN = "all-in"
 
 
+class SideMoney(StrEnum):
+    PREMIUM = "premium"  # The only one that the player pays.
+    INSURANCE = "insurance"
+    PRIZE = "prize"
+
+
 class Stakes(Struct, frozen=True):
     """A blind of 0 is not part of the game."""
 
@@ -71,6 +78,8 @@ class Stakes(Struct, frozen=True):
     ante: Chips = 0
     antes: Antes = Antes.EVERYONE
     trim_antes: bool = False
+    cap: Chips = 0  # The most that a player may put into one hand, or 0 for their whole stack.
+    pot_limit_preflop: bool = False  # In a game that is no limit from the flop on.
 
 
 class PokerStarted(Opening, frozen=True):
@@ -92,6 +101,10 @@ class Post(Fact, frozen=True):
     amount: Chips
     all_in: bool = False
     implied: bool = False  # The record gives the table's amount, which a short stack cannot post.
+
+
+class HouseAdded(Fact, frozen=True):
+    amount: Chips
 
 
 class HoleCards(Fact, frozen=True):
@@ -158,6 +171,7 @@ class Payout(Fact, frozen=True):
     seat: Seat
     amount: Chips
     stack: Chips | None = None
+    with_uncalled: bool | None = None  # Whether an uncalled bet is part of it. None if not known.
 
 
 class FinishingStack(Fact, frozen=True):
@@ -169,7 +183,67 @@ class RakeTaken(Fact, frozen=True):
     amount: Chips
 
 
+class Aside(Fact, frozen=True):
+    """Something that changes nothing at the table, and bears only on the settlement."""
+
+
+class UncalledReturned(Aside, frozen=True):
+    seat: Seat
+    amount: Chips
+
+
+class PotStated(Aside, frozen=True):
+    """All the pots together."""
+
+    amount: Chips
+    after_rake: bool = False
+    margin: Chips = 0  # How far off it may be, where the record rounds it.
+
+
+class CashedOut(Aside, frozen=True):
+    """The house buys an all-in hand: it pays the amount, and keeps what the hand wins."""
+
+    seat: Seat
+    amount: Chips  # After the fee.
+    fee: Chips = 0
+    share: Chips | None = None  # What the hand won, if the record says.
+
+
+class PaidAside(Aside, frozen=True):
+    """Money between a player and the house that is no part of a pot."""
+
+    seat: Seat
+    kind: SideMoney
+    amount: Chips
+
+
+class BountyWon(Aside, frozen=True):
+    seat: Seat
+    amount: Decimal  # In the tournament's currency.
+    eliminated: Seat | None = None
+
+
+# Gaps in a record
+
+
+class Unread(Aside, frozen=True):
+    """A line that its reader did not understand."""
+
+    text: str
+    could_move_money: bool = True
+
+
+class CutOff(Aside, frozen=True):
+    """The record stops early or, if that is not certain, has nothing to mark its end."""
+
+    certain: bool = True
+
+
 # Incidents
+
+
+class HandCancelled(Fact, frozen=True):
+    pass
 
 
 class MisdealCalled(Fact, frozen=True):

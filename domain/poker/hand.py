@@ -3,10 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from cardspeak.domain.facts import Fact, HandClosed
+from cardspeak.domain.facts import CannotApply, Fact, HandClosed, Seat
 from cardspeak.domain.hand import Refused
+from cardspeak.domain.money import Chips
 from cardspeak.domain.phrases import Phrase, say
-from cardspeak.domain.poker import betting, conduct, dealing, incidents, limits, posting, tabling
+from cardspeak.domain.poker import (
+    betting,
+    conduct,
+    dealing,
+    house_money,
+    incidents,
+    limits,
+    posting,
+    tabling,
+)
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.betting import CALL, CHECK, FOLD, RAISE
 from cardspeak.domain.poker.table import Table
@@ -22,6 +32,8 @@ class PokerHand(Table):
             conduct.play_early(self)
 
     def enforce(self, fact: Fact) -> None:
+        if isinstance(fact, f.Unread | f.CutOff):  # Either would excuse the faults after it.
+            raise CannotApply(say("error.only-in-records"))
         if self.voided and isinstance(fact, ACTIONS) and 0 <= fact.seat < self.size:
             raise Refused([betting.not_in_hand(self, fact.seat)], [])
         super().enforce(fact)
@@ -48,13 +60,17 @@ class PokerHand(Table):
                 return f.AllIn(seat, to)
             case f.FinishingStack(seat=seat, stack=stack) if self.over and not self.voided:
                 owner, uncalled = self.ledger.uncalled()
-                paid = stack - self.ledger.behind[seat] - (uncalled if seat == owner else 0)
+                paid = stack - self._kept(seat) - (uncalled if seat == owner else 0)
                 return f.Payout(seat, paid, stack) if paid > 0 else fact
             case f.Post(implied=True):
                 return posting.as_posted(self, fact)
             case f.Show(seat=seat, cards=()):
                 return f.Show(seat, self.holes[seat])
         return fact
+
+    def _kept(self, seat: Seat) -> Chips:
+        known = self.opening.stacks[seat] is not None
+        return self.stack_left(seat) if known else self.ledger.behind[seat]
 
 
 def _fold(table: Table, fact: f.Fold) -> None:
@@ -116,6 +132,9 @@ HANDLERS: dict[type[Fact], Callable[[Table, Any], None]] = {
     f.Payout: _claim,
     f.FinishingStack: _claim,
     f.RakeTaken: _rake,
+    f.HouseAdded: house_money.add_to_pot,
+    f.HandCancelled: house_money.cancel,
+    **dict.fromkeys(f.Aside.__subclasses__(), house_money.set_aside),
     f.MisdealCalled: incidents.call_misdeal,
     f.Reported: incidents.report,
     f.Boxed: incidents.box,

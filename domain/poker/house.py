@@ -27,6 +27,10 @@ class PokerRules:
     trips_beat_straight: bool = False
     timeout: Literal["check-fold", "fold"] = "check-fold"
     disconnect: Literal["timeout", "all-in"] = "timeout"
+    blind_seats: Literal["by-button", "as-posted"] = "by-button"
+    mucked_hand: Literal["dead", "plays"] = "dead"
+    fixed_raise_rounds_up: bool = False
+    unstated_fee: Decimal = Decimal(0)
 
     def bets_a_street(self, players: int) -> int:
         """The fixed-limit cap, or 0 for none."""

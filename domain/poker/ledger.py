@@ -10,10 +10,13 @@ BOTTOMLESS: Chips = 1 << 100  # An unknown stack covers any bet until the record
 
 
 class Ledger:
-    __slots__ = ("antes", "behind", "dead", "grain", "live")
+    __slots__ = ("antes", "behind", "dead", "grain", "house", "live")
 
-    def __init__(self, stacks: Sequence[Chips | None]) -> None:
+    def __init__(self, stacks: Sequence[Chips | None], cap: Chips = 0) -> None:
         self.behind = [BOTTOMLESS if stack is None else stack for stack in stacks]
+        if cap:  # Reaching it is being all-in.
+            self.behind = [min(chips, cap) for chips in self.behind]
+        self.house: Chips = 0
         self.live = [0] * len(stacks)
         self.antes = [0] * len(stacks)
         self.dead = [0] * len(stacks)
@@ -28,9 +31,9 @@ class Ledger:
         return self.live[seat] + self.antes[seat] + self.dead[seat]
 
     def total(self) -> Chips:
-        return sum(self.live) + sum(self.antes) + sum(self.dead)
+        return sum(self.live) + sum(self.antes) + sum(self.dead) + self.house
 
     def uncalled(self) -> tuple[Seat, Chips]:
         """Who has put in the most, and how much of it nobody has matched."""
-        second, most = sorted(self.live)[-2:]
+        second, most = sorted([0, *self.live])[-2:]
         return self.live.index(most), most - second

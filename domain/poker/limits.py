@@ -68,7 +68,7 @@ def least_to(table: Table) -> Chips:
 
 def most_to(table: Table, seat: Seat) -> Chips:
     street, limit = table.street, table.opening.limit
-    if limit is POT:
+    if limit is POT or (table.stakes.pot_limit_preflop and street.number == PREFLOP):
         pot = table.ledger.total() + (table.short_blinds if street.number == PREFLOP else 0)
         call = street.price - street.bets[seat]
         return street.price + max(pot + call, street.full_raise)
@@ -137,6 +137,8 @@ def _fixed_totals(table: Table) -> list[Chips]:
     street = table.street
     size = street.full_raise
     totals = (size if street.number == PREFLOP else 0, street.full_bet + size, street.price + size)
+    if table.rules.fixed_raise_rounds_up:  # As if the short all-in had been a full bet.
+        return [to for to in (*totals, size - street.price // -size * size) if to > street.price]
     return [to for to in totals if to > street.price]
 
 

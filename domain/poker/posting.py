@@ -64,7 +64,8 @@ def finish(table: Table) -> None:
         owed.append((big if stakes.antes is Antes.BIG_BLIND else button, ANTE))
     # A big blind next to the button means that the small blind is dead.
     if stakes.small_blind and SMALL_BLIND not in kinds and (small, BIG_BLIND) not in posts:
-        owed.append((small, SMALL_BLIND))
+        dead = table.rules.blind_seats == "as-posted" and BIG_BLIND in kinds
+        owed += [] if dead else [(small, SMALL_BLIND)]
     if stakes.big_blind and BIG_BLIND not in kinds:
         owed.append((big, BIG_BLIND))
     if stakes.button_blind and BUTTON_BLIND not in kinds:
@@ -129,8 +130,10 @@ def _is_right_seat(table: Table, seat: Seat, kind: Forced) -> bool:
     if (seat, kind) in table.posts and kind is not STRADDLE:
         return False
     if kind is SMALL_BLIND:
-        return seat == _small_blind_seat(table)
+        return seat == _small_blind_seat(table) or _may_open_blinds(table)
     antes = table.stakes.antes if kind is ANTE else None
+    if kind is BIG_BLIND and _may_open_blinds(table):
+        return True
     if kind is BIG_BLIND or antes is Antes.BIG_BLIND:
         others = [other for other, posted in table.posts if posted is kind]
         dead_small_blind = seat == 0 and (0, SMALL_BLIND) not in table.posts
@@ -141,11 +144,22 @@ def _is_right_seat(table: Table, seat: Seat, kind: Forced) -> bool:
 
 
 def _small_blind_seat(table: Table) -> Seat:
+    if table.rules.blind_seats == "as-posted":
+        for seat, kind in table.posts:
+            if kind is SMALL_BLIND:
+                return seat
     return 1 if table.size == 2 else 0
 
 
 def _big_blind_seat(table: Table) -> Seat:
-    return 0 if table.size == 2 else 1
+    return (_small_blind_seat(table) + 1) % table.size
+
+
+def _may_open_blinds(table: Table) -> bool:
+    """Where the blinds need not follow the button, the first may be posted from any seat."""
+    return table.rules.blind_seats == "as-posted" and all(
+        kind is not SMALL_BLIND and kind is not BIG_BLIND for _, kind in table.posts
+    )
 
 
 def _fault(table: Table, seat: Seat, kind: Forced, how: str, **values: Value) -> None:

@@ -11,7 +11,7 @@ from cardspeak.domain.findings import Finding, Rule
 from cardspeak.domain.hand import Hand
 from cardspeak.domain.money import Chips, to_amount
 from cardspeak.domain.phrases import Value
-from cardspeak.domain.poker.facts import FinishingStack, Forced, Payout, PokerStarted, Word
+from cardspeak.domain.poker.facts import Aside, FinishingStack, Forced, Payout, PokerStarted, Word
 from cardspeak.domain.poker.ledger import Ledger
 from cardspeak.domain.poker.street import PREFLOP, RIVER, Street
 from cardspeak.domain.poker.variants import variant_of
@@ -52,7 +52,7 @@ class Table(Hand):
         *("silent", "maybe_all_in", "doubts", "holes", "boards", "runs", "run_from", "shown"),
         *("tabled", "declared", "turned", "gone", "fouls", "foul", "blinds_in", "dealt_in"),
         *("miscounted", "four_card_flop", "burn_misnamed", "board_faulted", "first_actions"),
-        *("substantial", "boxed", "exposed", "said", "early", "over", "voided"),
+        *("substantial", "boxed", "exposed", "said", "early", "over", "voided", "asides"),
     )
     opening: PokerStarted
 
@@ -66,7 +66,7 @@ class Table(Hand):
         self.found: list[Finding] = []
 
         # Chips
-        self.ledger = Ledger(opening.stacks)
+        self.ledger = Ledger(opening.stacks, opening.stakes.cap)
         self.street = Street(PREFLOP, size, opening.stakes.min_bet)
         self.posts: list[tuple[Seat, Forced]] = []
         self.last_blind = size - 1
@@ -75,6 +75,7 @@ class Table(Hand):
         self.aggressor: Seat | None = None
         self.claims: list[tuple[int, Payout | FinishingStack]] = []
         self.stated_rake: Chips | None = None
+        self.asides: list[tuple[int, Aside]] = []
 
         # Players
         self.live = list(range(size))
@@ -148,6 +149,10 @@ class Table(Hand):
 
     def all_in_total(self, seat: Seat) -> Chips:
         return self.street.bets[seat] + self.ledger.behind[seat]
+
+    def stack_left(self, seat: Seat) -> Chips:
+        """Of a known stack, including what a cap keeps out of play."""
+        return (self.opening.stacks[seat] or 0) - self.ledger.put_in(seat)
 
     def has_wrong_count(self, seat: Seat) -> bool:
         return len(self.holes[seat]) not in (0, self.opening.hole_cards)

@@ -52,6 +52,9 @@ def muck(table: Table, fact: Muck) -> None:
         return
     if seat not in table.declared:
         table.declared.append(seat)
+    hole = table.holes[seat]
+    if table.rules.mucked_hand == "plays" and len(known(hole)) == table.opening.hole_cards:
+        return  # Like a hand that is neither shown nor mucked, it is judged on its dealt cards.
     table.mucked.append(seat)
     table.leave(seat)
     turns.drop_out(table, seat)

@@ -16,7 +16,7 @@ from cardspeak.projections.poker.story import steps
 from cardspeak.projections.ruling import Ruling, Status
 
 # These judge the result as a whole, so they are told with the verdict.
-_ON_THE_RESULT = ("payout", "rake", "unstated-rake", "odd-chip", "undetermined")
+_ON_THE_RESULT = ("payout", "rake", "unstated-rake", "unstated-fee", "odd-chip", "undetermined")
 
 
 def add_hand(page: Page, hand: PokerHand, ruling: Ruling, report: Report) -> None:

@@ -42,6 +42,7 @@ class Retelling:
     redeal: Redeal | None = None
     version_of: str | None = None
     conflict: bool = False
+    cards_from: Sequence[str] = ()  # Other records of the hand, whose hole cards are in `facts`.
 
     def report(self, language: str) -> Report:
         """Under the other rules, if any were asked for."""
@@ -101,6 +102,8 @@ def cautions(told: Retelling, language: str) -> Iterator[str]:
         yield page.text(
             "replay.conflict" if told.conflict else "replay.version", other=told.version_of
         )
+    if told.cards_from:
+        yield page.text("replay.merged", others=[*told.cards_from])
     if (redeal := told.redeal) is not None:
         if not redeal.differences:
             key = "replay.redeal-unchecked" if redeal.original_id is None else "replay.redeal-exact"

@@ -20,7 +20,10 @@ Rules = TypeVar("Rules", PokerRules, ThirteenRules)
 
 # Each game's first preset is the defaults of its options. The others are files.
 NAMES: dict[type[HouseRules], tuple[str, ...]] = {
-    PokerRules: ("live", "online"),
+    PokerRules: (
+        *("live", "online", "pokerstars", "ggpoker", "winamax", "888poker", "partypoker"),
+        *("wpn", "wpn-jackpot", "ipoker"),
+    ),
     ThirteenRules: ("basic", "two-four", "banker", "taiwan", "jokers"),
 }
 GAME_OF = {name: game for game, names in NAMES.items() for name in names}

@@ -1,18 +1,23 @@
 """Two records of one hand: do they contradict, or does one merely know more?"""
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 from msgspec.structs import replace
 
 from cardspeak.domain import games
-from cardspeak.domain.cards import known
+from cardspeak.domain.cards import UNKNOWN, Card, Cards, known
 from cardspeak.domain.facts import Fact, HandClosed
-from cardspeak.domain.hand import Hand
-from cardspeak.domain.poker.facts import FinishingStack, HoleCards, Muck, Payout, Show
+from cardspeak.domain.money import to_amount
+from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.projections.poker.books import open_books
 
-_NOT_PLAY = (HoleCards, Show, Muck, Payout, FinishingStack, HandClosed)
+# What the exporting player is called, by sites that give the others an alias.
+_SELF = "Hero"
+_NOT_PLAY = (
+    *(f.HoleCards, f.Show, f.Muck, f.Payout, f.FinishingStack, f.RakeTaken, f.Aside, HandClosed),
+)
 
 
 def contradict(one: Sequence[Fact], other: Sequence[Fact]) -> bool:
@@ -20,20 +25,131 @@ def contradict(one: Sequence[Fact], other: Sequence[Fact]) -> bool:
     if (rules := games.pinned_rules(one[0])) and type(one[0]) is type(other[0]):
         other = games.under(rules, other)
     first, second = games.play(one), games.play(other)
+    if isinstance(first, PokerHand) and isinstance(second, PokerHand):
+        return _differ(first, second)
+    if type(first.opening) is type(second.opening) and first.opening.details.unique_number:
+        return False  # A game that is not covered, of which too little is read to compare.
     if replace(first.opening, details=second.opening.details) != second.opening:
         return True
-    if any(a != b for a, b in zip(_play(first), _play(second), strict=False)):
+    plays = ([fact for fact in facts[1:] if fact != HandClosed()] for facts in (one, other))
+    return any(mine != theirs for mine, theirs in zip(*plays, strict=False))
+
+
+def with_cards_of(others: Sequence[Sequence[Fact]], facts: Sequence[Fact]) -> list[Fact]:
+    """These facts, with the hole cards that other records of the hand give and they do not."""
+    hand = games.play(facts)
+    if not isinstance(hand, PokerHand):
+        return list(facts)
+    fresh: list[list[Card]] = [[] for _ in hand.holes]
+    for other in map(games.play, others):
+        if isinstance(other, PokerHand):
+            for seat, cards in _holes_by_seat(other, hand).items():
+                fresh[seat] += [c for c in cards if c not in (*hand.holes[seat], *fresh[seat])]
+
+    def filled(fact: Fact) -> Fact:
+        if not isinstance(fact, f.HoleCards) or not (new := fresh[fact.seat]):
+            return fact
+        cards = (new.pop(0) if card == UNKNOWN and new else card for card in fact.cards)
+        return f.HoleCards(fact.seat, tuple(cards))
+
+    return list(map(filled, facts))
+
+
+def _differ(first: PokerHand, second: PokerHand) -> bool:
+    ours, theirs = first.opening, second.opening
+    if (ours.game, ours.limit) != (theirs.game, theirs.limit) or _seating_differs(first, second):
         return True
-    if not (isinstance(first, PokerHand) and isinstance(second, PokerHand)):
+    if _cards_clash(first, second):
+        return True
+    if not (_is_fully_read(first) and _is_fully_read(second)):
         return False
-    for mine, theirs in zip(first.holes, second.holes, strict=True):
-        if len({*known(mine), *known(theirs)}) > max(len(mine), len(theirs)):
-            return True
-    ours, others = open_books(first).readings, open_books(second).readings
-    return bool(first.over and second.over and ours and others) and not any(
-        reading in others for reading in ours
+    plays = zip(_play(first, second), _play(second, first), strict=False)
+    if any(mine != others for mine, others in plays):
+        return True
+    if not (first.over and second.over) or _is_cut(first) or _is_cut(second):
+        return False
+    paid, also_paid = _payouts(first), _payouts(second)
+    return bool(paid and also_paid) and not any(reading in also_paid for reading in paid)
+
+
+def _places(hand: PokerHand, beside: PokerHand) -> Sequence[int]:
+    """The room's seat numbers, since a record that is cut off may not know every player."""
+    numbered = all(len(each.opening.details.seats) == each.size for each in (hand, beside))
+    return hand.opening.details.seats if numbered else range(hand.size)
+
+
+def _seating_differs(first: PokerHand, second: PokerHand) -> bool:
+    def seats(hand: PokerHand, beside: PokerHand) -> dict[int, tuple[str, Decimal | None]]:
+        stacks = [None if stack is None else hand.money(stack) for stack in hand.opening.stacks]
+        players = zip(hand.opening.players, stacks, strict=True)
+        return dict(zip(_places(hand, beside), players, strict=False))
+
+    ours, theirs = seats(first, second), seats(second, first)
+    whole = all(_is_fully_read(hand) and not _is_cut(hand) for hand in (first, second))
+    if whole and (list(ours) != list(theirs) or _stakes(first) != _stakes(second)):
+        return True
+    heroes = {seat for each in (ours, theirs) for seat in each if each[seat][0] == _SELF}
+    return any(
+        ours[seat][1] != theirs[seat][1]
+        or (ours[seat][0] != theirs[seat][0] and seat not in heroes and len(heroes) < 2)
+        for seat in ours.keys() & theirs.keys()
     )
 
 
-def _play(hand: Hand) -> list[Fact]:
-    return [fact for fact in hand.facts[1:] if not isinstance(fact, _NOT_PLAY)]
+def _stakes(hand: PokerHand) -> list[Decimal]:
+    stakes = hand.stakes
+    return [hand.money(chips) for chips in (stakes.min_bet, stakes.big_blind, stakes.ante)]
+
+
+def _holes_by_seat(hand: PokerHand, of: PokerHand) -> dict[int, Cards]:
+    """One record's known hole cards, by the seats of another."""
+    seat_at = {place: seat for seat, place in enumerate(_places(of, hand))}
+    holes = zip(_places(hand, of), hand.holes, strict=False)
+    return {seat_at[place]: known(cards) for place, cards in holes if place in seat_at}
+
+
+def _cards_clash(first: PokerHand, second: PokerHand) -> bool:
+    """A player holds too many, or a card is in one place here and in another there."""
+    theirs = _holes_by_seat(second, first)
+    for seat, cards in theirs.items():
+        held = first.holes[seat]
+        if len({*known(held), *cards}) > max(len(held), len(cards), first.opening.hole_cards):
+            return True
+        elsewhere = {card for s, hole in enumerate(first.holes) if s != seat for card in hole}
+        if not second.fouls and not first.fouls and elsewhere.intersection(cards):
+            return True
+    return False
+
+
+def _play(hand: PokerHand, beside: PokerHand) -> list[object]:
+    """In amounts, and with the posts in one order, so that two formats can be compared."""
+    places = _places(hand, beside)
+    posts: list[tuple[int, Decimal]] = []
+    play: list[object] = []
+    for fact in hand.facts[1:]:
+        match fact:
+            case f.Post(seat=seat, amount=amount):
+                posts.append((places[seat], hand.money(amount)))
+            case f.Call(seat, chips) | f.Bet(seat, chips) | f.AllIn(seat, chips):
+                play.append((type(fact), places[seat], hand.money(chips)))
+            case f.Fold(seat=seat) | f.Check(seat=seat):
+                play.append((type(fact), places[seat]))
+            case _ if not isinstance(fact, _NOT_PLAY):
+                play.append(fact)
+    return [sorted(posts), *play] if play else []
+
+
+def _payouts(hand: PokerHand) -> list[list[Decimal | None]]:
+    books = open_books(hand)
+    return [
+        [None if chips is None else to_amount(chips, books.scale) for chips in paid]
+        for paid in books.readings
+    ]
+
+
+def _is_fully_read(hand: PokerHand) -> bool:
+    return not any(isinstance(fact, f.Unread) and fact.could_move_money for _, fact in hand.asides)
+
+
+def _is_cut(hand: PokerHand) -> bool:
+    return any(isinstance(fact, f.CutOff) and fact.certain for _, fact in hand.asides)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.money import Chips, places, to_chips
-from cardspeak.domain.poker.facts import Payout
+from cardspeak.domain.poker.facts import CashedOut, Payout, UncalledReturned
 from cardspeak.domain.poker.table import Table
 from cardspeak.projections.poker.pots import Pot, build_pots
 
@@ -21,10 +21,13 @@ class Books(Struct):
     cost: list[Chips]  # What each player has in the pots.
     stated_rake: Chips | None
     readings: list[Paid]  # The ways to read the record's payouts, the likelier first.
+    house: Chips = 0  # What the house added to the pots.
+    fee: Chips = 0  # The part of the stated rake that only the house rules state.
+    unstated_shares: tuple[Seat, ...] = ()  # They cashed out, and what they won is not given.
 
     @property
     def total(self) -> Chips:
-        return sum(self.cost)
+        return sum(self.cost) + self.house
 
 
 def open_books(table: Table) -> Books:
@@ -35,6 +38,11 @@ def open_books(table: Table) -> Books:
         cost[seat] -= chips
     readings = _readings(table, returned) if table.closed and table.claims else []
     books = Books(table.opening.scale, 1, pots, returned, cost, table.stated_rake, readings)
+    books.house = ledger.house
+    if table.asides and table.closed:
+        _enter_asides(table, books)
+    if table.rules.unstated_fee and books.readings:
+        _enter_fee(table, books)
     if (chip := table.rules.chip) is not None:
         _refine(books, places(chip))
         books.chip = to_chips(chip, books.scale)
@@ -43,22 +51,58 @@ def open_books(table: Table) -> Books:
 
 def _readings(table: Table, returned: dict[Seat, Chips]) -> list[Paid]:
     paid: Paid = [0] * table.size
-    winnings = False
-    stacks, behind = table.opening.stacks, table.ledger.behind
+    winnings = None
+    stacks = table.opening.stacks
+    kept = table.ledger.behind
+    if table.stakes.cap:
+        kept = list(map(table.stack_left, range(table.size)))
     for _, claim in table.claims:
         seat = claim.seat
         if claim.stack is None:
             assert isinstance(claim, Payout)
             paid[seat] = (paid[seat] or 0) + claim.amount
-            winnings = True
+            winnings = claim
         elif stacks[seat] is None:
             paid[seat] = None
         else:
-            paid[seat] = claim.stack - behind[seat] - returned.get(seat, 0)
-    # Winnings may or may not include an uncalled bet.
-    if winnings and returned and all((paid[seat] or 0) >= back for seat, back in returned.items()):
-        return [paid, [chips and chips - returned.get(seat, 0) for seat, chips in enumerate(paid)]]
-    return [paid]
+            paid[seat] = claim.stack - kept[seat] - returned.get(seat, 0)
+    if table.asides and (winnings or not table.claims) and _hand_back(table, paid, returned):
+        return [paid]
+    if winnings is None or winnings.with_uncalled is False or not returned:
+        return [paid]
+    if any((paid[seat] or 0) < back for seat, back in returned.items()):
+        return [paid]
+    without: Paid = [chips and chips - returned.get(seat, 0) for seat, chips in enumerate(paid)]
+    return [without] if winnings.with_uncalled else [paid, without]
+
+
+def _hand_back(table: Table, paid: Paid, returned: dict[Seat, Chips]) -> bool:
+    """Where the record says what went back uncalled, too much or too little is a wrong payout."""
+    given = [fact for _, fact in table.asides if isinstance(fact, UncalledReturned)]
+    if given:
+        for fact in given:
+            paid[fact.seat] = (paid[fact.seat] or 0) + fact.amount
+        for seat, chips in returned.items():
+            paid[seat] = (paid[seat] or 0) - chips
+    return bool(given)
+
+
+def _enter_asides(table: Table, books: Books) -> None:
+    cashed = {fact.seat: fact.share for _, fact in table.asides if isinstance(fact, CashedOut)}
+    if cashed and not books.readings:
+        books.readings = _readings(table, books.returned)
+    books.unstated_shares = tuple(seat for seat, share in cashed.items() if share is None)
+    for paid in books.readings:
+        for seat, share in cashed.items():
+            paid[seat] = (paid[seat] or 0) + (share or 0)
+
+
+def _enter_fee(table: Table, books: Books) -> None:
+    if books.stated_rake is not None and None not in (paid := books.readings[0]):
+        missing = books.total - books.stated_rake - sum(chips or 0 for chips in paid)
+        if 0 < missing <= to_chips(table.rules.unstated_fee, books.scale):
+            books.fee = missing
+            books.stated_rake += missing
 
 
 def _refine(books: Books, scale: int) -> None:
@@ -67,6 +111,7 @@ def _refine(books: Books, scale: int) -> None:
         return
     zoom: int = 10 ** (scale - books.scale)
     books.scale = scale
+    books.house, books.fee = books.house * zoom, books.fee * zoom
     for pot in books.pots:
         pot.amount *= zoom
     books.returned = {seat: chips * zoom for seat, chips in books.returned.items()}

@@ -38,7 +38,7 @@ def build_pots(table: Table) -> tuple[list[Pot], dict[Seat, Chips]]:
     live[owner] = called
     levels = [_level(table, seat, live[seat]) for seat in range(table.size)]
     if sum(level.ante == BOTTOMLESS for level in levels) == 1:
-        *_, second, most = sorted(antes)
+        second, most = sorted([0, *antes])[-2:]
         if most > second:
             seat = antes.index(most)
             antes[seat] = second
@@ -52,7 +52,7 @@ def build_pots(table: Table) -> tuple[list[Pot], dict[Seat, Chips]]:
     layers += [(levels[seat], [seat]) for seat in reversed(table.left)]
     pots, below = [], 0
     for level, eligible in layers:
-        upto = sum(min(ante, level.ante) for ante in antes)
+        upto = ledger.house + sum(min(ante, level.ante) for ante in antes)
         if level.ante == BOTTOMLESS:
             upto += sum(ledger.dead) + sum(min(bet, level.live) for bet in live)
         if upto > below:

@@ -15,6 +15,10 @@ DOUBTFUL_PERCENT, EXCESSIVE_PERCENT = 10, 20
 
 
 def most_rake(table: Table, books: Books) -> Chips:
+    return books.fee + _most_rake(table, books)
+
+
+def _most_rake(table: Table, books: Books) -> Chips:
     rule = table.rules.rake
     if rule is None:
         return 0 if table.opening.details.tournament else books.total * EXCESSIVE_PERCENT // 100

@@ -12,9 +12,11 @@ from cardspeak.domain.poker import turns
 from cardspeak.domain.poker.table import Table
 from cardspeak.domain.poker.unknown_stacks import may_be_short
 from cardspeak.projections.poker import claims
+from cardspeak.projections.poker.asides import judge_asides, with_forfeits
 from cardspeak.projections.poker.awards import award, winning_seats
 from cardspeak.projections.poker.books import Books, open_books
 from cardspeak.projections.poker.claims import Account
+from cardspeak.projections.poker.gaps import allow_for_gaps
 from cardspeak.projections.poker.rake import check_rake, is_doubtful
 from cardspeak.projections.poker.showdown import showdown_notes, showdown_order
 from cardspeak.projections.poker.winners import (
@@ -32,6 +34,14 @@ ODD_CHIP = Rule("odd-chip", Severity.NOTE, cites="TDA 21")
 
 def settle_poker(table: Table) -> Ruling:
     books = open_books(table)
+    ruling = _rule(table, books)
+    if table.asides:
+        judge_asides(table, books, ruling)
+        allow_for_gaps(table, ruling)
+    return ruling
+
+
+def _rule(table: Table, books: Books) -> Ruling:
     ruling = Ruling(table.opening, Status.SETTLED, list(table.found), books.scale)
     if original := table.opening.details.redeal_of:
         ruling.findings.append(REDEAL_OF.found(0, None, original=original))
@@ -48,6 +58,8 @@ def settle_poker(table: Table) -> Ruling:
         ruling.findings += showdown_notes(table, ruling.showdown_order, books.pots)
 
     outcomes = possible_outcomes(table, books.pots)
+    if books.unstated_shares:
+        books.readings = with_forfeits(books, outcomes[0]) if len(outcomes) == 1 else []
     if table.doubts and any(doubt.hides_amounts for doubt in table.doubts):
         _check_bounds(table, books, ruling, _any_contestant(table, books))
     elif len(outcomes) > 1:
@@ -219,4 +231,5 @@ def _paid_wrongly(
 
 def _claim_event(table: Table, seat: Seat) -> int:
     events = [event for event, claim in table.claims if claim.seat == seat]
-    return events[-1] if events else table.claims[-1][0]
+    events = events or [event for event, fact in table.asides if getattr(fact, "seat", -1) == seat]
+    return events[-1] if events else (table.claims or table.asides)[-1][0]

@@ -31,7 +31,7 @@ def steps(facts: Sequence[Fact]) -> Iterator[Step]:
         before, betting = list(hand.ledger.behind), hand.street.turn is not None
         hand.play(fact)
         stacks = {
-            seat: None if opening.stacks[seat] is None else behind
+            seat: None if opening.stacks[seat] is None else hand.stack_left(seat)
             for seat, behind in enumerate(hand.ledger.behind)
             if behind != before[seat]
         }
@@ -85,6 +85,20 @@ def _describe(hand: PokerHand, fact: Fact) -> Phrase:
             return step("stack", stack=money(stack))
         case f.RakeTaken(amount=amount):
             return step("rake", amount=money(amount))
+        case f.HouseAdded(amount=amount):
+            return step("house-adds", amount=money(amount))
+        case f.UncalledReturned(amount=amount):
+            return step("returned", amount=money(amount))
+        case f.PotStated(amount=amount, after_rake=after_rake):
+            return step("pot-after-rake" if after_rake else "pot", amount=money(amount))
+        case f.CashedOut(amount=amount):
+            return step("cash-out", amount=money(amount))
+        case f.PaidAside(kind=side, amount=amount):
+            return step(f"aside.{side}", amount=money(amount))
+        case f.BountyWon(amount=bounty):
+            return step("bounty", amount=bounty)
+        case f.CutOff(certain=certain):
+            return step("cut-off" if certain else "maybe-cut-off")
         case f.MisdealCalled(cause=cause):
             return step("misdeal", cause=say(f"misdeal.{cause}"))
         case f.Reported(cause=cause):
@@ -121,5 +135,7 @@ _PLAIN: dict[type[Fact], str] = {
     f.NoBurn: "no-burn",
     f.TimedOut: "timeout",
     f.Disconnected: "disconnect",
+    f.HandCancelled: "cancelled",
+    f.Unread: "unread",
     HandClosed: "closed",
 }

@@ -104,6 +104,8 @@ def listing_of(hand_id: str, hand: str, source: str, ruling: Ruling) -> Listing:
 def lineage_of(opening: Opening) -> str | None:
     """What two records of one hand share. PHH's numbers restart, so one alone is not enough."""
     details = opening.details
+    if details.unique_number:  # Names and times may differ from one player's export to another's.
+        return sha256(json.dumps([details.site, details.number]).encode()).hexdigest()[:32]
     if not (details.site and details.number and details.date):
         return None
     key = (details.site, details.number, details.table, details.date, details.time)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from cardspeak.domain.cards import UNKNOWN
 from cardspeak.domain.facts import Fact
-from cardspeak.domain.poker.facts import Exposed, HoleCards
+from cardspeak.domain.poker.facts import Exposed, HoleCards, Unread
 from cardspeak.domain.thirteen.facts import Arranged, Dealt
 from cardspeak.projections.receipt import Receipt
 from cardspeak.services.store.aggregate import HandAggregate, Origin
@@ -32,6 +32,8 @@ def face_down(fact: Fact) -> Fact:
         return Arranged(fact.seat, tuple((UNKNOWN,) * len(row) for row in fact.rows))
     if isinstance(fact, Exposed) and fact.new is not None:
         return replace(fact, new=UNKNOWN)
+    if isinstance(fact, Unread):  # It may name hole cards.
+        return replace(fact, text="")
     return fact
 
 

@@ -17,7 +17,7 @@ from cardspeak.formats.report import Report, report_unreadable
 from cardspeak.formats.sources import Progress, printable
 from cardspeak.formats.wording import ENGLISH
 from cardspeak.services.auditing import Path, Rules, chosen_language, chosen_rules
-from cardspeak.services.store import database
+from cardspeak.services.store import database, exports
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Listing
@@ -91,6 +91,7 @@ class Store:
             found = (
                 by_id if by_id and len(digits) == 32 else catalogue.by_number(hand, limit) or by_id
             )
+        found = found if found is by_id else exports.as_one(found)
         if not found:
             raise store_error("no-such-hand", hand=quote(hand), path=self.path)
         if len(found) > 1:
@@ -115,7 +116,9 @@ class Store:
     def retelling(self, hand: str, *, at: int | None = None, rules: Rules = None) -> Retelling:
         listing = self.find(hand)
         stored = self._load(listing)
-        facts, origin = stored.hand.facts, stored.origin
+        with plain_errors(self.path):
+            facts, cards_from = exports.pooled(self._history, listing, stored)
+        origin = stored.origin
         if at is not None and not 0 <= at < len(facts):
             raise store_error("no-such-event", event=at, last=len(facts) - 1)
         whole = at in (None, len(facts) - 1)
@@ -134,10 +137,11 @@ class Store:
             facts,
             what_if,
             whole=whole,
-            receipt=stored.receipt if whole else None,
+            receipt=stored.receipt if whole and not cards_from else None,
             redeal=self._redeal(listing, stored),
             version_of=listing.version_of,
             conflict=listing.conflict,
+            cards_from=cards_from,
         )
 
     def _redeal(self, listing: Listing, stored: HandAggregate) -> Redeal | None:

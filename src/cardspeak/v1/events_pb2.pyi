@@ -58,6 +58,15 @@ class Fact(_message.Message):
     ACTED_EARLY_FIELD_NUMBER: _builtins.int
     TIMED_OUT_FIELD_NUMBER: _builtins.int
     DISCONNECTED_FIELD_NUMBER: _builtins.int
+    HOUSE_ADDED_FIELD_NUMBER: _builtins.int
+    UNCALLED_RETURNED_FIELD_NUMBER: _builtins.int
+    POT_STATED_FIELD_NUMBER: _builtins.int
+    CASHED_OUT_FIELD_NUMBER: _builtins.int
+    PAID_ASIDE_FIELD_NUMBER: _builtins.int
+    BOUNTY_WON_FIELD_NUMBER: _builtins.int
+    HAND_CANCELLED_FIELD_NUMBER: _builtins.int
+    UNREAD_FIELD_NUMBER: _builtins.int
+    CUT_OFF_FIELD_NUMBER: _builtins.int
     THIRTEEN_STARTED_FIELD_NUMBER: _builtins.int
     DEALT_FIELD_NUMBER: _builtins.int
     ARRANGED_FIELD_NUMBER: _builtins.int
@@ -189,6 +198,42 @@ class Fact(_message.Message):
         """A player loses their connection."""
 
     @_builtins.property
+    def house_added(self) -> _poker_pb2.HouseAdded:
+        """The house adds money to the main pot."""
+
+    @_builtins.property
+    def uncalled_returned(self) -> _poker_pb2.UncalledReturned:
+        """An uncalled bet goes back: a claim, which the rules then judge."""
+
+    @_builtins.property
+    def pot_stated(self) -> _poker_pb2.PotStated:
+        """The total of all the pots: a claim, which the rules then judge."""
+
+    @_builtins.property
+    def cashed_out(self) -> _poker_pb2.CashedOut:
+        """The house buys an all-in hand, and keeps what it wins."""
+
+    @_builtins.property
+    def paid_aside(self) -> _poker_pb2.PaidAside:
+        """Money between a player and the house that is no part of a pot."""
+
+    @_builtins.property
+    def bounty_won(self) -> _poker_pb2.BountyWon:
+        """A bounty for knocking a player out of a tournament."""
+
+    @_builtins.property
+    def hand_cancelled(self) -> _poker_pb2.HandCancelled:
+        """The site calls the hand off, and all bets go back."""
+
+    @_builtins.property
+    def unread(self) -> _poker_pb2.Unread:
+        """A line of an imported record that its reader did not understand."""
+
+    @_builtins.property
+    def cut_off(self) -> _poker_pb2.CutOff:
+        """An imported record stops early."""
+
+    @_builtins.property
     def thirteen_started(self) -> _thirteen_pb2.ThirteenStarted:
         """The first event of a 十三支 hand."""
 
@@ -246,6 +291,15 @@ class Fact(_message.Message):
         acted_early: _poker_pb2.ActedEarly | None = ...,
         timed_out: _poker_pb2.TimedOut | None = ...,
         disconnected: _poker_pb2.Disconnected | None = ...,
+        house_added: _poker_pb2.HouseAdded | None = ...,
+        uncalled_returned: _poker_pb2.UncalledReturned | None = ...,
+        pot_stated: _poker_pb2.PotStated | None = ...,
+        cashed_out: _poker_pb2.CashedOut | None = ...,
+        paid_aside: _poker_pb2.PaidAside | None = ...,
+        bounty_won: _poker_pb2.BountyWon | None = ...,
+        hand_cancelled: _poker_pb2.HandCancelled | None = ...,
+        unread: _poker_pb2.Unread | None = ...,
+        cut_off: _poker_pb2.CutOff | None = ...,
         thirteen_started: _thirteen_pb2.ThirteenStarted | None = ...,
         dealt: _thirteen_pb2.Dealt | None = ...,
         arranged: _thirteen_pb2.Arranged | None = ...,
@@ -253,11 +307,11 @@ class Fact(_message.Message):
         clocked: _thirteen_pb2.Clocked | None = ...,
         result_claimed: _thirteen_pb2.ResultClaimed | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["acted_early", b"acted_early", "all_in", b"all_in", "arranged", b"arranged", "bet", b"bet", "board", b"board", "boxed", b"boxed", "burned", b"burned", "call", b"call", "check", b"check", "clocked", b"clocked", "dealt", b"dealt", "declared", b"declared", "disconnected", b"disconnected", "exposed", b"exposed", "finishing_stack", b"finishing_stack", "fold", b"fold", "fouled_deck_called", b"fouled_deck_called", "hand_closed", b"hand_closed", "hole_cards", b"hole_cards", "killed", b"killed", "kind", b"kind", "misdeal_called", b"misdeal_called", "muck", b"muck", "no_burn", b"no_burn", "payout", b"payout", "poker_started", b"poker_started", "post", b"post", "premature", b"premature", "pushed", b"pushed", "rake_taken", b"rake_taken", "reported", b"reported", "result_claimed", b"result_claimed", "run_agreed", b"run_agreed", "said", b"said", "show", b"show", "thirteen_started", b"thirteen_started", "timed_out", b"timed_out", "unsupported_hand", b"unsupported_hand"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["acted_early", b"acted_early", "all_in", b"all_in", "arranged", b"arranged", "bet", b"bet", "board", b"board", "bounty_won", b"bounty_won", "boxed", b"boxed", "burned", b"burned", "call", b"call", "cashed_out", b"cashed_out", "check", b"check", "clocked", b"clocked", "cut_off", b"cut_off", "dealt", b"dealt", "declared", b"declared", "disconnected", b"disconnected", "exposed", b"exposed", "finishing_stack", b"finishing_stack", "fold", b"fold", "fouled_deck_called", b"fouled_deck_called", "hand_cancelled", b"hand_cancelled", "hand_closed", b"hand_closed", "hole_cards", b"hole_cards", "house_added", b"house_added", "killed", b"killed", "kind", b"kind", "misdeal_called", b"misdeal_called", "muck", b"muck", "no_burn", b"no_burn", "paid_aside", b"paid_aside", "payout", b"payout", "poker_started", b"poker_started", "post", b"post", "pot_stated", b"pot_stated", "premature", b"premature", "pushed", b"pushed", "rake_taken", b"rake_taken", "reported", b"reported", "result_claimed", b"result_claimed", "run_agreed", b"run_agreed", "said", b"said", "show", b"show", "thirteen_started", b"thirteen_started", "timed_out", b"timed_out", "uncalled_returned", b"uncalled_returned", "unread", b"unread", "unsupported_hand", b"unsupported_hand"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["acted_early", b"acted_early", "all_in", b"all_in", "arranged", b"arranged", "bet", b"bet", "board", b"board", "boxed", b"boxed", "burned", b"burned", "call", b"call", "check", b"check", "clocked", b"clocked", "dealt", b"dealt", "declared", b"declared", "disconnected", b"disconnected", "exposed", b"exposed", "finishing_stack", b"finishing_stack", "fold", b"fold", "fouled_deck_called", b"fouled_deck_called", "hand_closed", b"hand_closed", "hole_cards", b"hole_cards", "killed", b"killed", "kind", b"kind", "misdeal_called", b"misdeal_called", "muck", b"muck", "no_burn", b"no_burn", "payout", b"payout", "poker_started", b"poker_started", "post", b"post", "premature", b"premature", "pushed", b"pushed", "rake_taken", b"rake_taken", "reported", b"reported", "result_claimed", b"result_claimed", "run_agreed", b"run_agreed", "said", b"said", "show", b"show", "thirteen_started", b"thirteen_started", "timed_out", b"timed_out", "unsupported_hand", b"unsupported_hand"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acted_early", b"acted_early", "all_in", b"all_in", "arranged", b"arranged", "bet", b"bet", "board", b"board", "bounty_won", b"bounty_won", "boxed", b"boxed", "burned", b"burned", "call", b"call", "cashed_out", b"cashed_out", "check", b"check", "clocked", b"clocked", "cut_off", b"cut_off", "dealt", b"dealt", "declared", b"declared", "disconnected", b"disconnected", "exposed", b"exposed", "finishing_stack", b"finishing_stack", "fold", b"fold", "fouled_deck_called", b"fouled_deck_called", "hand_cancelled", b"hand_cancelled", "hand_closed", b"hand_closed", "hole_cards", b"hole_cards", "house_added", b"house_added", "killed", b"killed", "kind", b"kind", "misdeal_called", b"misdeal_called", "muck", b"muck", "no_burn", b"no_burn", "paid_aside", b"paid_aside", "payout", b"payout", "poker_started", b"poker_started", "post", b"post", "pot_stated", b"pot_stated", "premature", b"premature", "pushed", b"pushed", "rake_taken", b"rake_taken", "reported", b"reported", "result_claimed", b"result_claimed", "run_agreed", b"run_agreed", "said", b"said", "show", b"show", "thirteen_started", b"thirteen_started", "timed_out", b"timed_out", "uncalled_returned", b"uncalled_returned", "unread", b"unread", "unsupported_hand", b"unsupported_hand"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["unsupported_hand", "hand_closed", "poker_started", "post", "hole_cards", "board", "run_agreed", "fold", "check", "call", "bet", "all_in", "show", "muck", "payout", "finishing_stack", "rake_taken", "misdeal_called", "reported", "boxed", "exposed", "killed", "fouled_deck_called", "burned", "no_burn", "premature", "said", "pushed", "acted_early", "timed_out", "disconnected", "thirteen_started", "dealt", "arranged", "declared", "clocked", "result_claimed"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["unsupported_hand", "hand_closed", "poker_started", "post", "hole_cards", "board", "run_agreed", "fold", "check", "call", "bet", "all_in", "show", "muck", "payout", "finishing_stack", "rake_taken", "misdeal_called", "reported", "boxed", "exposed", "killed", "fouled_deck_called", "burned", "no_burn", "premature", "said", "pushed", "acted_early", "timed_out", "disconnected", "house_added", "uncalled_returned", "pot_stated", "cashed_out", "paid_aside", "bounty_won", "hand_cancelled", "unread", "cut_off", "thirteen_started", "dealt", "arranged", "declared", "clocked", "result_claimed"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

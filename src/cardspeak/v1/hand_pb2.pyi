@@ -40,6 +40,7 @@ class Details(_message.Message):
     ZONE_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
     REDEAL_OF_FIELD_NUMBER: _builtins.int
+    UNIQUE_NUMBER_FIELD_NUMBER: _builtins.int
     number: _builtins.str
     """The record's own hand number."""
     site: _builtins.str
@@ -58,6 +59,8 @@ class Details(_message.Message):
     """The time zone, as the record names it."""
     redeal_of: _builtins.str
     """The number of the void deal that this one replaces."""
+    unique_number: _builtins.bool
+    """The site gives the number to no other hand, so records that share it are of one hand."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The room's own seat numbers, in the order of the players."""
@@ -75,10 +78,11 @@ class Details(_message.Message):
         zone: _builtins.str = ...,
         seats: _abc.Iterable[_builtins.int] | None = ...,
         redeal_of: _builtins.str = ...,
+        unique_number: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "date", b"date", "number", b"number", "redeal_of", b"redeal_of", "seats", b"seats", "site", b"site", "table", b"table", "time", b"time", "tournament", b"tournament", "zone", b"zone"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["currency", b"currency", "date", b"date", "number", b"number", "redeal_of", b"redeal_of", "seats", b"seats", "site", b"site", "table", b"table", "time", b"time", "tournament", b"tournament", "unique_number", b"unique_number", "zone", b"zone"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

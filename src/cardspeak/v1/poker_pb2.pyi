@@ -268,6 +268,34 @@ WORD_ALL_IN: Word.ValueType  # 5
 """The whole stack."""
 Global___Word: _TypeAlias = Word  # noqa: Y015
 
+class _SideMoney:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _SideMoneyEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_SideMoney.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    SIDE_MONEY_UNSPECIFIED: _SideMoney.ValueType  # 0
+    """Never stored."""
+    SIDE_MONEY_PREMIUM: _SideMoney.ValueType  # 1
+    """The player pays for insurance."""
+    SIDE_MONEY_INSURANCE: _SideMoney.ValueType  # 2
+    """The house pays a claim on it."""
+    SIDE_MONEY_PRIZE: _SideMoney.ValueType  # 3
+    """The house pays a bonus or a jackpot."""
+
+class SideMoney(_SideMoney, metaclass=_SideMoneyEnumTypeWrapper):
+    """Money between a player and the house that is no part of a pot."""
+
+SIDE_MONEY_UNSPECIFIED: SideMoney.ValueType  # 0
+"""Never stored."""
+SIDE_MONEY_PREMIUM: SideMoney.ValueType  # 1
+"""The player pays for insurance."""
+SIDE_MONEY_INSURANCE: SideMoney.ValueType  # 2
+"""The house pays a claim on it."""
+SIDE_MONEY_PRIZE: SideMoney.ValueType  # 3
+"""The house pays a bonus or a jackpot."""
+Global___SideMoney: _TypeAlias = SideMoney  # noqa: Y015
+
 @_typing.final
 class Stakes(_message.Message):
     """The table's forced bets and bet sizes. A blind of 0 is not part of the game."""
@@ -282,6 +310,8 @@ class Stakes(_message.Message):
     ANTE_FIELD_NUMBER: _builtins.int
     ANTES_FIELD_NUMBER: _builtins.int
     TRIM_ANTES_FIELD_NUMBER: _builtins.int
+    CAP_FIELD_NUMBER: _builtins.int
+    POT_LIMIT_PREFLOP_FIELD_NUMBER: _builtins.int
     min_bet: _builtins.int
     """The smallest bet. In fixed limit, the small bet."""
     big_bet: _builtins.int
@@ -298,6 +328,10 @@ class Stakes(_message.Message):
     """Who owes it."""
     trim_antes: _builtins.bool
     """A player short of the ante wins only what they matched."""
+    cap: _builtins.int
+    """The most that a player may put into one hand, or 0 for their whole stack."""
+    pot_limit_preflop: _builtins.bool
+    """Pot limit before the flop, in a game that is no limit from the flop on."""
     def __init__(
         self,
         *,
@@ -309,10 +343,12 @@ class Stakes(_message.Message):
         ante: _builtins.int = ...,
         antes: Global___Antes.ValueType = ...,
         trim_antes: _builtins.bool = ...,
+        cap: _builtins.int = ...,
+        pot_limit_preflop: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["ante", b"ante", "antes", b"antes", "big_bet", b"big_bet", "big_blind", b"big_blind", "button_blind", b"button_blind", "min_bet", b"min_bet", "small_blind", b"small_blind", "trim_antes", b"trim_antes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ante", b"ante", "antes", b"antes", "big_bet", b"big_bet", "big_blind", b"big_blind", "button_blind", b"button_blind", "cap", b"cap", "min_bet", b"min_bet", "pot_limit_preflop", b"pot_limit_preflop", "small_blind", b"small_blind", "trim_antes", b"trim_antes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -703,26 +739,35 @@ class Payout(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
     STACK_FIELD_NUMBER: _builtins.int
+    WITH_UNCALLED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Who was paid."""
     amount: _builtins.int
     """How much, after rake."""
     stack: _builtins.int
     """The finishing stack, where that is what the record gave. The amount was then worked out."""
+    with_uncalled: _builtins.bool
+    """Whether the player's uncalled bet is part of the amount. Absent if that is not known."""
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         amount: _builtins.int = ...,
         stack: _builtins.int | None = ...,
+        with_uncalled: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_stack", b"_stack", "stack", b"stack"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_stack", b"_stack", "_with_uncalled", b"_with_uncalled", "stack", b"stack", "with_uncalled", b"with_uncalled"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stack", b"_stack", "amount", b"amount", "seat", b"seat", "stack", b"stack"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_stack", b"_stack", "_with_uncalled", b"_with_uncalled", "amount", b"amount", "seat", b"seat", "stack", b"stack", "with_uncalled", b"with_uncalled"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__stack: _TypeAlias = _typing.Literal["stack"]  # noqa: Y015
     _WhichOneofArgType__stack: _TypeAlias = _typing.Literal["_stack", b"_stack"]  # noqa: Y015
+    _WhichOneofReturnType__with_uncalled: _TypeAlias = _typing.Literal["with_uncalled"]  # noqa: Y015
+    _WhichOneofArgType__with_uncalled: _TypeAlias = _typing.Literal["_with_uncalled", b"_with_uncalled"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__stack) -> _WhichOneofReturnType__stack | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__with_uncalled) -> _WhichOneofReturnType__with_uncalled | None: ...
 
 Global___Payout: _TypeAlias = Payout  # noqa: Y015
 
@@ -1135,3 +1180,244 @@ class Disconnected(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Disconnected: _TypeAlias = Disconnected  # noqa: Y015
+
+@_typing.final
+class HouseAdded(_message.Message):
+    """The house adds money to the main pot."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    amount: _builtins.int
+    """How much."""
+    def __init__(
+        self,
+        *,
+        amount: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HouseAdded: _TypeAlias = HouseAdded  # noqa: Y015
+
+@_typing.final
+class UncalledReturned(_message.Message):
+    """An uncalled bet goes back: a claim, which the rules then judge."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Whose bet."""
+    amount: _builtins.int
+    """How much."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        amount: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UncalledReturned: _TypeAlias = UncalledReturned  # noqa: Y015
+
+@_typing.final
+class PotStated(_message.Message):
+    """The total of all the pots: a claim, which the rules then judge."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    AFTER_RAKE_FIELD_NUMBER: _builtins.int
+    MARGIN_FIELD_NUMBER: _builtins.int
+    amount: _builtins.int
+    """How much."""
+    after_rake: _builtins.bool
+    """Rake and fees have been taken out of it."""
+    margin: _builtins.int
+    """How far off it may be, where the record rounds it."""
+    def __init__(
+        self,
+        *,
+        amount: _builtins.int = ...,
+        after_rake: _builtins.bool = ...,
+        margin: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_rake", b"after_rake", "amount", b"amount", "margin", b"margin"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PotStated: _TypeAlias = PotStated  # noqa: Y015
+
+@_typing.final
+class CashedOut(_message.Message):
+    """The house buys an all-in hand, and keeps what it wins."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    FEE_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Whose hand."""
+    amount: _builtins.int
+    """What the player is paid, after the fee."""
+    fee: _builtins.int
+    """The fee."""
+    share: _builtins.int
+    """What the hand won, if the record says."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        amount: _builtins.int = ...,
+        fee: _builtins.int = ...,
+        share: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_share", b"_share", "share", b"share"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_share", b"_share", "amount", b"amount", "fee", b"fee", "seat", b"seat", "share", b"share"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__share: _TypeAlias = _typing.Literal["share"]  # noqa: Y015
+    _WhichOneofArgType__share: _TypeAlias = _typing.Literal["_share", b"_share"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__share) -> _WhichOneofReturnType__share | None: ...
+
+Global___CashedOut: _TypeAlias = CashedOut  # noqa: Y015
+
+@_typing.final
+class PaidAside(_message.Message):
+    """Money between a player and the house that is no part of a pot."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The player."""
+    kind: Global___SideMoney.ValueType
+    """What it is for."""
+    amount: _builtins.int
+    """How much."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        kind: Global___SideMoney.ValueType = ...,
+        amount: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "kind", b"kind", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PaidAside: _TypeAlias = PaidAside  # noqa: Y015
+
+@_typing.final
+class BountyWon(_message.Message):
+    """A bounty for knocking a player out of a tournament."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    AMOUNT_FIELD_NUMBER: _builtins.int
+    ELIMINATED_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """Who wins it."""
+    amount: _builtins.str
+    """How much, in the tournament's currency."""
+    eliminated: _builtins.int
+    """Who is out, if the record says."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        amount: _builtins.str = ...,
+        eliminated: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_eliminated", b"_eliminated", "eliminated", b"eliminated"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_eliminated", b"_eliminated", "amount", b"amount", "eliminated", b"eliminated", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__eliminated: _TypeAlias = _typing.Literal["eliminated"]  # noqa: Y015
+    _WhichOneofArgType__eliminated: _TypeAlias = _typing.Literal["_eliminated", b"_eliminated"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__eliminated) -> _WhichOneofReturnType__eliminated | None: ...
+
+Global___BountyWon: _TypeAlias = BountyWon  # noqa: Y015
+
+@_typing.final
+class HandCancelled(_message.Message):
+    """The site calls the hand off, and all bets go back."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___HandCancelled: _TypeAlias = HandCancelled  # noqa: Y015
+
+@_typing.final
+class Unread(_message.Message):
+    """A line of an imported record that its reader did not understand."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    COULD_MOVE_MONEY_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The line. In the public event it is empty."""
+    could_move_money: _builtins.bool
+    """It names an amount, a card or an action."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        could_move_money: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["could_move_money", b"could_move_money", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Unread: _TypeAlias = Unread  # noqa: Y015
+
+@_typing.final
+class CutOff(_message.Message):
+    """An imported record stops early."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CERTAIN_FIELD_NUMBER: _builtins.int
+    certain: _builtins.bool
+    """False if all that is known is that nothing marks the record's end."""
+    def __init__(
+        self,
+        *,
+        certain: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["certain", b"certain"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CutOff: _TypeAlias = CutOff  # noqa: Y015

@@ -1,0 +1,178 @@
+"""The stakes in force, and what each post is. Sites call every blind by one of two names."""
+
+from collections import Counter
+from itertools import product
+from typing import NamedTuple
+
+from cardspeak.domain.poker.facts import Forced
+from cardspeak.domain.poker.variants import Limit
+from cardspeak.formats.sites.amounts import Fine
+from cardspeak.formats.sites.sheet import WAGERS, Posted, Sheet, Verb
+
+ANTE, SMALL, BIG, BUTTON, STRADDLE, NEW_PLAYER, DEAD = Forced
+_ORDER = {ANTE: 0, SMALL: 1, BIG: 2, BUTTON: 3, DEAD: 4, NEW_PLAYER: 4, None: 4, STRADDLE: 5}
+
+
+class Level(NamedTuple):
+    limit: Limit
+    min_bet: Fine
+    big_bet: Fine
+    small_blind: Fine
+    big_blind: Fine
+    button_blind: Fine
+    ante: Fine
+    everyone_antes: bool
+
+
+def forced_bets(sheet: Sheet, players: list[str]) -> tuple[Level, list[Posted]]:
+    """The posts come in the order of play, each with the chips that it adds."""
+    posts = _named(sheet, players)
+    level = _level(sheet, players, posts)
+    if sheet.unwritten_blinds and not any(post.kind in (SMALL, BIG) for post in posts):
+        level = level._replace(everyone_antes=bool(level.ante))
+        posts += _unwritten(sheet, players, level, posts)
+    spelled = []
+    live: dict[str, Fine] = {}
+    for line, name, kind, amount in posts:
+        if kind is None and amount < level.big_blind and amount != sheet.stacks[name]:
+            kind = DEAD
+        elif kind is None:
+            if (dead := amount - level.big_blind) > 0:
+                spelled.append(Posted(line, name, DEAD, dead))
+            kind, amount = NEW_PLAYER, min(amount, level.big_blind) or amount
+        elif kind is STRADDLE:
+            amount = max(0, amount - live.get(name, 0))
+        if kind is not ANTE and kind is not DEAD:
+            live[name] = live.get(name, 0) + amount
+        spelled.append(Posted(line, name, kind, amount))
+    return level, spelled
+
+
+def _named(sheet: Sheet, players: list[str]) -> list[Posted]:
+    """The blinds nearest the button are the table's. Others are paid to be dealt in."""
+    posts = sheet.posts
+    smalls = [post for post in posts if post.kind is SMALL]
+    bigs = [post for post in posts if post.kind is BIG]
+    if len(smalls) > 1 or len(bigs) > 1 or (smalls and bigs):
+        small, big = _table_blinds(players, smalls, bigs)
+        posts = [
+            post if post is small or post is big else _extra(sheet, post, bigs) for post in posts
+        ]
+    return sorted(posts, key=lambda post: _ORDER[post.kind])
+
+
+def _table_blinds(
+    players: list[str], smalls: list[Posted], bigs: list[Posted]
+) -> tuple[Posted | None, Posted | None]:
+    place = {name: at for at, name in enumerate(players[::-1] if len(players) == 2 else players)}
+    smalls, bigs = (sorted(each, key=lambda post: place[post.name]) for each in (smalls, bigs))
+    if not (smalls and bigs):
+        return next(iter(smalls), None), next(iter(bigs), None)
+    if len(players) > 2 and not place[bigs[0].name] and bigs[0].line < smalls[0].line:
+        return None, bigs[0]  # The table's small blind is dead.
+    for small, big in product(smalls, bigs):
+        if place[big.name] == (place[small.name] + 1) % len(players):
+            return small, big
+    return smalls[0], next((big for big in bigs if big.name != smalls[0].name), bigs[0])
+
+
+def _extra(sheet: Sheet, post: Posted, bigs: list[Posted]) -> Posted:
+    if post.kind is SMALL:
+        with_big = any(other.name == post.name for other in bigs)
+        return post._replace(kind=DEAD if with_big else sheet.habits.second_small_blind)
+    return post._replace(kind=None) if post.kind is BIG else post
+
+
+def _level(sheet: Sheet, players: list[str], posts: list[Posted]) -> Level:
+    # An all-in says only that the blind is no less.
+    full: dict[Forced | None, Fine] = {}
+    short: dict[Forced | None, Fine] = {}
+    antes: list[Fine] = []
+    spent: dict[str, Fine] = {}
+    for _, name, kind, amount in posts:
+        spent[name] = spent.get(name, 0) + amount
+        if spent[name] == sheet.stacks[name]:
+            short[kind] = max(amount, short.get(kind, 0))
+        elif kind is ANTE:
+            antes.append(amount)
+        else:
+            full.setdefault(kind, amount)
+    ante = max(Counter(antes).most_common(1)[0][0] if antes else 0, short.get(ANTE, 0))
+    everyone = sum(post.kind is ANTE for post in posts) > 1
+    ante = ante or (sheet.ante if sheet.unwritten_blinds else 0)
+    limit = sheet.limit or Limit.NO_LIMIT
+
+    if button := sheet.button_blind or full.get(BUTTON) or (BUTTON in short and ante):
+        return Level(limit, button, 2 * button, 0, 0, button, ante, everyone)
+    small, big, big_bet = _blinds(sheet, full, short)
+    if big_bet and sheet.limit is None:
+        limit = Limit.FIXED_LIMIT
+    min_bet = big or ante or sheet.grain
+    if {*full, *short} <= {ANTE} and everyone and (sheet.bomb_pot or not _bet_before_flop(sheet)):
+        small = big = 0  # A bomb pot, or a forced all-in.
+    elif SMALL not in full and SMALL not in short and len(players) == 2 < len(sheet.seats):
+        small = small if sheet.unwritten_blinds else 0  # It fell on a player who is not dealt in.
+    return Level(limit, min_bet, big_bet or 2 * min_bet, small, big, 0, ante, everyone)
+
+
+def _blinds(
+    sheet: Sheet, full: dict[Forced | None, Fine], short: dict[Forced | None, Fine]
+) -> tuple[Fine, Fine, Fine]:
+    """The small and big blind and, where the heading gives the bets of fixed limit, the big bet."""
+    small, big = full.get(SMALL), full.get(BIG)
+    if sheet.level is not None and sheet.level[1]:
+        low, high = sheet.level
+        if small == low or big == high or (sheet.unwritten_blinds and not (small or big)):
+            return low, high, 0
+        fixed = sheet.limit is Limit.FIXED_LIMIT
+        if (fixed and big in (None, low)) or (sheet.limit is None and big == low):
+            return small or max(short.get(SMALL, 0), _half(low, sheet)), low, high
+        if not (small or big) or not (sheet.tournament or (small and big)):
+            return low, high, 0
+    # There is no heading to go by, or it names a level that is not the one in force.
+    big = big or _first_call(sheet) or max(2 * (small or short.get(SMALL, 0)), short.get(BIG, 0))
+    return small or max(short.get(SMALL, 0), _half(big, sheet)), big, 0
+
+
+def _half(blind: Fine, sheet: Sheet) -> Fine:
+    return blind // 2 // sheet.grain * sheet.grain
+
+
+def _first_call(sheet: Sheet) -> Fine:
+    """What it cost to come in, where the big blind could not post it all."""
+    for _, verb, name, amount in sheet.entries:
+        if verb is Verb.CALL:
+            posts = [post for post in sheet.posts if post.name == name]
+            if amount + sum(post.amount for post in posts) != sheet.stacks[name]:
+                return int(amount + sum(p.amount for p in posts if p.kind in (SMALL, BIG)))
+        elif verb in (Verb.ADD, Verb.RAISE_TO, Verb.BOARD):
+            break
+    return 0
+
+
+def _bet_before_flop(sheet: Sheet) -> bool:
+    for _, verb, _, _ in sheet.entries:
+        if verb is Verb.BOARD:
+            return False
+        if verb in WAGERS and verb is not Verb.CHECK:
+            return True
+    return sheet.unwritten_blinds
+
+
+def _unwritten(sheet: Sheet, players: list[str], level: Level, posts: list[Posted]) -> list[Posted]:
+    """The small blind is dead if the first to act sits next to the first player."""
+    line = sheet.deal_line or sheet.first_line
+    first = next((name for _, verb, name, _ in sheet.entries if verb in WAGERS), None)
+    owed = [(name, ANTE, level.ante) for name in players if level.ante and not posts]
+    if len(players) == 2:
+        owed += [(players[1], SMALL, level.small_blind), (players[0], BIG, level.big_blind)]
+    elif first == players[1]:
+        owed.append((players[0], BIG, level.big_blind))
+    else:
+        owed += [(players[0], SMALL, level.small_blind), (players[1], BIG, level.big_blind)]
+    unwritten: list[Posted] = []
+    for name, kind, due in owed:
+        spent = sum(post.amount for post in (*posts, *unwritten) if post.name == name)
+        if (amount := min(due, (sheet.stacks[name] or due + spent) - spent)) > 0:
+            unwritten.append(Posted(line, name, kind, amount))
+    return unwritten

@@ -1,0 +1,122 @@
+"""A site's table of line patterns, and how a line is matched against it.
+
+A pattern is a regular expression for a whole line, in any letter case, with these fields:
+
+    {player}  a name from the hand's seat list, at most once
+    {amount}  an amount, in any locale and with any currency sign
+    {money}   the same, but not passed on
+    {cards}   what stands between square brackets, and the brackets
+    {more}    at the end: another line, run together with this one
+
+Its handler is called with the sheet, then the fields and the pattern's own groups in order.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from cardspeak.formats.sites.amounts import AMOUNT, ANY_AMOUNT
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
+
+Handler = Callable[..., object]
+Lines = Mapping[str, Handler]
+
+_FIELDS = {
+    "{amount}": AMOUNT,
+    "{money}": ANY_AMOUNT,
+    "{cards}": r"\[([^\[\]]{0,80})\]",
+    "{more}": "(.*)",
+}
+
+
+def expand(pattern: str) -> str:
+    for field, expression in _FIELDS.items():
+        pattern = pattern.replace(field, expression)
+    return pattern
+
+
+def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(expand(pattern), re.IGNORECASE)
+
+
+class _Choice:
+    """Many patterns as one. Most lines come again and again, so the answers are remembered."""
+
+    def __init__(self, lines: Lines) -> None:
+        self._any = compiled("|".join(f"(?P<p{n}>{pattern})" for n, pattern in enumerate(lines)))
+        starts = [*self._any.groupindex.values(), self._any.groups + 1]
+        self._rows = {
+            start: (handler, end - 1, pattern.endswith("{more}"))
+            for (pattern, handler), start, end in zip(
+                lines.items(), starts, starts[1:], strict=False
+            )
+        }
+        self.match = lru_cache(maxsize=1 << 12)(self._match)
+
+    def _match(self, text: str) -> tuple[Handler, tuple[str, ...], str] | None:
+        found = self._any.fullmatch(text)
+        if found is None or found.lastindex is None:
+            return None
+        handler, end, runs_on = self._rows[found.lastindex]
+        values = found.groups()[found.lastindex : end]
+        return (handler, values[:-1], values[-1].strip()) if runs_on else (handler, values, "")
+
+
+class Grammar:
+    """Names may hold any character, so they are looked up and never matched by a pattern."""
+
+    def __init__(self, lines: Lines) -> None:
+        by_lead: dict[str, dict[str, Handler]] = {}
+        plain = {}
+        for pattern, handler in lines.items():
+            lead, player, tail = pattern.partition("{player}")
+            if player:
+                by_lead.setdefault(lead, {})[tail] = handler
+            else:
+                plain[pattern] = handler
+        self._named = [
+            (compiled(lead) if lead else None, _Choice(tails)) for lead, tails in by_lead.items()
+        ]
+        self._plain = _Choice(plain)
+
+    def apply(self, sheet: Sheet, line: str) -> str:
+        """Note the line on the sheet, and return any other line that follows on from it."""
+        for lead, tails in self._named:
+            if lead is None:
+                at, before = 0, ()
+            elif found := lead.match(line):
+                at, before = found.end(), found.groups()  # type: ignore[assignment]
+            else:
+                continue
+            for name in sheet.names:
+                if line.startswith(name, at) and (row := tails.match(line[at + len(name) :])):
+                    row[0](sheet, *before, name, *row[1])
+                    return row[2]
+        row = self._plain.match(line)
+        if row is None:
+            raise NotUnderstood
+        row[0](sheet, *row[1])
+        return row[2]
+
+
+@dataclass(frozen=True)
+class Site:
+    """One layout of text files."""
+
+    habits: Habits
+    start: str  # What a hand's first line begins with. Its one group is the hand's number.
+    heading: Callable[[Sheet, str], object]  # Reads the rest of that line.
+    play: Lines
+    summary: Lines  # The lines after `Sheet.summary`.
+    chat: str = r"(?!)"  # A line that is chat, even if a hand's first line is inside it.
+    before: Callable[[Sheet, Sequence[str]], object] = Sheet.ignore  # Sees all the hand's lines.
+    after: Callable[[Sheet], object] = Sheet.ignore
+
+    @cached_property
+    def starts(self) -> re.Pattern[str]:
+        return compiled(self.start)
+
+    @cached_property
+    def grammars(self) -> tuple[Grammar, Grammar]:
+        return Grammar(self.play), Grammar(self.summary)

@@ -1,0 +1,86 @@
+"""What every site puts at the top of a hand in its own words: the game, and the time."""
+
+import datetime
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from cardspeak.domain.poker.variants import Game, Limit
+
+_NOT_COVERED = re.compile(
+    r"(?i)stud|razz|draw|badugi|lowball|courchev|pineapple|irish|fusion|soko|telesina"
+    r"|(?:split|double|swap|super) (?:hold|omaha|flop|board)|power up"
+)
+_SHORT_DECK = re.compile(r"(?i)short ?deck|six ?plus|6\+")
+_OMAHA = re.compile(r"(?i)omaha|\b[pnf]lo(?!p)")
+_HI_LO = re.compile(r"(?i)hi(?:gh)?[ /-]?lo|h/?l\b|o8\b|8 or better")
+_HOLDEM = re.compile(r"(?i)hold.{0,3}em|\b(?:[npf]?lhe?)\b")
+_HOLE_CARDS = re.compile(r"(?i)\b([56])[ -]?card|(?:lo|omaha)[ -]?([56])\b")
+_LIMITS = (
+    (Limit.NO_LIMIT, re.compile(r"(?i)no[ -]?limit|\b(?:nl[ho]?|sl|бл)\b")),
+    (Limit.POT_LIMIT, re.compile(r"(?i)pot[ -]?limit|\b(?:pl|lp|пл)\b|\bplo")),
+    (Limit.FIXED_LIMIT, re.compile(r"(?i)limit|\b(?:fl|l|lz|л)\b")),
+)
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_CLOCK = re.compile(
+    r"(?<![0-9])([0-9]{1,2}):([0-9]{1,2})(?::([0-9]{1,2}))?(?: ?([AP]M)\b)?"
+    r"(?: {1,2}\(?([A-Z]{2,5}(?:[+-][0-9:]{1,5})?)(?![a-z]))?"
+)
+_YEAR_FIRST = re.compile(r"(?P<y>[0-9]{4})[/.-](?P<m>[0-9]{1,2})[/.-](?P<d>[0-9]{1,2})")
+_DAY_FIRST = re.compile(
+    r"\b(?P<d>[0-9]{1,2})(?P<gap>[ ./-])(?P<m>[0-9]{1,2}|[A-Za-z]{3})[ ./-](?P<y>[0-9]{4})"
+)
+_IN_WORDS = re.compile(
+    r"\b(?P<m>[A-Za-z]{3})[a-z]{0,6} (?P<d>[0-9]{1,2}),? .{5,25} (?P<y>[0-9]{4})"
+)
+
+
+class Named(NamedTuple):
+    """None is what the name leaves open, or a game that is not covered."""
+
+    game: Game | None
+    limit: Limit | None
+    hole_cards: int | None
+
+
+@lru_cache(maxsize=256)
+def game_named(name: str) -> Named:
+    limit = next((limit for limit, words in _LIMITS if words.search(name)), None)
+    if _NOT_COVERED.search(name):
+        return Named(None, limit, None)
+    if _OMAHA.search(name):
+        count = _HOLE_CARDS.search(name)
+        game = Game.OMAHA_HI_LO if _HI_LO.search(name) else Game.OMAHA
+        return Named(game, limit, int(count[1] or count[2]) if count else None)
+    if _SHORT_DECK.search(name):
+        return Named(Game.SHORT_DECK, limit, 2)
+    return Named(Game.HOLDEM if _HOLDEM.search(name) else None, limit, 2)
+
+
+def moment_in(text: str) -> tuple[str, str, str]:
+    """The date, the time and its zone. What cannot be told for certain is left empty."""
+    clock = _CLOCK.search(text)
+    if clock is None:
+        return _date_in(text), "", ""
+    hour, minute, second = int(clock[1]), int(clock[2]), int(clock[3] or 0)
+    if clock[4]:
+        hour = hour % 12 + 12 * (clock[4] == "PM")
+    valid = hour < 24 and minute < 60 and second < 60
+    return _date_in(text), f"{hour:02}:{minute:02}:{second:02}" if valid else "", clock[5] or ""
+
+
+def _date_in(text: str) -> str:
+    found = _YEAR_FIRST.search(text) or _DAY_FIRST.search(text) or _IN_WORDS.search(text)
+    if found is None:
+        return ""
+    name, day = found["m"].lower(), int(found["d"])
+    month = _MONTHS.index(name) + 1 if name in _MONTHS else int(name) if name.isdigit() else 0
+    if found.re is _DAY_FIRST and found["gap"] == "/" and day != month:
+        if max(day, month) <= 12:
+            return found["y"]  # 01/02 is either day.
+        day, month = max(day, month), min(day, month)
+    try:
+        return datetime.date(int(found["y"]), month, day).isoformat()
+    except ValueError:
+        return ""

@@ -1,0 +1,200 @@
+"""iPoker's XML: sessions of games, each with its players and its rounds."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from cardspeak.domain.poker.facts import Forced
+from cardspeak.domain.poker.variants import Game
+from cardspeak.formats import limits
+from cardspeak.formats.records import Record, Unreadable, bad
+from cardspeak.formats.sites.amounts import fine
+from cardspeak.formats.sites.grammar import Handler, compiled
+from cardspeak.formats.sites.markup import Tag, tags
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
+from cardspeak.formats.sites.translate import record_of
+from cardspeak.formats.sources import stem
+
+HABITS = Habits("iPoker", "ipoker")
+
+_TELLTALE = re.compile(r"<session\s+sessioncode|<game\s+gamecode")
+_AMOUNT = compiled(r"\s*{amount}\s*")
+_STAKES = compiled(r"{amount} ?/ ?{amount}(?:,? Ante {money})?$")
+_NO_GAME = re.compile(r"(?i)\W*(?:[NPF]?L|LP|SL|БЛ|ПЛ)\W*")
+_SESSION = (
+    *("gametype", "tablename", "tablecurrency", "currency", "client_version"),
+    *("tournamentcode", "tournamentname", "uncalled_bet_enabled", "smallblind", "bigblind"),
+)
+
+
+def _all_in(sheet: Sheet, name: str, amount: str) -> None:
+    """Before the deal it is whichever forced bet is due."""
+    if sheet.deal_line is not None:
+        sheet.all_in(name, amount)
+        return
+    posted = {post.kind for post in sheet.posts}
+    if Forced.ANTE in posted and all(post.name != name for post in sheet.posts):
+        sheet.post_ante(name, amount)
+    else:
+        (sheet.post_big if Forced.SMALL_BLIND in posted else sheet.post_small)(name, amount)
+
+
+def _fold(sheet: Sheet, name: str, _: str) -> None:
+    (sheet.sits_out if sheet.deal_line is None else sheet.fold)(name)
+
+
+_ACTIONS: dict[str, Handler] = {
+    "0": _fold,
+    "1": Sheet.post_small,
+    "2": Sheet.post_big,
+    "3": Sheet.call,
+    "4": lambda sheet, name, _: sheet.check(name),
+    "5": Sheet.add,
+    "6": Sheet.add,
+    "7": _all_in,
+    "8": Sheet.ignore,
+    "9": Sheet.ignore,
+    "15": Sheet.post_ante,
+    "23": Sheet.raise_to,
+}
+
+
+def recognises(start: str) -> bool:
+    return start.lstrip().startswith("<") and _TELLTALE.search(start) is not None
+
+
+def read(source: str, lines: Iterable[str]) -> Iterator[Record | Unreadable]:
+    session: dict[str, str] = {}
+    game: list[Tag] = []
+    size = games = 0
+    for tag in tags(lines):
+        if game and tag.name in ("game", "session", "/session"):
+            yield _read_game(source, session, game, size)
+            game = []
+        if game or tag.name == "game":
+            size = size + len(tag.raw) if game else 0
+            games += not game
+            if size <= limits.HAND_CHARS:
+                game.append(tag)
+            if tag.name == "/game":
+                yield _read_game(source, session, game, size)
+                game = []
+        elif tag.name == "session":
+            session = {}
+        elif tag.name in _SESSION:
+            session[tag.name] = tag.text[: limits.NAME_CHARS]
+        elif tag.name == "players":  # Its game's first tag is damaged.
+            games += 1
+            yield Unreadable(source, stem(source), tag.line, bad("site.no-game").says)
+    if game:
+        yield _read_game(source, session, game, size)
+    if not games:
+        raise bad("site.no-hands")
+
+
+def _read_game(
+    source: str, session: dict[str, str], game: list[Tag], size: int
+) -> Record | Unreadable:
+    sheet = Sheet(HABITS, game[0].line)
+    sheet.number = game[0].attributes.get("gamecode", "")[: limits.NAME_CHARS]
+    if size > limits.HAND_CHARS:
+        says = bad("hand-size", limit=limits.HAND_CHARS >> 10).says
+        return Unreadable(source, sheet.number or stem(source), sheet.first_line, says)
+    _read_session(sheet, session | {tag.name: tag.text for tag in game if tag.name in _SESSION})
+    seated = []
+    for tag in _in_order(game):
+        sheet.line = tag.line
+        try:
+            _read_tag(sheet, tag)
+            if tag.name == "player" and tag.attributes.get("name"):
+                seated.append(tag)
+        except NotUnderstood:
+            sheet.unread(" ".join(tag.raw.split()))
+    if _NO_GAME.fullmatch(sheet.game_name) and sheet.holes:  # Five-card Omaha has no name.
+        cards = max(len(held) for _, held in sheet.holes.values())
+        sheet.game, sheet.hole_cards = (Game.OMAHA, None) if cards > 2 else (Game.HOLDEM, 2)
+    for tag in seated:
+        sheet.line = tag.line
+        sheet.collect(tag.attributes["name"], _number(tag, "win"))
+    sheet.line = game[-1].line
+    return record_of(sheet, source, "".join(tag.raw for tag in game))
+
+
+def _read_session(sheet: Sheet, session: dict[str, str]) -> None:
+    kind = session.get("gametype", "")[: limits.NAME_CHARS]
+    stakes = _STAKES.search(kind)
+    sheet.play(kind[: stakes.start()] if stakes else kind)
+    blinds = [_AMOUNT.fullmatch(session.get(name, "")) for name in ("smallblind", "bigblind")]
+    if stakes:
+        sheet.blinds(stakes[1], stakes[2])
+    elif blinds[0] and blinds[1]:
+        sheet.blinds(blinds[0][1], blinds[1][1])
+    sheet.table = session.get("tablename", "")
+    sheet.tournament = session.get("tournamentcode") or session.get("tournamentname", "")
+    sheet.priced_in(f"{session.get('tablecurrency', '')} {kind} {session.get('currency', '')}")
+    # Clients that give their version mostly leave the uncalled bet out of `win`.
+    if session.get("uncalled_bet_enabled") == "true":
+        sheet.with_uncalled = False
+    elif "client_version" not in session:
+        sheet.with_uncalled = True
+
+
+def _in_order(game: list[Tag]) -> list[Tag]:
+    """A round lists its actions by player. Its cards come first, then its actions by number."""
+    places, rounds = [], 0
+    for tag in game:
+        rounds += tag.name in ("round", "/game")
+        number = tag.attributes.get("no", "") if tag.name == "action" else ""
+        places.append((rounds, int(number) if re.fullmatch("[0-9]{1,9}", number) else -1))
+    return [game[at] for at in sorted(range(len(game)), key=places.__getitem__)]
+
+
+def _number(tag: Tag, attribute: str) -> str:
+    found = _AMOUNT.fullmatch(tag.attributes.get(attribute, "0")[:60] or "0")
+    if found is None:
+        raise NotUnderstood
+    return found[1]
+
+
+def _read_tag(sheet: Sheet, tag: Tag) -> None:
+    given = tag.attributes
+    name = given.get("player", "")
+    match tag.name:
+        case "startdate":
+            sheet.played_at(tag.text[: limits.NAME_CHARS])
+        case "player":
+            _read_player(sheet, tag)
+        case "round" if given.get("no") != "0":
+            sheet.deal()
+        case "action" if given.get("type") in ("8", "9"):
+            sheet.sits_out(name)
+        case "action" if name in sheet.seats and given.get("sum") == "DP":
+            sheet.protected(name)
+        case "action" if name in sheet.seats and given.get("type") in _ACTIONS and "sum" in given:
+            _ACTIONS[given["type"]](sheet, name, _number(tag, "sum"))
+        case "cards" if name in sheet.seats and given.get("type") == "Pocket":
+            sheet.dealt(name, tag.text[: limits.NAME_CHARS])
+        case "cards" if (street := given.get("type", "")) in ("Flop", "Turn", "River"):
+            run = given.get("board") if given.get("board") in ("1", "2", "3") else None
+            sheet.board(street, tag.text[: limits.NAME_CHARS], run)
+        case "/game":
+            sheet.close()
+        case "" if tag.raw.startswith("<!--"):
+            pass
+        case "" | "action" | "cards":
+            raise NotUnderstood
+        case other if sheet.posts and not other.startswith("/") and other != "round":
+            raise NotUnderstood
+
+
+def _read_player(sheet: Sheet, tag: Tag) -> None:
+    given = tag.attributes
+    seat, name = given.get("seat", ""), given.get("name", "")
+    if not re.fullmatch("[0-9]{1,2}", seat) or "win" not in given:
+        raise NotUnderstood
+    _number(tag, "win")
+    if given.get("dealer") == "1" and sheet.button is None:
+        sheet.button_at(seat)
+    if name:
+        sheet.seat(seat, name, _number(tag, "chips"))
+    if any("cashout" in key and fine(_number(tag, key)) for key in given):
+        raise NotUnderstood

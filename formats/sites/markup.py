@@ -1,0 +1,59 @@
+"""The tags of an XML file that need not be well-formed. No entity is ever defined or expanded."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cardspeak.formats import limits
+
+_TAG = re.compile(r"""(/?[\w:.-]++)((?:[^>"']++|"[^"]*+"|'[^']*+')*+)>(.*)""", re.DOTALL)
+_ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
+_ESCAPE = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#([0-9]{1,7})|#x([0-9a-fA-F]{1,6}));")
+_ESCAPED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
+
+
+class Tag(NamedTuple):
+    line: int
+    name: str  # With its slash if it closes an element. Empty for what is no tag.
+    attributes: dict[str, str]
+    text: str  # What follows it, up to the next tag.
+    raw: str
+
+
+def tags(lines: Iterable[str]) -> Iterator[Tag]:
+    held: list[str] = []
+    size, start, number = 0, 0, 1
+    for line in lines:
+        first, *pieces = line.split("<")
+        size += len(first)
+        if size < limits.HAND_CHARS:
+            held.append(first)
+        for piece in pieces:
+            if start:
+                yield _tag(start, "".join(held))
+            held, size, start = [piece], len(piece), number
+        number += line.endswith("\n")
+    if start:
+        yield _tag(start, "".join(held))
+
+
+def _tag(line: int, piece: str) -> Tag:
+    found = _TAG.match(piece)
+    if found is None:
+        return Tag(line, "", {}, "", f"<{piece}")
+    attributes = {
+        name.lower(): _unescape(double or single)
+        for name, double, single in _ATTRIBUTE.findall(found[2])
+    }
+    return Tag(line, found[1].lower(), attributes, _unescape(found[3].strip()), f"<{piece}")
+
+
+def _unescape(text: str) -> str:
+    return _ESCAPE.sub(_character, text) if "&" in text else text
+
+
+def _character(escape: re.Match[str]) -> str:
+    if escape[1]:
+        return _ESCAPED[escape[1]]
+    code = int(escape[2]) if escape[2] else int(escape[3], 16)
+    return chr(code) if 0 < code < 0xD800 or 0xE000 <= code < 0x110000 else escape[0]

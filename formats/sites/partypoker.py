@@ -1,0 +1,179 @@
+"""PartyPoker: the classic layout, and the newer one that its e-mails also have."""
+
+import re
+
+from cardspeak.domain.poker.facts import Forced
+from cardspeak.domain.poker.variants import Limit
+from cardspeak.formats.sites.grammar import Handler, Lines, Site, compiled
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet, Verb
+
+_STAKES = compiled(r"{amount}/{amount}")
+_BLINDS = r"Blinds(?:-Antes)? ?\({amount} ?/ ?{amount}(?: ?- ?{amount})?\)"
+_LEVEL = compiled(_BLINDS)
+_TOURNAMENT = re.compile(r"(?i)Trny: ?(\d+)|Tournament #(\d+)|Buy-?in|Tourney")
+_NOT_THE_GAME = compiled(r"^{money}(?:/{money})? |(?:{money} Buy-in|Trny|\(\w[\w ]* Tournament).*")
+_POTS = compiled(r"(Main Pot|Side Pot(?: ?\d+)?|Rake|Jackpot(?: Fee)?) ?: ?{amount}[ |]*")
+_COLLECTED = compiled(r"collected {amount}")
+_HELD = compiled(r"{cards}")
+
+
+def _heading(sheet: Sheet, about: str, when: str) -> None:
+    if sheet.game_name or sheet.seats:
+        raise NotUnderstood
+    sheet.played_at(when)
+    sheet.priced_in(about)
+    sheet.play(_NOT_THE_GAME.sub("", about.strip()))
+    sheet.limit = sheet.limit or Limit.FIXED_LIMIT
+    if tournament := _TOURNAMENT.findall(about):
+        sheet.tournament = max(map("".join, tournament)) or "?"
+        sheet.unwritten_blinds = True
+    # A lone amount is the buy-in, and short deck's two are not its blinds.
+    if level := _LEVEL.search(about) or _STAKES.match(about):
+        sheet.blinds(*level.groups())
+
+
+def _table(sheet: Sheet, table: str, button: str | None) -> None:
+    sheet.at_table(table, button)
+    if sheet.tournament == "?" and (number := re.search(r"\((\d+)\)", table)):
+        sheet.tournament = number[1]
+
+
+def _tournament(sheet: Sheet, number: str) -> None:
+    if sheet.deal_line is None:
+        sheet.tournament = number
+
+
+def _level(sheet: Sheet, small: str, big: str, ante: str | None) -> None:
+    """It beats the heading. After the deal it announces the next level."""
+    if sheet.deal_line is None:
+        sheet.blinds(small, big, ante)
+
+
+def _newcomer(post: Handler) -> Handler:
+    """A player who has just sat down may post with no seat line."""
+
+    def handler(sheet: Sheet, name: str, amount: str) -> None:
+        if sheet.deal_line is not None or sheet.tournament:
+            raise NotUnderstood
+        sheet.admit(name)
+        post(sheet, name, amount)
+
+    return handler
+
+
+def _pots(sheet: Sheet, text: str) -> None:
+    if _POTS.sub("", text).strip():
+        raise NotUnderstood
+    for kind, amount in _POTS.findall(text):
+        if "pot" not in kind.lower().split():
+            sheet.rake(amount)
+        elif "side" not in text.lower():
+            sheet.pot(amount, after_rake=True)
+        else:
+            _side_pot(sheet)
+
+
+def _side_pot(sheet: Sheet) -> None:
+    sheet.main_pot_only = True
+
+
+def _balance(sheet: Sheet, name: str, cashed_out: str | None, rest: str) -> None:
+    if held := _HELD.search(rest):
+        sheet.show(name, held[1])
+    if not cashed_out and (collected := _COLLECTED.search(rest)):
+        sheet.collect(name, collected[1])
+
+
+def _drop_partial_total(sheet: Sheet) -> None:
+    if sheet.main_pot_only:
+        sheet.entries = [entry for entry in sheet.entries if entry[1] is not Verb.POT]
+
+
+_SUM = r" {0,2}[\[(] ?{amount} ?[\])]\.?"
+_MORE = r"(?:\.|$){more}"
+
+_ANY_TIME: Lines = {
+    "{player}: .*": Sheet.ignore,
+    "{player} (?:is sitting out|has left the table)\\.?{more}": Sheet.sits_out,
+    r"{player} (?:could|did) not respond in time\.?(?: ?\(disconnected\))?{more}": Sheet.sits_out,
+    r"{player} (?:will be using|is disconnected|has been (?:re|dis)connected|finished in) .*": (
+        Sheet.ignore
+    ),
+    r"{player} (?:wins|has won|won) [^.]{0,30}bounty.*": Sheet.ignore,
+    r".{1,60}? (?:has (?:joined|left) the table|is sitting out)\.?{more}": Sheet.ignore,
+    r".{1,60} (?:finished in \d|has been (?:moved|eliminated|reconnected)|is disconnected\.).*": (
+        Sheet.ignore
+    ),
+    r"(?:Your time bank|Congratulations|>?You have options|There will be a break|Connection Lost"
+    r"|There is no Small Blind|The (?:Small|Big) Blind left"
+    r"|The blinds|Blinds will).*": Sheet.ignore,
+    r"Game #\w+ starts\.|#Game No ?: \w+": Sheet.close,
+}
+
+PLAY: Lines = {
+    "{player} folds\\.?": Sheet.fold,
+    "{player} checks\\.?": Sheet.check,
+    "{player} calls" + _SUM: Sheet.call,
+    "{player} (?:bets|raises)" + _SUM: Sheet.add,
+    r"{player} raises \(?{money}\)? to {amount}": Sheet.raise_to,
+    "{player} is all-In" + _SUM: Sheet.all_in,
+    r"{player} is all-In\.?": Sheet.ignore,
+    "{player} posts ante" + _SUM + "{more}": Sheet.post_ante,
+    "{player} posts small blind" + _SUM + "{more}": Sheet.post_small,
+    "{player} posts big blind" + _SUM + "{more}": Sheet.post_big,
+    "{player} posts (?:dead|missed) (?:small )?blind" + _SUM + "{more}": Sheet.post_dead,
+    r"{player} posts big blind \+ dead" + _SUM + "{more}": Sheet.post_both,
+    "{player} posts button blind" + _SUM + "{more}": Sheet.post_button,
+    "{player} (?:posts )?straddles?" + _SUM + "{more}": Sheet.straddle,
+    "{player} shows ?{cards}[^.]*" + _MORE: Sheet.show,
+    r"{player} shows ?[\w,]+ +for low" + _MORE: Sheet.ignore,
+    "{player} doesn't show ?{cards}[^.]*" + _MORE: Sheet.muck,
+    "{player} does not show cards" + _MORE: Sheet.ignore,
+    r"{player} wins (?:(?:Lo|Hi) )?\(? ?{amount}(?: chips)? ?\)?"
+    r"(?: +from +(?:the )?(?:main|side) pot[^.]*)?(?:\.(?!\d)|$){more}": Sheet.collect,
+    r"{player} Cashout Amount is {amount}": Sheet.cash_out,
+    r"{player} (?:Cash-out Premium % is [\d.]+|opted for cash-out|probabi?li?ty is [\d.]+)": (
+        Sheet.ignore
+    ),
+    "Dealt to {player} {cards}": Sheet.dealt,
+    r"Seat (\d{1,2}): (.{1,200}) \( ?{amount} ?\)": Sheet.seat,
+    r"Seat (\d{1,2}) is the button": Sheet.button_at,
+    r"Table (.{1,200}?) +\( ?(?:Real|Play) Money ?\)(?: -- Seat (\d{1,2}) is the button)?": _table,
+    r"Total number of players ?: \d+(?:/\d+)?": Sheet.ignore,
+    r"Stakes ?\({money}/{money}\)": Sheet.ignore,
+    r"Trny: ?(\d+) Level: ?\d+": _tournament,
+    _BLINDS: _level,
+    r"\*\* Dealing down cards \*\*": Sheet.deal,
+    r"\*\* Dealing (Flop|Turn|River) \*\*[ :]{1,5}{cards}": Sheet.board,
+    r"\*\* Summary \*\*": Sheet.summary,
+    "Creating Main Pot with .*": Sheet.ignore,
+    "Creating Side Pot.*": _side_pot,
+    "(.{1,60}) posts small blind" + _SUM: _newcomer(Sheet.post_small),
+    "(.{1,60}) posts big blind" + _SUM: _newcomer(Sheet.post_big),
+    r"(.{1,60}) posts big blind \+ dead" + _SUM: _newcomer(Sheet.post_both),
+    **_ANY_TIME,
+    r"(.{1,250}) - +([^\W\d]{2,12},? ?[^\W\d].{0,25}\d:\d\d:\d\d.{0,20})": _heading,
+}
+
+SUMMARY: Lines = {
+    "{player}( Cashed out)? +balance {money}, (.*)": _balance,
+    "((?:Main Pot|Side Pot|Rake).*)": _pots,
+    r"Board: ?\[[^\[\]]*\]|.{1,60} balance {money}, sits out": Sheet.ignore,
+    **_ANY_TIME,
+}
+
+SITE = Site(
+    Habits(
+        "PartyPoker",
+        "partypoker",
+        with_uncalled=True,
+        closes=False,
+        second_small_blind=Forced.NEW_PLAYER,
+    ),
+    r"\*{5} Hand History for Game (\w{1,40}) \*{5}",
+    Sheet.ignore,
+    PLAY,
+    SUMMARY,
+    chat=r"[^:]{1,60}: ",
+    after=_drop_partial_total,
+)

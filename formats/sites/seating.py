@@ -1,0 +1,66 @@
+"""Who was dealt in, from the button's left."""
+
+from cardspeak.domain.poker.facts import Forced
+from cardspeak.domain.poker.house import PokerRules
+from cardspeak.formats.sites.sheet import WAGERS, Sheet, Verb
+
+
+def dealt_in(sheet: Sheet, rules: PokerRules) -> list[str]:
+    """Seat lists also hold those who sit out, so it takes a line of their own to be in the hand."""
+    names = [name for name in sheet.seats if name in sheet.active]
+    if len(names) < 2:
+        names += [
+            name
+            for name, stack in sheet.stacks.items()
+            if stack and name not in sheet.away and name not in names
+        ]
+    seats = {name: seat for name in names if (seat := sheet.seats[name]) is not None}
+    if len(seats) < len(names):
+        return _from_blinds(sheet, _by_turn(sheet, names))
+    button = sheet.button or 0
+    order = sorted(names, key=lambda name: (seats[name] <= button, seats[name]))
+    no_button = not button and sheet.button not in sheet.seats.values()
+    if no_button or sheet.cancelled or (len(order) == 2 and seats[order[1]] != button):
+        return _from_blinds(sheet, order)
+    if rules.blind_seats == "as-posted" and not _fits_play(sheet, order):
+        moved = _from_blinds(sheet, order)  # The button line may be a seat behind.
+        return moved if _fits_play(sheet, moved) else order
+    return order
+
+
+def _posters(sheet: Sheet, kind: Forced) -> list[str]:
+    return [post.name for post in sheet.posts if post.kind is kind]
+
+
+def _from_blinds(sheet: Sheet, ring: list[str]) -> list[str]:
+    """With no player known to have the button, the blinds show where the order begins."""
+    small, big = _posters(sheet, Forced.SMALL_BLIND), _posters(sheet, Forced.BIG_BLIND)
+    if button := _posters(sheet, Forced.BUTTON_BLIND):
+        return _from(ring, ring.index(button[0]) + 1)
+    if len(ring) == 2 and small:
+        usual = _from(ring, ring.index(small[0]) + 1)
+        return usual[::-1] if not _fits_play(sheet, usual) else usual
+    return _from(ring, ring.index((small or big)[0])) if small or big else ring
+
+
+def _from(ring: list[str], first: int) -> list[str]:
+    return ring[first:] + ring[:first]
+
+
+def _by_turn(sheet: Sheet, names: list[str]) -> list[str]:
+    """A player with no seat line sits where their turn comes."""
+    blinds = _posters(sheet, Forced.SMALL_BLIND)[:1] + _posters(sheet, Forced.BIG_BLIND)[:1]
+    turns = [name for _, verb, name, _ in sheet.entries if verb in WAGERS]
+    return list(dict.fromkeys([*blinds, *turns, *names]))
+
+
+def _fits_play(sheet: Sheet, order: list[str]) -> bool:
+    """Whether any round after the flop goes in this order. True if there is none."""
+    rounds: list[list[int]] = []
+    for _, verb, name, _ in sheet.entries:
+        if verb is Verb.BOARD:
+            rounds.append([])
+        elif rounds and verb in WAGERS and order.index(name) not in rounds[-1]:
+            rounds[-1].append(order.index(name))
+    played = [turns for turns in rounds if len(turns) > 1]
+    return not played or any(turns == sorted(turns) for turns in played)

@@ -1,0 +1,374 @@
+"""What one hand's record says, noted down line by line in the record's own names and amounts.
+
+The methods are what a site's table of line patterns points to. They take the matched text.
+"""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Enum, auto
+from math import gcd
+from typing import Any, NamedTuple
+
+from cardspeak.domain.cards import UNKNOWN, Cards
+from cardspeak.domain.money import MAX_SCALE, to_amount
+from cardspeak.domain.poker.facts import MAX_PLAYERS, Forced, SideMoney
+from cardspeak.domain.poker.variants import Game, Limit
+from cardspeak.formats import limits
+from cardspeak.formats.sites.amounts import ONE, Fine, currency_in, fine
+from cardspeak.formats.sites.decks import cards_in
+from cardspeak.formats.sites.headings import game_named, moment_in
+
+_STREETS = {"flop": 1, "turn": 2, "river": 3}
+_RUNS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1": 1, "2": 2, "3": 3, "4": 4}
+_MONEY_WORDS = re.compile(
+    r"(?i)\d|all.?in|bet|call|rais|post|wins?\b|won\b|collect|pa(?:y|id)|cash|pot\b|ante|blind"
+    r"|straddl|refund|rake|fee|cancel|void|insur|chips|fold|check|muck|\bdeal|\[|\*\*"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Habits:
+    """How a site keeps its records. Its rules of play are in its preset."""
+
+    site: str
+    preset: str
+    # Whether what a player collects holds their uncalled bet. None if it varies.
+    with_uncalled: bool | None = None
+    # Whether a hand that is mucked at the showdown may have no line.
+    silent_mucks: bool = True
+    # Whether a hand ends in a line of its own, so that one that is cut off can be told.
+    closes: bool = True
+    second_small_blind: Forced = Forced.DEAD_BLIND
+
+
+class Verb(Enum):
+    FOLD = auto()
+    CHECK = auto()
+    CALL = auto()
+    ADD = auto()  # A bet or raise, by the chips that it adds.
+    RAISE_TO = auto()
+    ALL_IN = auto()
+    PROTECTED = auto()
+    BOARD = auto()
+    SHOW = auto()
+    MUCK = auto()
+    COLLECT = auto()
+    RETURN = auto()
+    CASH_OUT = auto()
+    SIDE = auto()
+    BOUNTY = auto()
+    RAKE = auto()
+    POT = auto()
+    CANCEL = auto()
+    UNREAD = auto()
+
+
+WAGERS = frozenset((Verb.FOLD, Verb.CHECK, Verb.CALL, Verb.ADD, Verb.RAISE_TO, Verb.ALL_IN))
+Entry = tuple[int, Verb, str, Any]  # Its line, what happened, to whom, and the particulars.
+
+
+class Posted(NamedTuple):
+    line: int
+    name: str
+    kind: Forced | None  # None for both blinds in one sum.
+    amount: Fine
+
+
+class NotUnderstood(Exception):
+    """A line has a known shape, but makes no sense where it stands."""
+
+
+class Sheet:
+    def __init__(self, habits: Habits, line: int) -> None:
+        self.habits, self.preset = habits, habits.preset
+        self.first_line = self.line = line
+        self.number = self.table = self.tournament = self.currency = self.game_name = ""
+        self.moment = ("", "", "")
+        self.spelling = "english"
+        self.with_uncalled = habits.with_uncalled
+
+        self.game: Game | None = None
+        self.limit: Limit | None = None
+        self.hole_cards: int | None = None
+        self.pot_limit_preflop = self.bomb_pot = self.unwritten_blinds = False
+        self.level: tuple[Fine, Fine] | None = (
+            None  # The blinds or, in fixed limit, maybe the bets.
+        )
+        self.ante: Fine = 0
+        self.button_blind: Fine = 0
+        self.cap: Fine = 0
+        self.capped: str | None = None  # Who reached a cap that the heading does not give.
+        self.grain: Fine = ONE
+
+        self.button: int | None = None
+        self.seats: dict[str, int | None] = {}
+        self.stacks: dict[str, Fine | None] = {}
+        self.names: list[str] = []  # The longest first, since one may begin with another.
+        self.away: set[str] = set()
+        self.active: set[str] = set()
+        self.holes: dict[str, tuple[int, Cards]] = {}
+        self.dealt_to: set[str] = set()  # Whose hole cards come from the deal, and not from a muck.
+        self.shares: dict[str, Fine] = {}  # Of the pots, which a cash-out left to the house.
+
+        self.posts: list[Posted] = []
+        self.drops: list[tuple[int, Fine]] = []
+        self.entries: list[Entry] = []
+        self.deal_line: int | None = None
+        self.in_summary = self.paid = self.paid_in_play = self.cancelled = self.complete = False
+        self.main_pot_only = False  # The total that is given leaves side pots out.
+
+    def chips(self, amount: str | Fine) -> Fine:
+        value = fine(amount) if isinstance(amount, str) else amount
+        self.grain = gcd(self.grain, value)
+        return value
+
+    def cards(self, text: str) -> Cards:
+        cards = cards_in(text, self.spelling)
+        if cards is None or len(cards) > limits.CARDS_AT_ONCE:
+            raise NotUnderstood
+        return cards
+
+    def note(self, verb: Verb, name: str = "", value: object = None) -> None:
+        self.entries.append((self.line, verb, name, value))
+
+    def ignore(self, *_: object) -> None:
+        """For a line that is understood, and changes nothing."""
+
+    def unread(self, text: str) -> None:
+        rest = text = text[: limits.LINE_CHARS]
+        for name in self.names:
+            rest = rest.replace(name, " ")
+        money = len(text) == limits.LINE_CHARS or _MONEY_WORDS.search(rest) is not None
+        self.note(Verb.UNREAD, "", (text[: limits.NAME_CHARS], money))
+
+    # The heading
+
+    def play(self, game: str) -> None:
+        self.game_name = game.strip()[: limits.NAME_CHARS]
+        self.game, self.limit, self.hole_cards = game_named(self.game_name)
+
+    def blinds(self, small: str | Fine, big: str | Fine, ante: str | Fine | None = None) -> None:
+        self.level = self.chips(small), self.chips(big)
+        self.ante = self.chips(ante) if ante else self.ante
+
+    def priced_in(self, text: str) -> None:
+        self.currency = self.currency or currency_in(text)
+
+    def played_at(self, text: str) -> None:
+        self.moment = moment_in(text)
+
+    def at_table(self, table: str, button: str | None = None) -> None:
+        if self.seats:
+            raise NotUnderstood
+        self.table = table.strip()
+        if button:
+            self.button_at(button)
+
+    def button_at(self, seat: str) -> None:
+        if self.button is not None:
+            raise NotUnderstood
+        self.button = int(seat)
+
+    # The players
+
+    def seat(self, seat: str, name: str, stack: str | Fine, away: str | None = None) -> None:
+        if self.deal_line is not None or self.posts or int(seat) in self.seats.values():
+            raise NotUnderstood
+        self.admit(name, int(seat), self.chips(stack))
+        if away:
+            self.away.add(name)
+
+    def admit(self, name: str, seat: int | None = None, stack: Fine | None = None) -> None:
+        if name in self.seats or len(self.seats) > 2 * MAX_PLAYERS or len(name) > limits.NAME_CHARS:
+            raise NotUnderstood
+        self.seats[name], self.stacks[name] = seat, stack
+        self.names.append(name)
+        self.names.sort(key=len, reverse=True)
+
+    def sits_out(self, name: str) -> None:
+        self.away.add(name)
+
+    def held_cards(self, name: str) -> None:
+        if name not in self.away:
+            self.active.add(name)
+
+    def buys_chips(self, name: str) -> None:
+        """Before the deal, they may or may not be in the stack that is listed."""
+        if self.deal_line is None:
+            self.stacks[name] = None
+
+    # Forced bets
+
+    def post(self, name: str, kind: Forced | None, amount: str | Fine) -> None:
+        if self.paid:
+            raise NotUnderstood
+        if chips := self.chips(amount):
+            self.active.add(name)
+            self.posts.append(Posted(self.line, name, kind, chips))
+
+    def post_ante(self, name: str, amount: str | Fine) -> None:
+        self.post(name, Forced.ANTE, amount)
+
+    def post_bomb(self, name: str, amount: str) -> None:
+        self.bomb_pot = True
+        self.post(name, Forced.ANTE, amount)
+
+    def post_small(self, name: str, amount: str | Fine) -> None:
+        self.post(name, Forced.SMALL_BLIND, amount)
+
+    def post_big(self, name: str, amount: str | Fine) -> None:
+        self.post(name, Forced.BIG_BLIND, amount)
+
+    def post_button(self, name: str, amount: str) -> None:
+        self.post(name, Forced.BUTTON_BLIND, amount)
+
+    def post_live(self, name: str, amount: str | Fine) -> None:
+        self.post(name, Forced.NEW_PLAYER, amount)
+
+    def post_dead(self, name: str, amount: str | Fine) -> None:
+        self.post(name, Forced.DEAD_BLIND, amount)
+
+    def post_both(self, name: str, amount: str | Fine) -> None:
+        self.post(name, None, amount)
+
+    def straddle(self, name: str, total: str | Fine) -> None:
+        self.post(name, Forced.STRADDLE, total)
+
+    def house_adds(self, amount: str | Fine) -> None:
+        self.drops.append((self.line, self.chips(amount)))
+
+    # Cards
+
+    def deal(self) -> None:
+        if self.deal_line is None:
+            self.deal_line = self.line
+
+    def dealt(self, name: str, cards: str | None = None) -> None:
+        held = self.cards(cards or "")
+        if held and name in self.holes:
+            raise NotUnderstood
+        self.deal()
+        self.active.add(name)
+        if held:
+            self.holes[name] = self.line, held
+            self.dealt_to.add(name)
+
+    def board(self, street: str, cards: str, run: str | None = None) -> None:
+        """`cards` are the street's new ones. With no `run`, a street is of the only board."""
+        if self.paid and not run:
+            raise NotUnderstood
+        number = _STREETS[street.lower()]
+        dealt = self.cards(cards) or (UNKNOWN,) * (3 if number == 1 else 1)
+        self.note(Verb.BOARD, "", (_RUNS[run.lower()] if run else 1, number, dealt))
+
+    def show(self, name: str, cards: str) -> None:
+        if shown := self.cards(cards):
+            self.active.add(name)
+            self.note(Verb.SHOW, name, shown)
+
+    def muck(self, name: str, cards: str | None = None) -> None:
+        """Cards named with it were never tabled: the site tells them to those at the showdown."""
+        held = self.cards(cards or "")
+        self.note(Verb.MUCK, name)
+        if held and name not in self.holes:
+            self.holes[name] = self.line, held
+        elif held and not set(held) <= set(self.holes[name][1]):
+            self.note(Verb.SHOW, name, held)
+
+    # Actions
+
+    def act(self, verb: Verb, name: str, amount: str | Fine = 0) -> None:
+        if self.paid or self.cancelled:
+            raise NotUnderstood
+        if self.deal_line is None:
+            self.deal_line = self.line
+        self.active.add(name)
+        self.entries.append((self.line, verb, name, amount and self.chips(amount)))
+
+    def fold(self, name: str, cards: str | None = None) -> None:
+        shown = self.cards(cards) if cards else ()
+        self.act(Verb.FOLD, name)
+        if shown:
+            self.note(Verb.SHOW, name, shown)
+
+    def check(self, name: str) -> None:
+        self.act(Verb.CHECK, name)
+
+    def call(self, name: str, amount: str | Fine) -> None:
+        self.act(Verb.CALL, name, amount)
+
+    def add(self, name: str, amount: str | Fine) -> None:
+        self.act(Verb.ADD, name, amount)
+
+    def raise_to(self, name: str, total: str | Fine) -> None:
+        self.act(Verb.RAISE_TO, name, total)
+
+    def all_in(self, name: str, amount: str | Fine) -> None:
+        self.act(Verb.ALL_IN, name, amount)
+
+    def reach_cap(self, name: str, amount: str) -> None:
+        self.act(Verb.ALL_IN, name, amount)
+        self.capped = self.capped or name
+
+    def protected(self, name: str) -> None:
+        """Disconnected, at a table where that is an all-in for what is already in."""
+        self.act(Verb.PROTECTED, name)
+
+    # What the site says became of the money
+
+    def collect(self, name: str, amount: str | Fine) -> None:
+        if chips := self.chips(amount):
+            self.paid = True
+            self.active.add(name)
+            self.note(Verb.COLLECT, name, chips)
+
+    def give_back(self, amount: str, name: str) -> None:
+        self.active.add(name)
+        self.with_uncalled = False
+        self.note(Verb.RETURN, name, self.chips(amount))
+
+    def cash_out(self, name: str, amount: str | Fine, fee: str | Fine | None = None) -> None:
+        self.active.add(name)
+        self.note(Verb.CASH_OUT, name, (self.chips(amount), self.chips(fee or 0)))
+
+    def forfeit(self, name: str, amount: str | Fine) -> None:
+        self.shares[name] = self.shares.get(name, 0) + self.chips(amount)
+
+    def aside(self, name: str, kind: SideMoney, amount: str | Fine) -> None:
+        self.active.add(name)
+        self.note(Verb.SIDE, name, (kind, self.chips(amount)))
+
+    def pay_premium(self, name: str, amount: str) -> None:
+        self.aside(name, SideMoney.PREMIUM, amount)
+
+    def claim_insurance(self, name: str, amount: str) -> None:
+        self.aside(name, SideMoney.INSURANCE, amount)
+
+    def win_prize(self, name: str, amount: str | Fine) -> None:
+        self.aside(name, SideMoney.PRIZE, amount)
+
+    def win_bounty(self, name: str, amount: str | Fine, loser: str = "") -> None:
+        """Money, where the hand's other amounts are tournament chips."""
+        cents = (fine(amount) if isinstance(amount, str) else amount) // 10 ** (MAX_SCALE - 2)
+        money: Decimal = to_amount(cents, 2)
+        self.note(Verb.BOUNTY, name, (money, loser))
+
+    def rake(self, *amounts: str | Fine | None) -> None:
+        for amount in amounts:
+            if amount is not None:
+                self.note(Verb.RAKE, "", self.chips(amount))
+
+    def pot(self, amount: str | Fine, *, after_rake: bool, margin: Fine = 0) -> None:
+        self.note(Verb.POT, "", (self.chips(amount), after_rake, margin))
+
+    def cancel(self) -> None:
+        self.cancelled = True
+        self.note(Verb.CANCEL)
+
+    def summary(self) -> None:
+        self.in_summary, self.paid_in_play = True, self.paid
+
+    def close(self, *_: object) -> None:
+        """Every line that moves money has come."""
+        self.complete = True

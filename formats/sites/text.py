@@ -1,0 +1,110 @@
+"""Text files: where each hand begins and ends, and what becomes of every line."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from cardspeak.formats import limits
+from cardspeak.formats.records import Record, Unreadable, bad
+from cardspeak.formats.sites import strays
+from cardspeak.formats.sites.grammar import Grammar, Site
+from cardspeak.formats.sites.sheet import NotUnderstood, Sheet, Verb
+from cardspeak.formats.sites.translate import record_of
+
+_PADDING = " \t\r\n\0\ufeff\ufffd\xa0"
+# What e-mailed histories and trackers put between hands.
+_DIVIDER = re.compile(r"(?i)[*=_-]{3,}+(?: ?#? ?\d+ ?[*=_-]{3,}+)?|(?:hand|game) #\d+")
+# A number that could go on: it has no cents yet, and is not the 0 of a rake.
+_OPEN_NUMBER = re.compile(r"[0-9][.,]?$(?<![.,][0-9]{2})(?<![Rr]ake 0)(?<![Rr]ake .0)")
+
+
+def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[Record | Unreadable]:
+    any_start = re.compile("|".join(f"(?:{site.start})" for site in sites), re.IGNORECASE)
+    site: Site | None = None
+    held: list[str] = []
+    size, first, number, ended = 0, 1, 0, True
+    for raw in lines:
+        number += ended
+        whole, ended = ended, raw.endswith("\n")  # A very long line comes in pieces.
+        line = raw.strip(_PADDING)
+        if found := any_start.search(line):
+            at = found.start()
+            begun = next(each for each in sites if each.starts.match(line, at))
+            if (whole and not at) or (begun is site and not re.match(site.chat, line)):
+                held += [line[:at]] if at else []
+                yield from _hands(source, site, first, held, size, broken=at > 0)
+                site, held, size, first, line = begun, [], 0, number, line[at:]
+        size += len(raw)
+        if size <= limits.HAND_CHARS and (whole or not held):
+            held.append(line)
+    yield from _hands(source, site, first, held, size, broken=not ended)
+
+
+def _hands(
+    source: str, site: Site | None, first: int, lines: list[str], size: int, *, broken: bool
+) -> Iterator[Record | Unreadable]:
+    """`broken` says that the last line has no end of its own, so that it may be cut short."""
+    if site is None:
+        yield from strays.report(source, first, lines, too_long=size > limits.HAND_CHARS)
+        return
+    start = site.starts.match(lines[0]) if lines else None
+    if start is None or size > limits.HAND_CHARS:
+        says = bad("hand-size", limit=limits.HAND_CHARS >> 10).says
+        yield Unreadable(source, start[1] if start else "", first, says)
+        return
+    sheet = Sheet(site.habits, first)
+    sheet.number = start[1]
+    site.before(sheet, lines)
+    if len(lines[0]) < limits.LINE_CHARS:
+        site.heading(sheet, lines[0][start.end() :])
+    end = _fill(sheet, site, lines, broken)
+    site.after(sheet)
+    yield record_of(sheet, source, "\n".join(lines[:end]).rstrip() + "\n")
+    yield from strays.report(source, first + end, lines[end:])
+
+
+def _fill(sheet: Sheet, site: Site, lines: list[str], broken: bool) -> int:
+    """Note the lines on the sheet. Returns where the hand ends, if something else follows it."""
+    grammars = site.grammars
+    last = max(at for at, line in enumerate(lines) if line)
+    looked_ahead = False
+    for at in range(1, last + 1):
+        line = lines[at]
+        if not line:
+            continue
+        before, sheet.line = sheet.line, sheet.first_line + at
+        try:
+            if len(line) >= limits.LINE_CHARS:
+                raise NotUnderstood
+            if at == last and _may_be_cut(sheet, line, broken):
+                _apply_unless_money(sheet, grammars[sheet.in_summary], line)
+                break
+            while line:
+                line = grammars[sheet.in_summary].apply(sheet, line)
+        except NotUnderstood:
+            if _DIVIDER.fullmatch(line):
+                continue
+            if not lines[at - 1] and (sheet.complete or sheet.paid) and not looked_ahead:
+                looked_ahead = True
+                if strays.is_a_record(lines[at:]):
+                    sheet.line = before
+                    return at
+            sheet.unread(line)
+    if not broken and last < len(lines) - 1 and not sheet.habits.closes and sheet.paid:
+        sheet.close()  # By the blank line.
+    return len(lines)
+
+
+def _may_be_cut(sheet: Sheet, line: str, broken: bool) -> bool:
+    """`calls 1` may be what is left of `calls 15`."""
+    midway = sheet.habits.closes and not (sheet.in_summary or sheet.paid)
+    return (broken or midway) and _OPEN_NUMBER.search(line[-20:]) is not None
+
+
+def _apply_unless_money(sheet: Sheet, grammar: Grammar, line: str) -> None:
+    entries, posts, complete = len(sheet.entries), len(sheet.posts), sheet.complete
+    rest = grammar.apply(sheet, line)
+    money = any(entry[1] not in (Verb.SHOW, Verb.MUCK) for entry in sheet.entries[entries:])
+    if rest or money or len(sheet.posts) > posts:
+        del sheet.entries[entries:], sheet.posts[posts:]
+        sheet.complete = complete
+        raise NotUnderstood

@@ -1,0 +1,327 @@
+"""From a sheet to facts. It spells out what the record implies, and repairs nothing."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from cardspeak.domain.cards import UNKNOWN, Cards, known
+from cardspeak.domain.facts import MAX_EVENTS, Details, Fact, HandClosed, UnsupportedHand
+from cardspeak.domain.money import MAX_CHIPS, MAX_SCALE, Chips
+from cardspeak.domain.poker import facts as f
+from cardspeak.domain.poker.house import PokerRules
+from cardspeak.domain.poker.variants import VARIANTS, Game, Limit
+from cardspeak.formats import limits, presets
+from cardspeak.formats.currencies import coin_places
+from cardspeak.formats.records import BadInput, Record, Unreadable, bad, quote
+from cardspeak.formats.sites.amounts import Fine
+from cardspeak.formats.sites.forced import Level, forced_bets
+from cardspeak.formats.sites.seating import dealt_in
+from cardspeak.formats.sites.sheet import WAGERS, Entry, Posted, Sheet, Verb
+from cardspeak.formats.sources import stem
+
+_CLOSED = HandClosed()
+
+
+def record_of(sheet: Sheet, source: str, text: str) -> Record | Unreadable:
+    number = sheet.number[: limits.NAME_CHARS]
+    try:
+        facts, lines = _translate(sheet)
+    except BadInput as error:
+        return Unreadable(
+            source, number or stem(source), error.line or sheet.first_line, error.says
+        )
+    return Record(source, number or stem(source), number, sheet.first_line, text, facts, lines.copy)
+
+
+def _translate(sheet: Sheet) -> tuple[list[Fact], list[int]]:
+    if len(sheet.entries) + 2 * len(sheet.posts) + len(sheet.drops) > MAX_EVENTS - 50:
+        raise bad("too-many-events", limit=MAX_EVENTS)
+    if not sheet.game_name:
+        raise _lacking(sheet, "site.no-game")
+    entries = _with_runs(sheet.entries)
+    if sheet.game is None or entries is None:
+        game = sheet.game_name if sheet.game is None else f"{sheet.game_name}, double board"
+        names = list(sheet.seats)[: f.MAX_PLAYERS]
+        return [UnsupportedHand(_details(sheet, names), tuple(names), game), _CLOSED], [
+            sheet.first_line
+        ] * 2
+    if sheet.complete and not sheet.cancelled and _never_began(sheet):
+        sheet.cancel()
+        entries = sheet.entries
+    rules = presets.preset(sheet.preset)
+    assert isinstance(rules, PokerRules)
+    players = dealt_in(sheet, rules)
+    if len(players) < (1 if sheet.cancelled else f.MIN_PLAYERS):
+        raise _lacking(sheet, "site.no-players")
+    if len(players) > f.MAX_PLAYERS:
+        raise bad("players", count=len(players), least=f.MIN_PLAYERS, most=f.MAX_PLAYERS)
+    return _Translation(sheet, sheet.game, players).of(entries, rules)
+
+
+def _lacking(sheet: Sheet, key: str) -> BadInput:
+    for line, verb, _, value in sheet.entries:
+        if verb is Verb.UNREAD:
+            says = bad("site.unread", cause=bad(key).says, text=quote(value[0])).says
+            return BadInput(says, line=line)
+    return bad(key)
+
+
+def _never_began(sheet: Sheet) -> bool:
+    """Nobody would take the big blind, so there was no deal."""
+    return (
+        sheet.deal_line is None
+        and all(post.kind is not f.Forced.BIG_BLIND for post in sheet.posts)
+        and all(verb not in (Verb.BOARD, Verb.UNREAD) for _, verb, _, _ in sheet.entries)
+    )
+
+
+def _details(sheet: Sheet, players: list[str]) -> Details:
+    seats = [seat for name in players if (seat := sheet.seats[name]) is not None]
+    texts = (sheet.number, sheet.habits.site, sheet.table, sheet.tournament, sheet.currency)
+    number, site, table, tournament, currency = (text[: limits.NAME_CHARS] for text in texts)
+    return Details(
+        *(number, site, table, tournament, currency, *sheet.moment),
+        seats=tuple(seats) if len(seats) == len(players) else (),
+        unique_number=bool(number) and sheet.preset != "online",
+    )
+
+
+def _with_runs(entries: list[Entry]) -> list[Entry] | None:
+    """One run after another, each with only its own cards. None if there is betting on two boards.
+
+    A board entry of run 0 stands for the agreement, and holds the number of runs.
+    """
+    later = [entry for entry in entries if entry[1] is Verb.BOARD and entry[3][0] > 1]
+    if not later:
+        return entries
+    rest = [entry for entry in entries if entry[1] is not Verb.BOARD or entry[3][0] == 1]
+    first = {entry[3][1]: at for at, entry in enumerate(rest) if entry[1] is Verb.BOARD}
+    last_wager = max((at for at, entry in enumerate(rest) if entry[1] in WAGERS), default=-1)
+    shared = {rest[at][3][1:] for at in first.values() if at < last_wager}
+    later = sorted((entry for entry in later if entry[3][1:] not in shared), key=lambda e: e[3][0])
+    start = first.get(min((entry[3][1] for entry in later), default=0))
+    if start is None:
+        return entries
+    if start < last_wager:
+        return None
+    end = max(first.values()) + 1
+    agreed = (rest[start][0], Verb.BOARD, "", (0, later[-1][3][0], ()))
+    return [*rest[:start], agreed, *rest[start:end], *later, *rest[end:]]
+
+
+class _Translation:
+    def __init__(self, sheet: Sheet, game: Game, players: list[str]) -> None:
+        self.sheet, self.game, self.players = sheet, game, players
+        self.seat_of = {name: seat for seat, name in enumerate(players)}
+        self.scale = _scale(sheet)
+        self.unit: int = 10 ** (MAX_SCALE - self.scale)
+        self.facts: list[Fact] = []
+        self.lines: list[int] = []
+        self.bets = [0] * len(players)
+        self.spent = [0] * len(players)
+        # A seat line of nothing, for a player who goes on to bet, was written before a buy-in.
+        self.stacks = [sheet.stacks[name] or None for name in players]
+        self.cap = sheet.cap
+        self.out: set[int] = set()
+        self.shown: dict[int, set[int]] = {}
+        self.paid: set[int] = set()
+        self.hole_count = self._hole_count()
+
+    def of(self, entries: list[Entry], rules: PokerRules) -> tuple[list[Fact], list[int]]:
+        sheet = self.sheet
+        level, posts = forced_bets(sheet, self.players)
+        for line, amount in sheet.drops:
+            self._say(line, f.HouseAdded(self._chips(amount)))
+        for post in posts:
+            self._post(post)
+        if sheet.deal_line is not None or any(entry[1] is Verb.BOARD for entry in entries):
+            self._deal()
+        for line, verb, name, value in entries:
+            seat = self.seat_of.get(name, -1)
+            if (seat >= 0 or not name) and (fact := _FACTS[verb](self, seat, value)) is not None:
+                self.facts.append(fact)
+                self.lines.append(line)
+        self._finish()
+        return [self._opening(level, rules), *self.facts], [sheet.first_line, *self.lines]
+
+    def _say(self, line: int, fact: Fact) -> None:
+        self.facts.append(fact)
+        self.lines.append(line)
+
+    def _chips(self, amount: Fine) -> Chips:
+        chips = amount // self.unit
+        if chips > MAX_CHIPS:
+            raise bad("site.too-large")
+        return chips
+
+    def _opening(self, level: Level, rules: PokerRules) -> f.PokerStarted:
+        sheet, chips = self.sheet, self._chips
+        stakes = f.Stakes(
+            max(1, chips(level.min_bet)),
+            max(1, chips(level.big_bet)) if level.limit is Limit.FIXED_LIMIT else 0,
+            chips(level.small_blind),
+            chips(level.big_blind),
+            chips(level.button_blind),
+            chips(level.ante),
+            f.Antes.EVERYONE if level.everyone_antes or not level.ante else f.Antes.AS_POSTED,
+            trim_antes=level.everyone_antes,
+            cap=chips(self.cap),
+            pot_limit_preflop=sheet.pot_limit_preflop,
+        )
+        return f.PokerStarted(
+            _details(sheet, self.players),
+            tuple(self.players),
+            rules,
+            self.game,
+            level.limit,
+            self.hole_count,
+            self.scale,
+            stakes,
+            tuple([stack and chips(stack) for stack in self.stacks]),
+        )
+
+    def _hole_count(self) -> int:
+        sheet = self.sheet
+        if sheet.hole_cards:
+            return sheet.hole_cards
+        held = Counter(len(cards) for _, cards in sheet.holes.values())
+        held.update(len(entry[3]) for entry in sheet.entries if entry[1] is Verb.SHOW)
+        return max(VARIANTS[self.game].hole_counts, key=held.__getitem__)
+
+    def _post(self, post: Posted) -> None:
+        seat, kind = self.seat_of[post.name], post.kind
+        assert kind is not None
+        self.spent[seat] += post.amount
+        if kind is not f.Forced.ANTE and kind is not f.Forced.DEAD_BLIND:
+            self.bets[seat] += post.amount
+        all_in = self.spent[seat] == self.stacks[seat]
+        self._say(post.line, f.Post(seat, kind, self._chips(post.amount), all_in))
+
+    def _deal(self) -> None:
+        sheet = self.sheet
+        unseen = (sheet.deal_line or sheet.first_line, (UNKNOWN,) * self.hole_count)
+        for seat, name in enumerate(self.players):
+            line, cards = sheet.holes.get(name, unseen)
+            if name not in sheet.dealt_to:  # A muck may name only some.
+                cards += unseen[1][len(cards) :]
+            self._say(line, f.HoleCards(seat, cards))
+
+    def _finish(self) -> None:
+        sheet = self.sheet
+        ended = sheet.cancelled or (bool(self.paid) and (sheet.complete or not sheet.habits.closes))
+        if ended and sheet.habits.silent_mucks and not sheet.cancelled:
+            self._muck_the_unseen()
+        if not ended or not (sheet.complete or sheet.cancelled):
+            self._say(sheet.line, f.CutOff(certain=not ended))
+        self._say(sheet.line, _CLOSED)
+
+    def _muck_the_unseen(self) -> None:
+        """These sites give every hand that was shown, so one that they do not give was mucked."""
+        held = [seat for seat in range(len(self.players)) if seat not in self.out]
+        seen = [
+            seat
+            for seat in held
+            if seat in self.shown or known(self.sheet.holes.get(self.players[seat], (0, ()))[1])
+        ]
+        if seen and self.paid.intersection(held) <= set(seen):
+            for seat in held:
+                if seat not in seen:
+                    self._say(self.sheet.line, f.Muck(seat))
+
+    # Each entry's fact, or None where it says nothing new.
+
+    def fold(self, seat: int, _: object) -> Fact:
+        self.out.add(seat)
+        if self.spent[seat] == self.stacks[seat] and self.players[seat] in self.sheet.away:
+            return f.Killed(seat, f.KillCause.ABSENT)
+        return f.Fold(seat)
+
+    def call(self, seat: int, amount: Fine) -> Fact:
+        return self._all_in(seat, amount) or f.Call(seat, self._chips(amount))
+
+    def add(self, seat: int, amount: Fine) -> Fact:
+        return self._all_in(seat, amount) or f.Bet(seat, self._chips(self.bets[seat]))
+
+    def raise_to(self, seat: int, total: Fine) -> Fact:
+        return self.add(seat, total - self.bets[seat])
+
+    def all_in(self, seat: int, amount: Fine) -> Fact:
+        self._all_in(seat, amount)
+        if not self.cap and self.players[seat] == self.sheet.capped:
+            self.cap = self.spent[seat]
+        return f.AllIn(seat, self._chips(self.bets[seat]))
+
+    def _all_in(self, seat: int, amount: Fine) -> Fact | None:
+        self.bets[seat] += amount
+        self.spent[seat] += amount
+        if self.spent[seat] == self.stacks[seat]:
+            return f.AllIn(seat, self._chips(self.bets[seat]))
+        return None
+
+    def board(self, _: int, value: tuple[int, int, Cards]) -> Fact:
+        run, times, cards = value
+        self.bets = [0] * len(self.bets)
+        return f.Board(cards) if run else f.RunAgreed(times)
+
+    def show(self, seat: int, cards: Cards) -> Fact | None:
+        """Summaries, and each run and each half of the pot, show a hand again."""
+        if self.shown.get(seat, set()).issuperset(cards):
+            return None
+        self.shown[seat] = set(cards)
+        return f.Show(seat, cards)
+
+    def muck(self, seat: int, _: object) -> Fact | None:
+        """A hand that loses one pot or run may be called mucked, and be shown for another."""
+        name = self.players[seat]
+        if seat in self.out or any(
+            verb is Verb.SHOW and who == name and len(known(cards)) >= self.hole_count
+            for _, verb, who, cards in self.sheet.entries
+        ):
+            return None
+        self.out.add(seat)
+        return f.Muck(seat)
+
+    def collect(self, seat: int, amount: Fine) -> Fact:
+        self.paid.add(seat)
+        return f.Payout(seat, self._chips(amount), with_uncalled=self.sheet.with_uncalled)
+
+    def cash_out(self, seat: int, value: tuple[Fine, Fine]) -> Fact:
+        self.paid.add(seat)
+        share = self.sheet.shares.get(self.players[seat])
+        amount, fee = map(self._chips, value)
+        return f.CashedOut(seat, amount, fee, share and self._chips(share))
+
+    def pot(self, _: int, value: tuple[Fine, bool, Fine]) -> Fact:
+        return f.PotStated(self._chips(value[0]), value[1], self._chips(value[2]))
+
+
+_T = _Translation
+_FACTS: dict[Verb, Callable[[_Translation, int, Any], Fact | None]] = {
+    Verb.FOLD: _T.fold,
+    Verb.CHECK: lambda _, seat, __: f.Check(seat),
+    Verb.CALL: _T.call,
+    Verb.ADD: _T.add,
+    Verb.RAISE_TO: _T.raise_to,
+    Verb.ALL_IN: _T.all_in,
+    Verb.PROTECTED: lambda _, seat, __: f.Disconnected(seat),
+    Verb.BOARD: _T.board,
+    Verb.SHOW: _T.show,
+    Verb.MUCK: _T.muck,
+    Verb.COLLECT: _T.collect,
+    Verb.RETURN: lambda t, seat, amount: f.UncalledReturned(seat, t._chips(amount)),
+    Verb.CASH_OUT: _T.cash_out,
+    Verb.SIDE: lambda t, seat, value: f.PaidAside(seat, value[0], t._chips(value[1])),
+    Verb.BOUNTY: lambda t, seat, value: f.BountyWon(seat, value[0], t.seat_of.get(value[1])),
+    Verb.RAKE: lambda t, _, amount: f.RakeTaken(t._chips(amount)),
+    Verb.POT: _T.pot,
+    Verb.CANCEL: lambda *_: f.HandCancelled(),
+    Verb.UNREAD: lambda _, __, value: f.Unread(*value),
+}
+
+
+def _scale(sheet: Sheet) -> int:
+    """The currency's smallest coin, or finer if the record is. Tournament chips are whole."""
+    scale = 0 if sheet.tournament else coin_places(sheet.currency, "")
+    while sheet.grain % 10 ** (MAX_SCALE - scale):
+        scale = max(2, scale + 1)
+    return scale

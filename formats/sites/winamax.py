@@ -1,0 +1,99 @@
+"""Winamax."""
+
+import re
+from collections.abc import Sequence
+
+from cardspeak.formats.sites.amounts import fine
+from cardspeak.formats.sites.grammar import Lines, Site, compiled
+from cardspeak.formats.sites.sheet import Habits, Sheet
+
+_HEADING = compiled(r" - (.{1,60}?) \((?:{amount}/)?{amount}/{amount}\) - (.*)")
+_NUMBER = re.compile(r"\((\d+)\)#\d+$")
+
+
+def _heading(sheet: Sheet, text: str) -> None:
+    if found := _HEADING.match(text):
+        game, ante, small, big, when = found.groups()
+        sheet.play(game)
+        sheet.blinds(small, big, ante)
+        sheet.played_at(when)
+
+
+def _before(sheet: Sheet, lines: Sequence[str]) -> None:
+    kind = lines[0].partition(" - ")[2]
+    sheet.priced_in(kind.rpartition('"')[2])
+    if kind.lower().startswith("tournament"):
+        sheet.tournament = kind.partition('"')[2].rpartition('"')[0] or "?"
+
+
+def _table(sheet: Sheet, table: str, button: str | None) -> None:
+    sheet.at_table(table, button)
+    if sheet.tournament and (number := _NUMBER.search(table)):
+        sheet.tournament = number[1]
+
+
+def _out_of_position(sheet: Sheet, name: str, amount: str) -> None:
+    """Both blinds are written as a small blind of their sum, and a big blind of nothing."""
+    both = sheet.level is not None and fine(amount) > sheet.level[0]
+    (sheet.post_both if both else sheet.post_dead)(name, amount)
+
+
+def _total(sheet: Sheet, pot: str, times: str, rake: str | None) -> None:
+    sheet.rake(rake or 0)
+    if times:  # 6.02k
+        zoom = 1000 if times.lower() == "k" else 1_000_000
+        last_digit = 10 ** len(re.split("[.,]", f"{pot}.")[1])
+        margin = fine("1") * zoom // last_digit
+        sheet.pot(fine(pot) * zoom, after_rake=True, margin=margin)
+    else:
+        sheet.pot(pot, after_rake=True)
+    sheet.close()
+
+
+_ALL_IN = "(?: and is all-in)?"
+_PLACES = r"(?: \((?:button|small blind|big blind)\)){0,3}"
+
+PLAY: Lines = {
+    "{player} folds": Sheet.fold,
+    "{player} checks": Sheet.check,
+    "{player} calls {amount}" + _ALL_IN: Sheet.call,
+    "{player} bets {amount}" + _ALL_IN: Sheet.add,
+    "{player} raises (?:{money} )?to {amount}" + _ALL_IN: Sheet.raise_to,
+    "{player} posts ante {amount}" + _ALL_IN: Sheet.post_ante,
+    "{player} posts small blind {amount}" + _ALL_IN: Sheet.post_small,
+    "{player} posts big blind {amount}" + _ALL_IN: Sheet.post_big,
+    f"{{player}} posts small blind {{amount}}{_ALL_IN} out of position{_ALL_IN}": _out_of_position,
+    f"{{player}} posts big blind {{amount}}{_ALL_IN} out of position{_ALL_IN}": Sheet.post_live,
+    "{player} (?:posts )?straddles? {amount}" + _ALL_IN: Sheet.straddle,
+    r"{player} shows {cards}(?: \(.*\))?": Sheet.show,
+    "{player} mucks(?: {cards})?": Sheet.muck,
+    r"{player} collected {amount} from (?:main |side )?pot(?: \d+)? ?(?:\((?:HI|LO)\))?": (
+        Sheet.collect
+    ),
+    "Dealt to {player} {cards}": Sheet.dealt,
+    r"Uncalled bet \({amount}\) returned to {player}": Sheet.give_back,
+    r"Seat (\d{1,2}): (.{1,200}) \({amount}(?:, [^()]{0,60}bounty[^()]{0,60})?\)": Sheet.seat,
+    r"Table:? '(.*)' \d+-max(?: \([\w ]+\))?(?: Seat #?(\d{1,9}) is the button)?": _table,
+    r"\*\*\* PRE-FLOP \*\*\*:?": Sheet.deal,
+    r"\*\*\* (FLOP|TURN|RIVER) \*\*\*:? (?:\[[^\[\]]*\] ?)?{cards}": Sheet.board,
+    r"\*\*\* (?:ANTE/BLINDS|SHOW DOWN) \*\*\*:?": Sheet.ignore,
+    r"\*\*\* SUMMARY \*\*\*:?": Sheet.summary,
+    "Escape to Pot: total {amount}": Sheet.house_adds,
+    r".{1,60} den(?:ies|y) (?:(?:big|small) blind|ante|[BS]B)(?: {money})?": Sheet.ignore,
+}
+
+SUMMARY: Lines = {
+    r"Seat \d+: {player}" + _PLACES + " showed {cards}.*": Sheet.show,
+    r"Seat \d+: {player}" + _PLACES + " mucked(?: {cards})?": Sheet.muck,
+    r"Total pot {amount}([kM]?)€? \| (?:No rake|Rake {amount})": _total,
+    r"Seat \d+: .* (?:won|folded|mucked)\b.*|Board:? \[[^\[\]]*\]": Sheet.ignore,
+}
+
+SITE = Site(
+    Habits("Winamax", "winamax", with_uncalled=True),
+    r"Winamax Poker - .{1,250}? - HandId: #([\d-]{1,60}\d)",
+    _heading,
+    PLAY,
+    SUMMARY,
+    before=_before,
+)

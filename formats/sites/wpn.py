@@ -1,0 +1,204 @@
+"""The Winning Poker Network: its layout since 2019, and the one before."""
+
+import re
+
+from cardspeak.domain.cards import UNKNOWN
+from cardspeak.formats.sites import pokerstars
+from cardspeak.formats.sites.grammar import Lines, Site, compiled
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
+
+HABITS = Habits("WPN", "wpn")
+
+_HEADING = compiled(
+    r"(?:.{0,120}Tournament #(\d+) - )?(.{1,60}?\)) - (?:Level \d+ )?\(?{amount}/{amount}"
+    r"(?:[ ,/]{1,3}(?:Ante )?{money})?\)? ?- (.*)"
+)
+
+
+def _heading(sheet: Sheet, text: str) -> None:
+    if found := _HEADING.match(text.strip()):
+        tournament, game, small, big, when = found.groups()
+        sheet.tournament = tournament or ""
+        sheet.play(game)
+        sheet.blinds(small, big)
+        sheet.priced_in(text)
+        sheet.played_at(when)
+
+
+def _dealt(sheet: Sheet, name: str, cards: str) -> None:
+    """Before the deal, each player may be dealt one card for the button."""
+    if sheet.deal_line is not None:
+        sheet.dealt(name, cards)
+
+
+def _board(sheet: Sheet, street: str, run: str | None, cards: str) -> None:
+    sheet.board(street, cards, run)
+
+
+def _total(sheet: Sheet, pot: str, taken: str) -> None:
+    pokerstars.fees(sheet, taken)
+    sheet.pot(pot, after_rake=True)
+    sheet.close()
+
+
+def _won(sheet: Sheet, name: str, amount: str) -> None:
+    """Only this names the winner where there is no showdown. Otherwise it can be wrong."""
+    if not sheet.paid_in_play:
+        sheet.collect(name, amount)
+
+
+def _showed(sheet: Sheet, name: str, cards: str, amount: str) -> None:
+    sheet.show(name, cards)
+    _won(sheet, name, amount)
+
+
+_ALL_IN = "(?: and is all-in)?"
+_PLACES = r"(?: \((?:button|small blind|big blind)\)){0,3}"
+
+PLAY: Lines = {
+    "{player} folds": Sheet.fold,
+    "{player} checks": Sheet.check,
+    "{player} calls {amount}" + _ALL_IN: Sheet.call,
+    "{player} bets {amount}" + _ALL_IN: Sheet.add,
+    "{player} raises {money} to {amount}" + _ALL_IN: Sheet.raise_to,
+    "{player} caps {amount}" + _ALL_IN: Sheet.reach_cap,
+    "{player} posts ante {amount}" + _ALL_IN: Sheet.post_ante,
+    "{player} posts (?:the )?bomb pot(?: ante)? {amount}" + _ALL_IN: Sheet.post_bomb,
+    "{player} posts the small blind {amount}" + _ALL_IN: Sheet.post_small,
+    "{player} posts the big blind {amount}" + _ALL_IN: Sheet.post_big,
+    "{player} posts dead {amount}" + _ALL_IN: Sheet.post_both,
+    "{player} posts {amount}" + _ALL_IN: Sheet.post_live,
+    "{player} (?:posts )?(?:the )?straddles? {amount}" + _ALL_IN: Sheet.straddle,
+    r"{player} shows {cards}(?: \(.*\))?": Sheet.show,
+    "{player} mucks(?: hand)?(?: {cards})?": Sheet.muck,
+    "{player} does not show": Sheet.ignore,
+    r"{player} collected {amount} from (?:main |side )?pot(?:[ -]\d+){0,2}": Sheet.collect,
+    "{player} (?:sits out|is sitting out|waits for (?:the )?big blind)": Sheet.sits_out,
+    "Dealt to {player} {cards}": _dealt,
+    r"Uncalled bet \({amount}\) returned to {player}": Sheet.give_back,
+    r"Seat (\d{1,2}): (.{1,200}) \({amount}(?:, {money} bounty)?\)( is sitting out)?": Sheet.seat,
+    r"Seat \d+: .{1,200} (?:will be allowed to play after the button|waits for big blind)": (
+        Sheet.ignore
+    ),
+    r"Table '(.*)' \d+-max(?: Seat #(\d{1,2}) is the button)?": Sheet.at_table,
+    r"(.{1,200}) \d+-max(?: Seat #(\d{1,2}) is the button)?": Sheet.at_table,
+    r"\*\*\* HOLE CARDS \*\*\*": Sheet.deal,
+    r"\*\*\* (FLOP|TURN|RIVER)(?: ([123]))? \*\*\* (?:\[[^\[\]]*\] )?{cards}": _board,
+    r"\*\*\* (?:SHOW DOWN(?: \d)?|RUN IT TWICE) \*\*\*": Sheet.ignore,
+    r"\*\*\* SUMMARY \*\*\*": Sheet.summary,
+    r"(?:Main|Side) pot(?:[ (-]\d+\)?){0,2} {money}(?: \| (?:Rake|JP Fee) {money}){0,2}": (
+        Sheet.ignore  # A running count. The summary has the claim.
+    ),
+    ".{1,60} (?:sits out|waits for (?:the )?big blind|will be allowed to play after the button)": (
+        Sheet.ignore
+    ),
+}
+
+SUMMARY: Lines = {
+    r"Seat \d+: {player}" + _PLACES + " did not show and won {amount}": _won,
+    r"Seat \d+: {player}" + _PLACES + " showed {cards} and won {amount}(?: with .*)?": _showed,
+    r"Seat \d+: {player}" + _PLACES + " showed {cards}.*": Sheet.show,
+    r"Seat \d+: {player}" + _PLACES + " mucked(?: {cards})?.*": Sheet.muck,
+    r"Total pot {amount} ?(\|.*|)": _total,
+    r"Seat \d+: .* (?:folded|did not show(?! and won)|is sitting out|sits out|lost)\b.*": (
+        Sheet.ignore
+    ),
+    r"Board(?: \d)? \[[^\[\]]*\]": Sheet.ignore,
+}
+
+SITE = Site(HABITS, r"(?:Game )?Hand #(\d{1,30}) - ", _heading, PLAY, SUMMARY)
+
+# The old layout
+
+_OLD_TOURNAMENT = re.compile(r"(.*), Table (\d+)")
+_JACKPOT_TABLE = re.compile(r"[( ]JP[,)]")
+
+
+def _game(sheet: Sheet, number: str, small: str, big: str, table: str, game: str) -> None:
+    """It does not name the limit. The blinds show fixed limit, and the rest is taken as none."""
+    if sheet.game_name:
+        raise NotUnderstood
+    sheet.number = number
+    sheet.play(game)
+    sheet.blinds(small, big)
+    if tournament := _OLD_TOURNAMENT.fullmatch(table):
+        sheet.tournament, table = tournament.groups()
+    sheet.at_table(table)
+    sheet.currency = "" if table.startswith("PM ") else "USD"
+    if _JACKPOT_TABLE.search(table):
+        sheet.preset = "wpn-jackpot"
+
+
+def _received(sheet: Sheet, name: str, card: str | None = None) -> None:
+    sheet.deal()
+    sheet.active.add(name)
+    sheet.dealt_to.add(name)
+    line, held = sheet.holes.get(name, (sheet.line, ()))
+    if len(held) > 12:
+        raise NotUnderstood
+    sheet.holes[name] = line, held + (sheet.cards(card) if card else (UNKNOWN,))
+
+
+def _old_total(sheet: Sheet, pot: str, rake: str | None, fee: str | None) -> None:
+    sheet.rake(rake, fee)
+    sheet.pot(pot, after_rake=True)
+
+
+def _shows(sheet: Sheet, name: str, cards: str, amount: str) -> None:
+    sheet.show(name, cards)
+    sheet.collect(name, amount)
+
+
+def _mucks(sheet: Sheet, name: str, cards: str | None, amount: str) -> None:
+    """The last player left also mucks, and collects."""
+    if cards:
+        held = sheet.cards(cards)
+        if name not in sheet.holes or UNKNOWN in sheet.holes[name][1]:
+            sheet.holes[name] = sheet.line, held
+    if not sheet.chips(amount):
+        sheet.muck(name, cards)
+    sheet.collect(name, amount)
+
+
+_SUM = r" \({amount}\)"
+_FIGURES = r"\. ?Bets: {money}\. Collects: {amount}\. (?:Wins|Loses): {money}\."
+
+OLD_PLAY: Lines = {
+    r"Player {player} received a card\.": _received,
+    "Player {player} received card: {cards}": _received,
+    "Player {player} folds": Sheet.fold,
+    "Player {player} checks": Sheet.check,
+    "Player {player} calls" + _SUM: Sheet.call,
+    "Player {player} (?:bets|raises)" + _SUM: Sheet.add,
+    "Player {player} allin" + _SUM: Sheet.all_in,
+    "Player {player} caps" + _SUM: Sheet.reach_cap,
+    "Player {player} allin": Sheet.protected,
+    "Player {player} (?:posts )?ante" + _SUM: Sheet.post_ante,
+    "Player {player} has small blind" + _SUM: Sheet.post_small,
+    "Player {player} has big blind" + _SUM: Sheet.post_big,
+    "Player {player} posts" + _SUM: Sheet.post_live,
+    "Player {player} posts" + _SUM + " as a dead bet": Sheet.post_dead,
+    "Player {player} straddles?" + _SUM: Sheet.straddle,
+    r"Player {player} (?:sitting out|wait BB|is timed out\.)": Sheet.sits_out,
+    r"Player {player} (?:mucks cards|is disconnected and ALL IN\.)": Sheet.ignore,
+    r"Uncalled bet \({amount}\) returned to {player}": Sheet.give_back,
+    r"Game ID: (\d{1,30}) {amount}/{amount} (.{0,200}) \(([^()]{1,40})\)(?: \w+)?": _game,
+    r"Seat (\d{1,2}) is the button": Sheet.button_at,
+    r"Seat (\d{1,2}): (.{1,200}) \({amount}\)\.": Sheet.seat,
+    r"\*\*\* (FLOP|TURN|RIVER) \*\*\*: (?:\[[^\[\]]*\] )?{cards}": Sheet.board,
+    "-+ Summary -+": Sheet.summary,
+    r"Player .{0,60} (?:sitting out|wait BB|is timed out\.)": Sheet.ignore,
+    r"Seat \d+:  ?\({money}\)\.": Sheet.ignore,
+}
+
+OLD_SUMMARY: Lines = {
+    r"\*?Player {player} shows: [^\[\]]*{cards}[^\[\]]*?" + _FIGURES: _shows,
+    r"\*?Player {player} mucks \(does not show(?: cards|: {cards})\)" + _FIGURES: _mucks,
+    r"\*?Player {player} does not show cards" + _FIGURES: Sheet.collect,
+    r"Pot: {amount}(?:\. Rake:? {amount})?(?:\. JP fee:? {amount})?\.?": _old_total,
+    r"Player .{0,60} does not show cards\. ?Bets: 0\. Collects: 0\. Wins: 0\.": Sheet.ignore,
+    r"Board: \[[^\[\]]*\]": Sheet.ignore,
+    "Game ended at: .*": Sheet.close,
+}
+
+OLD_SITE = Site(HABITS, r"Game started at: ()", Sheet.played_at, OLD_PLAY, OLD_SUMMARY)
