@@ -19,7 +19,7 @@ ANY_AMOUNT = _AROUND % _NUMBER
 
 _PLAIN = re.compile(r"[0-9]+(?:\.[0-9]{1,2})?|0\.[0-9]+")
 _CODE = re.compile(r"\b(USD|EUR|GBP|CAD|AUD|INR|CNY|JPY|SEK|NOK|DKK|RON|RUB|BRL|CHF)\b")
-_CODE_OF_SIGN = {"€": "EUR", "£": "GBP", "₹": "INR", "$": "USD"}
+_CODE_OF_SIGN = {"€": "EUR", "â‚¬": "EUR", "£": "GBP", "₹": "INR", "$": "USD"}
 
 
 @lru_cache(maxsize=1 << 14)

@@ -160,16 +160,14 @@ def _bet_before_flop(sheet: Sheet) -> bool:
 
 
 def _unwritten(sheet: Sheet, players: list[str], level: Level, posts: list[Posted]) -> list[Posted]:
-    """The small blind is dead if the first to act sits next to the first player."""
+    """They are the last to act. If that leaves the big blind first, the small blind is dead."""
     line = sheet.deal_line or sheet.first_line
     first = next((name for _, verb, name, _ in sheet.entries if verb in WAGERS), None)
+    big = players.index(first) - 1 if first else int(len(players) > 2)
     owed = [(name, ANTE, level.ante) for name in players if level.ante and not posts]
-    if len(players) == 2:
-        owed += [(players[1], SMALL, level.small_blind), (players[0], BIG, level.big_blind)]
-    elif first == players[1]:
-        owed.append((players[0], BIG, level.big_blind))
-    else:
-        owed += [(players[0], SMALL, level.small_blind), (players[1], BIG, level.big_blind)]
+    if big or len(players) == 2:
+        owed.append((players[big - 1], SMALL, level.small_blind))
+    owed.append((players[big], BIG, level.big_blind))
     unwritten: list[Posted] = []
     for name, kind, due in owed:
         spent = sum(post.amount for post in (*posts, *unwritten) if post.name == name)

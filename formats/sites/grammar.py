@@ -111,7 +111,7 @@ class Site:
     summary: Lines  # The lines after `Sheet.summary`.
     chat: str = r"(?!)"  # A line that is chat, even if a hand's first line is inside it.
     before: Callable[[Sheet, Sequence[str]], object] = Sheet.ignore  # Sees all the hand's lines.
-    after: Callable[[Sheet], object] = Sheet.ignore
+    after: Callable[[Sheet, Sequence[str]], object] = Sheet.ignore
 
     @cached_property
     def starts(self) -> re.Pattern[str]:

@@ -116,6 +116,8 @@ def _read_game(
         sheet.line = tag.line
         sheet.collect(tag.attributes["name"], _number(tag, "win"))
     sheet.line = game[-1].line
+    if not sheet.complete:  # Actions are not in order, so any of the last round's may be missing.
+        sheet.unread(" ".join(game[-1].raw.split()), partial=True)
     return record_of(sheet, source, "".join(tag.raw for tag in game))
 
 

@@ -1,6 +1,7 @@
 """PartyPoker: the classic layout, and the newer one that its e-mails also have."""
 
 import re
+from collections.abc import Sequence
 
 from cardspeak.domain.poker.facts import Forced
 from cardspeak.domain.poker.variants import Limit
@@ -84,7 +85,10 @@ def _balance(sheet: Sheet, name: str, cashed_out: str | None, rest: str) -> None
         sheet.collect(name, collected[1])
 
 
-def _drop_partial_total(sheet: Sheet) -> None:
+def _after(sheet: Sheet, lines: Sequence[str]) -> None:
+    blinds = any(post.kind is Forced.BIG_BLIND for post in sheet.posts)
+    if sheet.unwritten_blinds and not (blinds or sheet.paid):  # Only the whole play shows them.
+        sheet.unread(next(filter(None, reversed(lines))), partial=True)
     if sheet.main_pot_only:
         sheet.entries = [entry for entry in sheet.entries if entry[1] is not Verb.POT]
 
@@ -175,5 +179,5 @@ SITE = Site(
     PLAY,
     SUMMARY,
     chat=r"[^:]{1,60}: ",
-    after=_drop_partial_total,
+    after=_after,
 )

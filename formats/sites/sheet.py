@@ -135,11 +135,12 @@ class Sheet:
     def ignore(self, *_: object) -> None:
         """For a line that is understood, and changes nothing."""
 
-    def unread(self, text: str) -> None:
+    def unread(self, text: str, *, partial: bool = False) -> None:
+        """Part of a line could be part of any line."""
         rest = text = text[: limits.LINE_CHARS]
         for name in self.names:
             rest = rest.replace(name, " ")
-        money = len(text) == limits.LINE_CHARS or _MONEY_WORDS.search(rest) is not None
+        money = partial or len(text) == limits.LINE_CHARS or _MONEY_WORDS.search(rest) is not None
         self.note(Verb.UNREAD, "", (text[: limits.NAME_CHARS], money))
 
     # The heading
@@ -260,6 +261,8 @@ class Sheet:
             raise NotUnderstood
         number = _STREETS[street.lower()]
         dealt = self.cards(cards) or (UNKNOWN,) * (3 if number == 1 else 1)
+        if number > 1 and len(dealt) > 2:  # The earlier cards, with the new one cut away.
+            raise NotUnderstood
         self.note(Verb.BOARD, "", (_RUNS[run.lower()] if run else 1, number, dealt))
 
     def show(self, name: str, cards: str) -> None:

@@ -14,7 +14,7 @@ _PADDING = " \t\r\n\0\ufeff\ufffd\xa0"
 # What e-mailed histories and trackers put between hands.
 _DIVIDER = re.compile(r"(?i)[*=_-]{3,}+(?: ?#? ?\d+ ?[*=_-]{3,}+)?|(?:hand|game) #\d+")
 # A number that could go on: it has no cents yet, and is not the 0 of a rake.
-_OPEN_NUMBER = re.compile(r"[0-9][.,]?$(?<![.,][0-9]{2})(?<![Rr]ake 0)(?<![Rr]ake .0)")
+_OPEN_NUMBER = re.compile(r"[0-9][.,]?$(?<!\.[0-9]{2})(?<![Rr]ake 0)(?<![Rr]ake .0)")
 
 
 def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[Record | Unreadable]:
@@ -57,7 +57,7 @@ def _hands(
     if len(lines[0]) < limits.LINE_CHARS:
         site.heading(sheet, lines[0][start.end() :])
     end = _fill(sheet, site, lines, broken)
-    site.after(sheet)
+    site.after(sheet, lines[:end])
     yield record_of(sheet, source, "\n".join(lines[:end]).rstrip() + "\n")
     yield from strays.report(source, first + end, lines[end:])
 
@@ -88,7 +88,7 @@ def _fill(sheet: Sheet, site: Site, lines: list[str], broken: bool) -> int:
                 if strays.is_a_record(lines[at:]):
                     sheet.line = before
                     return at
-            sheet.unread(line)
+            sheet.unread(line, partial=broken and at == last)
     if not broken and last < len(lines) - 1 and not sheet.habits.closes and sheet.paid:
         sheet.close()  # By the blank line.
     return len(lines)

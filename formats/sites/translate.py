@@ -71,7 +71,7 @@ def _never_began(sheet: Sheet) -> bool:
     return (
         sheet.deal_line is None
         and all(post.kind is not f.Forced.BIG_BLIND for post in sheet.posts)
-        and all(verb not in (Verb.BOARD, Verb.UNREAD) for _, verb, _, _ in sheet.entries)
+        and all(verb is not Verb.BOARD for _, verb, _, _ in sheet.entries)
     )
 
 
@@ -202,7 +202,7 @@ class _Translation:
         unseen = (sheet.deal_line or sheet.first_line, (UNKNOWN,) * self.hole_count)
         for seat, name in enumerate(self.players):
             line, cards = sheet.holes.get(name, unseen)
-            if name not in sheet.dealt_to:  # A muck may name only some.
+            if name not in sheet.dealt_to or not sheet.entries:  # A muck or a cut may leave some out.
                 cards += unseen[1][len(cards) :]
             self._say(line, f.HoleCards(seat, cards))
 
