@@ -241,37 +241,37 @@ class _Reading:
 
 
 def _read_raises_as_written(sheet: Sheet) -> None:
-    """A raise is the chips that it adds. Some writers give its total, which their pots betray."""
-    stated = [value[0] for _, verb, _, value in sheet.entries if verb is Verb.POT]
-    if (
-        stated
-        and stated[0] not in _pot_sizes(sheet, False)
-        and stated[0] in _pot_sizes(sheet, True)
-    ):
+    """A raise is the chips that it adds. Some writers give its total, which calls and pots show."""
+    if not _adds_up(sheet, totals=False) and _adds_up(sheet, totals=True):
         sheet.entries = [
             (line, Verb.RAISE_TO if verb is Verb.ADD else verb, name, value)
             for line, verb, name, value in sheet.entries
         ]
 
 
-def _pot_sizes(sheet: Sheet, totals: bool) -> tuple[Fine, Fine]:
-    """With and without the uncalled bet."""
+def _adds_up(sheet: Sheet, *, totals: bool) -> bool:
     bets: Counter[str] = Counter()
-    dead = sum(amount for _, amount in sheet.drops)
+    dead: Counter[str] = Counter()
+    earlier: Counter[str] = Counter()
     for post in sheet.posts:
         if post.kind in (Forced.ANTE, Forced.DEAD_BLIND):
-            dead += post.amount
+            dead[post.name] += post.amount
         else:
             bets[post.name] = max(bets[post.name], post.amount)
-    earlier: Counter[str] = Counter()
+    stated = None
     for _, verb, name, value in sheet.entries:
         if verb is Verb.BOARD:
             earlier, bets = earlier + bets, Counter()
+        elif verb is Verb.POT:
+            stated = value[0] - sum(amount for _, amount in sheet.drops)
         elif verb is Verb.CALL or verb is Verb.ADD:
             bets[name] = value if totals and verb is Verb.ADD else bets[name] + value
+            left = (sheet.stacks[name] or 0) - dead[name] - earlier[name] - bets[name]
+            if left < 0 or (left and bets[name] < max(bets.values())):
+                return False
     *_, second, most = sorted([0, 0, *(earlier + bets).values()])
-    total = dead + (earlier + bets).total()
-    return total, total - (most - second)
+    total = (dead + earlier + bets).total()
+    return stated in (None, total, total - (most - second))
 
 
 def _flat(value: Object) -> dict[str, str]:

@@ -11,6 +11,7 @@ import cardspeak
 from support import CASES, CORPUS, needs_corpus
 
 AMOUNTS = ("amount", "rake")
+MISLABELLED = "7334932-77-1427241614"  # Plain hold'em, which the corpus calls a stud or draw game.
 
 
 def by_value(amounts):
@@ -59,7 +60,7 @@ def test_real_hands_come_out_as_recorded():
     for line in (CORPUS / "expected.jsonl").read_text("utf-8").splitlines():
         values = json.loads(line)
         values.pop("why", None)
-        if values["source"].startswith("phh/"):
+        if values.get("hand") != MISLABELLED:
             expected[values.pop("source")].append(values)
     assert expected
     for source, hands in expected.items():

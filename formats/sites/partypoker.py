@@ -178,6 +178,6 @@ SITE = Site(
     Sheet.ignore,
     PLAY,
     SUMMARY,
-    chat=r"[^:]{1,60}: ",
+    chat=r"(?!Seat \d|Board|Trny)[^:*]{0,29}[^:* ]: ",
     after=_after,
 )

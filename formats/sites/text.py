@@ -12,7 +12,10 @@ from cardspeak.formats.sites.translate import record_of
 
 _PADDING = " \t\r\n\0\ufeff\ufffd\xa0"
 # What e-mailed histories and trackers put between hands.
-_DIVIDER = re.compile(r"(?i)[*=_-]{3,}+(?: ?#? ?\d+ ?[*=_-]{3,}+)?|(?:hand|game) #\d+")
+_DIVIDER = re.compile(
+    r"(?i)[*=_-]{3,}+(?: ?#? ?\d+ ?[*=_-]{3,}+)?|(?:hand|game) #\d+"
+    r"|#Game No ?: \w+|Game #\w+ starts\."
+)
 # A number that could go on: it has no cents yet, and is not the 0 of a rake.
 _OPEN_NUMBER = re.compile(r"[0-9][.,]?$(?<!\.[0-9]{2})(?<![Rr]ake 0)(?<![Rr]ake .0)")
 
@@ -96,7 +99,9 @@ def _fill(sheet: Sheet, site: Site, lines: list[str], broken: bool) -> int:
 
 def _may_be_cut(sheet: Sheet, line: str, broken: bool) -> bool:
     """`calls 1` may be what is left of `calls 15`."""
-    midway = sheet.habits.closes and not (sheet.in_summary or sheet.paid)
+    if not sheet.habits.closes:
+        return broken and line[-1].isdigit()
+    midway = not (sheet.in_summary or sheet.paid)
     return (broken or midway) and _OPEN_NUMBER.search(line[-20:]) is not None
 
 

@@ -202,7 +202,8 @@ class _Translation:
         unseen = (sheet.deal_line or sheet.first_line, (UNKNOWN,) * self.hole_count)
         for seat, name in enumerate(self.players):
             line, cards = sheet.holes.get(name, unseen)
-            if name not in sheet.dealt_to or not sheet.entries:  # A muck or a cut may leave some out.
+            # A muck, or a cut in the deal, may leave some cards out.
+            if name not in sheet.dealt_to or not sheet.entries:
                 cards += unseen[1][len(cards) :]
             self._say(line, f.HoleCards(seat, cards))
 

@@ -9,6 +9,7 @@ from eventsourcing.persistence import IntegrityError
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import UnsupportedHand
+from cardspeak.domain.poker.facts import CutOff
 from cardspeak.formats.records import Record, Unreadable
 from cardspeak.projections.across.versions import contradict
 from cardspeak.projections.ruling import Verdict
@@ -18,6 +19,7 @@ from cardspeak.services.store.catalogue import Listing, lineage_of, listing_of
 
 BATCH_HANDS, BATCH_CHARS = 250, 1 << 20
 MAX_VERSIONS_COMPARED = 20
+_LAST_IN_ITS_FILE = CutOff(certain=False)  # It is the same hand once the file has grown.
 
 
 @dataclass(slots=True)
@@ -67,7 +69,8 @@ class Importer:
         """From the facts and the hand's key, under the store's secret so as to betray no card."""
         parts = [record.key.encode()]
         encode = self._history.codec.encode
-        parts += [encode(fact).SerializeToString(deterministic=True) for fact in record.facts]
+        facts = [fact for fact in record.facts if fact != _LAST_IN_ITS_FILE]
+        parts += [encode(fact).SerializeToString(deterministic=True) for fact in facts]
         if isinstance(
             record.opening, UnsupportedHand
         ):  # Its facts are not read, so its text counts.

@@ -1,0 +1,110 @@
+"""Time `audit` on PokerStars text beside PokerKit's importer and replay, on hands that both read.
+
+    python benchmarks/sites.py FOLDER_OF_POKERSTARS_FILES
+
+Each figure is a whole process, start-up included. Rounds alternate, and the best of each counts.
+It ends with how a reader's time grows when one line of a hand grows.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+GAP = "\n\n\n"
+HANDS = 4000
+FILLERS = ("1", " ", "1,000", "[", "(", '"', "a=", "Ann ", "*", "<", "Winamax Poker - ")
+
+
+def replay_with_pokerkit(text: str) -> int:
+    from pokerkit import HandHistory
+
+    warnings.simplefilter("ignore")  # Printing them would count against it.
+    replayed = 0
+    for history in HandHistory.from_pokerstars(text, error_status=True):
+        for _ in history:
+            pass
+        replayed += 1
+    return replayed
+
+
+def read_by_both(folder: Path) -> tuple[list[str], int]:
+    from cardspeak import audit_text
+    from cardspeak.formats.detect import read_paths
+    from cardspeak.formats.records import Record
+
+    texts = [each.text.strip() for each in read_paths([str(folder)]) if isinstance(each, Record)]
+    both = []
+    for text in texts:
+        try:
+            if replay_with_pokerkit(text + GAP) == 1 and audit_text(text)[0].verdict == "clean":
+                both.append(text)
+        except Exception:  # It refuses a hand in many ways.
+            continue
+    return both, len(texts)
+
+
+def compare(folder: Path, rounds: int) -> None:
+    from audit import CARDSPEAK, count_lines, measure
+
+    hands, given = read_by_both(folder)
+    if not hands:
+        sys.exit("PokerKit reads none of these hands")
+    print(f"Both read {len(hands)} of {given} hands.")
+    hands *= -(-HANDS // len(hands))
+    with tempfile.TemporaryDirectory() as name:
+        file, out = Path(name, "hands.txt"), Path(name, "out")
+        file.write_text(GAP.join(hands) + GAP, "utf-8")
+        ours, theirs = [], []
+        for _ in range(rounds):
+            theirs.append(measure([sys.executable, __file__, str(file), "--peer"], out).seconds)
+            assert int(out.read_text()) == len(hands)
+            ours.append(measure([*CARDSPEAK, "audit", "--json", str(file)], out).seconds)
+            assert count_lines(out) == len(hands)
+    for label, seconds in (("PokerKit, import and replay", theirs), ("audit --json", ours)):
+        rate, ratio = len(hands) / min(seconds), min(theirs) / min(seconds)
+        print(f"{label:28}{len(hands):7} hands{rate:8.0f} per CPU s{ratio:7.1f} × PokerKit")
+
+
+def line_growth() -> None:
+    sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+    from site_hands import LAYOUTS, written
+
+    from cardspeak import audit_text
+
+    def seconds(lines: list[str], at: int, filler: str, size: int) -> float:
+        long = lines[at][:-3] + filler * (size // len(filler)) + lines[at][-3:]
+        text = "\n".join([*lines[:at], long, *lines[at + 1 :]])
+        start = time.process_time()
+        audit_text(text)
+        return time.process_time() - start
+
+    for layout in LAYOUTS:
+        lines = written(layout).split("\n")
+        places = [(at, filler) for at in (0, 1, 2, 10, len(lines) - 2) for filler in FILLERS]
+        seconds(lines, 0, " ", 0)
+        short, long = (
+            sum(seconds(lines, *at, size) for at in places) for size in (20_000, 200_000)
+        )
+        print(
+            f"{layout.__name__:16} a line ten times as long takes {long / short:.1f} times as long"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--peer", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.peer:
+        print(replay_with_pokerkit(options.folder.read_text("utf-8")))
+        return
+    compare(options.folder, options.rounds)
+    line_growth()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,203 @@
+"""What every reader must do, on one invented hand in each site's layout."""
+
+import json
+import random
+import re
+
+import pytest
+from site_hands import LAYOUTS, TEXT_LAYOUTS, ipoker, ohh, pokerstars, written
+
+import cardspeak
+from cardspeak.formats.detect import read_text
+from support import audit_one, violations_in
+
+every_layout = pytest.mark.parametrize("layout", LAYOUTS)
+text_layouts = pytest.mark.parametrize("layout", TEXT_LAYOUTS)
+NET = {"Ann": 70, "Bo": -10, "Cy": -60}
+
+
+@every_layout
+def test_a_right_hand_is_clean(layout):
+    report = audit_one(written(layout))
+    assert (report.hand, report.verdict, report.status) == ("7001", "clean", "settled")
+    assert (report.net, report.rake) == (NET, 0)
+
+
+@every_layout
+def test_where_and_when_are_kept(layout):
+    (record,) = read_text(written(layout), "hand")
+    details = record.opening.details
+    assert (details.number, details.tournament, details.seats) == ("7001", "55", (2, 3, 1))
+    assert (details.date, details.time) == ("2024-03-09", "14:15:30")
+    assert details.site and details.table
+    assert details.currency == {"winamax": "EUR", "wpn": ""}.get(layout.__name__, "USD")
+    zones = {"pokerstars": "ET", "partypoker": "CET", "partypoker_new": "EST"}
+    zones |= dict.fromkeys(("winamax", "wpn", "ohh"), "UTC")
+    assert details.zone == zones.get(layout.__name__, "")
+
+
+@every_layout
+def test_a_wrong_winner_is_caught(layout):
+    report = audit_one(written(layout, winner="Cy"))
+    assert sorted(violations_in(report)) == [("payout", "Ann"), ("payout", "Cy")]
+    assert (report.owed, report.net) == ({"Ann": 130, "Cy": -130}, NET)
+
+
+@every_layout
+def test_a_short_payout_is_caught(layout):
+    report = audit_one(written(layout, short=5))
+    assert violations_in(report) in ([("payout", "Ann")], [("rake", None)])
+    assert report.owed == {"Ann": 5} or report.rake == 5
+
+
+@every_layout
+def test_an_under_raise_is_caught_at_its_line(layout):
+    text = written(layout, to=30)
+    report = audit_one(text)
+    assert violations_in(report) == [("min-raise", "Ann")]
+    assert re.search('(?i)raise|type="23"', text.split("\n")[report.findings[0].line - 1])
+
+
+@every_layout
+def test_a_duplicate_card_is_caught(layout):
+    assert ("fouled-deck", None) in violations_in(audit_one(written(layout, river="Kh")))
+
+
+@every_layout
+@pytest.mark.parametrize(
+    ("ann", "cy"),
+    [
+        ("Cy: folds", "Cy"),
+        ("Bo calls (5)", "12345"),
+        ("Seat 9: [x] (1)", "Dealt to Bo"),
+        ('a&b <"ü">', "大老二 .*"),
+        ("Total pot", "Player Bo"),
+    ],
+)
+def test_a_name_may_hold_anything(layout, ann, cy):
+    report = audit_one(written(layout, ann=ann, cy=cy))
+    assert (report.verdict, report.net) == ("clean", {ann: 70, "Bo": -10, cy: -60})
+
+
+@every_layout
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_is_read_as_it_was_saved(layout, encoding, tmp_path):
+    path = tmp_path / "hands.dat"
+    path.write_bytes(written(layout, ann="Zoë").replace("\n", "\r\n\r\n").encode(encoding))
+    (report,) = cardspeak.audit(path)
+    assert (report.verdict, report.net["Zoë"]) == ("clean", 70)
+
+
+@text_layouts
+def test_an_unknown_line_with_money_is_quoted_and_accuses_nobody(layout):
+    lines = written(layout, short=5).split("\n")
+    lines.insert(12, "Ann tips the dealer 5")
+    report = audit_one("\n".join(lines))
+    assert (report.verdict, report.net, report.owed) == ("undetermined", None, {})
+    assert [f.line for f in report.findings if '"Ann tips the dealer 5"' in f.message] == [13]
+
+
+@text_layouts
+def test_an_unknown_line_without_money_is_only_noted(layout):
+    lines = written(layout).split("\n")
+    lines.insert(12, "Ann throws a tomato")
+    report = audit_one("\n".join(lines))
+    assert (report.verdict, report.findings[0].rule) == ("clean", "unknown-line")
+
+
+@every_layout
+def test_a_hand_cut_anywhere_is_never_faulty(layout):
+    text = written(layout)
+    for end in range(1, len(text), 1 + len(text) // 900):
+        for report in cardspeak.audit_text(text[:end]):
+            assert report.verdict != "faulty", text[:end]
+            assert report.verdict != "clean" or report.net == NET, text[:end]
+
+
+@every_layout
+def test_a_hand_run_into_the_next_spoils_only_itself(layout):
+    first = written(layout)
+    second = written(layout, number="7002").removeprefix("#Game No : 7002\n")
+    cut = first.index("Jd" if layout is not ipoker else "DJ")
+    reports = cardspeak.audit_text(first[:cut] + second)
+    assert [report.hand for report in reports] == ["7001", "7002"]
+    assert reports[0].verdict in ("undetermined", "unreadable")
+    assert reports[1].verdict == "clean"
+
+
+def test_one_file_may_hold_several_sites():
+    text = "My hands\n\n" + "\n\n".join(map(written, TEXT_LAYOUTS))
+    assert [report.verdict for report in cardspeak.audit_text(text)] == ["clean"] * 8
+
+
+def damaged(text, rng):
+    lines = text.split("\n")
+    for _ in range(rng.randint(1, 4)):
+        at, other = rng.randrange(len(lines)), rng.randrange(len(lines))
+        line, place = lines[at], rng.randint(0, len(lines[at]))
+        match rng.randrange(7):
+            case 0:
+                lines[at] = line[:place]
+            case 1:
+                lines.insert(other, line)
+            case 2:
+                lines[at], lines[other] = lines[other], line
+            case 3:
+                lines[at] = ""
+            case 4:
+                numbers = ["0", "1", "7", "1000", "0.05", "9" * 15, "9" * 40]
+                lines[at] = re.sub(r"\d+", lambda _, of=numbers: rng.choice(of), line)
+            case 5:
+                lines[at] = re.sub("Ann|Bo|Cy", lambda _: rng.choice(["Ann", "Bo", "Cy"]), line)
+            case _:
+                junk = "".join(rng.choices('09 .,:-[](){}<>"$€*\\&\0é٣', k=rng.randint(1, 5)))
+                lines[at] = line[:place] + junk + line[place + rng.randrange(3) :]
+    return "\n".join(lines)
+
+
+@every_layout
+def test_a_damaged_file_always_gets_a_verdict(layout):
+    rng, text = random.Random(6), written(layout)
+    for _ in range(600):
+        reports = cardspeak.audit_text(damaged(text, rng))
+        assert reports and all(json.loads(report.to_json())["verdict"] for report in reports)
+
+
+@every_layout
+@pytest.mark.parametrize("filler", ["1", " ", "1,000", "[", "(", '"', "a=", "Ann ", "*"])
+def test_a_very_long_line_is_dealt_with(layout, filler):
+    lines = written(layout).split("\n")
+    lines[10] = lines[10][:-3] + filler * (200_000 // len(filler)) + lines[10][-3:]
+    assert cardspeak.audit_text("\n".join(lines))[0].verdict != "faulty"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("PokerStars Tournament #55, No Limit Hold'em\nBuy-In: $9/$1\n", "tournament summary"),
+        ("Winamax Poker - Tournament summary : Brunch(55)\nPlayer : Ann\n", "tournament summary"),
+        ("Bovada Hand #1 TBL#2 HOLDEM\nSeat 1: Dealer ($5 in chips)\n", "from Bovada"),
+        (written(pokerstars).replace("PokerStars", "MoonPoker"), 'unknown site.*"MoonPoker Hand'),
+    ],
+    ids=range(4),
+)
+def test_what_is_no_hand_of_a_known_site_is_named(text, cause):
+    report = audit_one(text)
+    assert report.verdict == "unreadable" and re.search(cause, report.findings[0].message)
+    hand, stray = cardspeak.audit_text(f"{written(pokerstars)}\n{text}")
+    assert hand.verdict == "clean" and re.search(cause, stray.findings[0].message)
+
+
+def test_xml_entities_are_not_expanded(tmp_path):
+    secret = tmp_path / "secret"
+    secret.write_text("hunter2")
+    doctype = f'<!DOCTYPE session [<!ENTITY a "Zed"><!ENTITY b SYSTEM "{secret.as_uri()}">]>'
+    text = written(ipoker).replace("<session", f"{doctype}\n<session")
+    report = audit_one(text.replace('"Ann"', '"&a;&b;"'))
+    assert report.net["&a;&b;"] == 70
+
+
+def test_open_hand_histories_may_be_listed_on_one_line():
+    hands = [json.loads(written(ohh, number=str(number))) for number in range(300)]
+    reports = cardspeak.audit_text(json.dumps(hands))
+    assert [(r.hand, r.verdict) for r in reports] == [(str(n), "clean") for n in range(300)]
