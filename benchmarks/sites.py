@@ -7,10 +7,12 @@ It ends with how a reader's time grows when one line of a hand grows.
 """
 
 import argparse
+import io
 import sys
 import tempfile
 import time
 import warnings
+from contextlib import redirect_stderr, suppress
 from pathlib import Path
 
 GAP = "\n\n\n"
@@ -38,11 +40,10 @@ def read_by_both(folder: Path) -> tuple[list[str], int]:
     texts = [each.text.strip() for each in read_paths([str(folder)]) if isinstance(each, Record)]
     both = []
     for text in texts:
-        try:
+        # It refuses a hand in many ways, and prints each.
+        with suppress(Exception), redirect_stderr(io.StringIO()):
             if replay_with_pokerkit(text + GAP) == 1 and audit_text(text)[0].verdict == "clean":
                 both.append(text)
-        except Exception:  # It refuses a hand in many ways.
-            continue
     return both, len(texts)
 
 
@@ -85,12 +86,9 @@ def line_growth() -> None:
         lines = written(layout).split("\n")
         places = [(at, filler) for at in (0, 1, 2, 10, len(lines) - 2) for filler in FILLERS]
         seconds(lines, 0, " ", 0)
-        short, long = (
-            sum(seconds(lines, *at, size) for at in places) for size in (20_000, 200_000)
-        )
-        print(
-            f"{layout.__name__:16} a line ten times as long takes {long / short:.1f} times as long"
-        )
+        short = sum(seconds(lines, *place, 20_000) for place in places)
+        growth = sum(seconds(lines, *place, 200_000) for place in places) / short
+        print(f"{layout.__name__:16} a line ten times as long takes {growth:.1f} times as long")
 
 
 def main() -> None:

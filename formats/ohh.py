@@ -282,7 +282,9 @@ def _text(holder: Object, key: str) -> str:
     value = holder.get(key)
     if not isinstance(value, str | int | Decimal):
         return ""
-    return str(value)[: limits.NAME_CHARS].encode("utf-8", "replace").decode()
+    if isinstance(value, Decimal) and 0 <= value < 10**30 and value == int(value):
+        value = int(value)  # A seat or an id written as 1.0.
+    return str(value).strip()[: limits.NAME_CHARS].encode("utf-8", "replace").decode()
 
 
 def _cards(holder: Object) -> str:

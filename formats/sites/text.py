@@ -1,6 +1,7 @@
 """Text files: where each hand begins and ends, and what becomes of every line."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from cardspeak.formats import limits
@@ -18,6 +19,12 @@ _DIVIDER = re.compile(
 )
 # A number that could go on: it has no cents yet, and is not the 0 of a rake.
 _OPEN_NUMBER = re.compile(r"[0-9][.,]?$(?<!\.[0-9]{2})(?<![Rr]ake 0)(?<![Rr]ake .0)")
+_TYPESET = str.maketrans("\xa0‘’“”–—", " ''\"\"--")
+
+
+def as_written(text: str) -> str:
+    """Before a web page or a word processor set it in type."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_TYPESET)
 
 
 def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[Record | Unreadable]:
@@ -29,7 +36,10 @@ def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[R
         number += ended
         whole, ended = ended, raw.endswith("\n")  # A very long line comes in pieces.
         line = raw.strip(_PADDING)
-        if found := any_start.search(line):
+        found = any_start.search(line)
+        if not (found or line.isascii()) and (found := any_start.search(as_written(line))):
+            line = as_written(line)
+        if found:
             at = found.start()
             begun = next(each for each in sites if each.starts.match(line, at))
             if (whole and not at) or (begun is site and not re.match(site.chat, line)):
@@ -58,7 +68,7 @@ def _hands(
     sheet.number = start[1]
     site.before(sheet, lines)
     if len(lines[0]) < limits.LINE_CHARS:
-        site.heading(sheet, lines[0][start.end() :])
+        site.heading(sheet, as_written(lines[0][start.end() :]))
     end = _fill(sheet, site, lines, broken)
     site.after(sheet, lines[:end])
     yield record_of(sheet, source, "\n".join(lines[:end]).rstrip() + "\n")
@@ -82,7 +92,7 @@ def _fill(sheet: Sheet, site: Site, lines: list[str], broken: bool) -> int:
                 _apply_unless_money(sheet, grammars[sheet.in_summary], line)
                 break
             while line:
-                line = grammars[sheet.in_summary].apply(sheet, line)
+                line = _apply(sheet, grammars[sheet.in_summary], line)
         except NotUnderstood:
             if _DIVIDER.fullmatch(line):
                 continue
@@ -97,6 +107,16 @@ def _fill(sheet: Sheet, site: Site, lines: list[str], broken: bool) -> int:
     return len(lines)
 
 
+def _apply(sheet: Sheet, grammar: Grammar, line: str) -> str:
+    """As it stands first, since a name may hold any of the characters that an editor brings in."""
+    try:
+        return grammar.apply(sheet, line)
+    except NotUnderstood:
+        if as_written(line) == line:
+            raise
+    return grammar.apply(sheet, as_written(line))
+
+
 def _may_be_cut(sheet: Sheet, line: str, broken: bool) -> bool:
     """`calls 1` may be what is left of `calls 15`."""
     if not sheet.habits.closes:
@@ -107,7 +127,7 @@ def _may_be_cut(sheet: Sheet, line: str, broken: bool) -> bool:
 
 def _apply_unless_money(sheet: Sheet, grammar: Grammar, line: str) -> None:
     entries, posts, complete = len(sheet.entries), len(sheet.posts), sheet.complete
-    rest = grammar.apply(sheet, line)
+    rest = _apply(sheet, grammar, line)
     money = any(entry[1] not in (Verb.SHOW, Verb.MUCK) for entry in sheet.entries[entries:])
     if rest or money or len(sheet.posts) > posts:
         del sheet.entries[entries:], sheet.posts[posts:]

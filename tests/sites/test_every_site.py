@@ -9,7 +9,9 @@ from site_hands import LAYOUTS, TEXT_LAYOUTS, ipoker, ohh, pokerstars, written
 
 import cardspeak
 from cardspeak.formats.detect import read_text
-from support import audit_one, violations_in
+from cardspeak.formats.sites import text as site_text
+from cardspeak.projections.replay import replay
+from support import ROOT, audit_one, violations_in
 
 every_layout = pytest.mark.parametrize("layout", LAYOUTS)
 text_layouts = pytest.mark.parametrize("layout", TEXT_LAYOUTS)
@@ -86,6 +88,12 @@ def test_a_file_is_read_as_it_was_saved(layout, encoding, tmp_path):
     path.write_bytes(written(layout, ann="Zoë").replace("\n", "\r\n\r\n").encode(encoding))
     (report,) = cardspeak.audit(path)
     assert (report.verdict, report.net["Zoë"]) == ("clean", 70)
+
+
+@text_layouts
+def test_a_hand_pasted_from_a_web_page_is_read(layout):
+    text = written(layout).replace(" ", "\xa0").replace("'", "’")
+    assert audit_one(text).net == NET
 
 
 @text_layouts
@@ -201,3 +209,12 @@ def test_open_hand_histories_may_be_listed_on_one_line():
     hands = [json.loads(written(ohh, number=str(number))) for number in range(300)]
     reports = cardspeak.audit_text(json.dumps(hands))
     assert [(r.hand, r.verdict) for r in reports] == [(str(n), "clean") for n in range(300)]
+
+
+def test_the_manual_s_new_site_reads_its_hand():
+    page = (ROOT / "docs" / "sites.md").read_text("utf-8")
+    code, hand = re.findall(r"(?ms)^```\w+\n(.*?)^```", page)
+    exec(code, names := {})
+    (record,) = site_text.read("moon", hand.splitlines(keepends=True), [names["SITE"]])
+    ruling = replay(record.facts)
+    assert (ruling.verdict, ruling.net) == ("clean", [-2, 2])
