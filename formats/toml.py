@@ -14,10 +14,14 @@ Fields = dict[str, Any]
 
 # What a Chinese input method or a word processor puts in place of TOML's punctuation.
 _TYPED = str.maketrans("，＝［］｛｝＂“”‘’\u3000\u00a0", ',=[]{}"""\'\'  ')
-_FENCE = re.compile(r"(?m)^```\w*$")  # Around a hand pasted from a chat.
-_STRING_OR_END = re.compile(
-    r'''"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|\#.*|\]'''
+_LONGEST_NUMBER = 1000  # Python refuses to print an int of a few thousand digits.
+_LONG_NUMBER = re.compile(rf"(?m)(?:[=\[,]|^)[ \t]*+[+-]?(\d\w{{{_LONGEST_NUMBER}}})")
+# TOML wants quotes round a key such as 小美.
+_BARE_NAME = re.compile(
+    r"(?m)((?:^|[{,.\[])[ \t]*+)([A-Za-z0-9_-]*+[^\W\x00-\x7f][\w-]*+)(?=[ \t]*+[=.\]])"
 )
+_FENCE = re.compile(r"(?m)^```\w*$")  # Around a hand pasted from a chat.
+_STRING_OR_END = re.compile(r"""("{3}|'{3})(?s:.*?\1)?|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|\#.*|\]""")
 
 
 def parse(text: str) -> Fields:
@@ -25,10 +29,13 @@ def parse(text: str) -> Fields:
     brackets = text.count("[") + text.count("{")
     if brackets > limits.HAND_BRACKETS or text.count(".") > limits.HAND_DOTS:
         raise bad("nesting", brackets=limits.HAND_BRACKETS, dots=limits.HAND_DOTS)
+    if len(text) > _LONGEST_NUMBER and (number := _LONG_NUMBER.search(text)):
+        says = say("error.too-long", field=f"{number[1][:12]}...", limit=_LONGEST_NUMBER)
+        raise BadInput(says, line=text.count("\n", 0, number.end()) + 1)
     try:
         return toml_rs.loads(text, parse_float=Decimal)
     except toml_rs.TOMLDecodeError as error:
-        if (plain := _FENCE.sub("", text.translate(_TYPED))) != text:
+        if (plain := _as_meant(text)) != text:
             return parse(plain)
         line = re.search(r"at line (\d+)", error.msg)
         says = say("error.toml", cause=error.msg.splitlines()[-1][:200])
@@ -40,6 +47,11 @@ def parse(text: str) -> Fields:
         raise bad("toml", cause=str(error).partition(";")[0][:200]) from None
 
 
+def _as_meant(text: str) -> str:
+    """Tried only on text that is not TOML as it stands."""
+    return _BARE_NAME.sub(r'\1"\2"', _FENCE.sub("", text.translate(_TYPED)))
+
+
 def line_of(text: str, near: str, start: int = 0) -> int:
     """The line, from 0, of a key or else of a value. Failing both, the line of `start`."""
     word = re.escape(near)
@@ -47,6 +59,15 @@ def line_of(text: str, near: str, start: int = 0) -> int:
     value = rf"(?m)^[^#\n]*?{word}"
     match = near and (re.compile(key).search(text, start) or re.compile(value).search(text, start))
     return text.count("\n", 0, match.end() if match else start)
+
+
+def open_quote(text: str) -> str:
+    """The quotes of a multi-line string that this text leaves unclosed, if it does."""
+    if '"""' in text or "'''" in text:
+        for token in _STRING_OR_END.finditer(text):
+            if token[0] in ('"""', "'''"):
+                return token[0]
+    return ""
 
 
 def item_lines(text: str, key: str) -> list[int]:
