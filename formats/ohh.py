@@ -147,8 +147,9 @@ class _Reading:
         sheet.number, sheet.table = _text(hand, "game_number"), _text(hand, "table_name")
         sheet.currency = _text(hand, "currency").upper()
         info, limit = _object(hand, "tournament_info"), _object(hand, "bet_limit")
-        if hand.get("tournament", bool(info)):
-            sheet.tournament = _text(info, "tournament_number") or _text(info, "name") or "?"
+        tournament = _text(info, "tournament_number") or _text(info, "name")
+        if hand.get("tournament", bool(tournament)):
+            sheet.tournament = tournament or "?"
             sheet.currency = _text(info, "currency").upper()
         sheet.played_at(_text(hand, "start_date_utc").replace("T", " "))
         sheet.moment = (*sheet.moment[:2], "UTC" if sheet.moment[1] else "")
@@ -237,7 +238,9 @@ class _Reading:
         if any(pot.get("rake") is not None for pot in pots):
             sheet.rake(sum(_amount(pot, "rake") + _amount(pot, "jackpot") for pot in pots))
         if total := sum(_amount(pot, "amount") for pot in pots):
-            sheet.pot(total, after_rake=False)
+            wins = [win for pot in pots for win in _objects(pot, "player_wins")]
+            # Writers differ on whether it holds the rake.
+            sheet.pot(total, after_rake=total == sum(_amount(win, "win_amount") for win in wins))
 
 
 def _read_raises_as_written(sheet: Sheet) -> None:

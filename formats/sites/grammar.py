@@ -109,6 +109,7 @@ class Site:
     heading: Callable[[Sheet, str], object]  # Reads the rest of that line.
     play: Lines
     summary: Lines  # The lines after `Sheet.summary`.
+    clue: str = "#"  # It is in every first line, and spares other lines the search for one.
     chat: str = r"(?!)"  # A line that is chat, even if a hand's first line is inside it.
     before: Callable[[Sheet, Sequence[str]], object] = Sheet.ignore  # Sees all the hand's lines.
     after: Callable[[Sheet, Sequence[str]], object] = Sheet.ignore

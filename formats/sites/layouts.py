@@ -19,9 +19,8 @@ SITES = (
 
 def recognises(start: str) -> bool:
     starts = "|".join(site.start for site in SITES)
-    return (
-        re.search(rf"(?i)(?:^|[\r\n])[ \t\ufeff]*+(?:{starts})", text.as_written(start)) is not None
-    )
+    pattern = rf"(?i)(?:^|[\r\n])[ \t\ufeff]*+(?:{starts})"
+    return re.search(pattern, text.as_written(start)) is not None
 
 
 def read(source: str, lines: Iterable[str]) -> Iterator[Record | Unreadable]:

@@ -24,11 +24,11 @@ def _heading(sheet: Sheet, about: str, when: str) -> None:
     sheet.played_at(when)
     sheet.priced_in(about)
     sheet.play(_NOT_THE_GAME.sub("", about.strip()))
-    sheet.limit = sheet.limit or Limit.FIXED_LIMIT
     if tournament := _TOURNAMENT.findall(about):
         sheet.tournament = max(map("".join, tournament)) or "?"
         sheet.unwritten_blinds = True
-    # A lone amount is the buy-in, and short deck's two are not its blinds.
+    elif _STAKES.match(about):  # A lone amount is the buy-in.
+        sheet.limit = sheet.limit or Limit.FIXED_LIMIT
     if level := _LEVEL.search(about) or _STAKES.match(about):
         sheet.blinds(*level.groups())
 
@@ -178,6 +178,7 @@ SITE = Site(
     Sheet.ignore,
     PLAY,
     SUMMARY,
+    clue="*****",
     chat=r"(?!Seat \d|Board|Trny)[^:*]{0,29}[^:* ]: ",
     after=_after,
 )

@@ -88,5 +88,6 @@ SITE = Site(
     Sheet.ignore,
     PLAY,
     _RESULTS,
+    clue="*****",
     before=_choose_spelling,
 )

@@ -12,7 +12,7 @@ _GAME = re.compile(
     r"(?i)(?:[\w+'/-]{1,12} ){0,3}?(?:Hold'em|Omaha|Stud|Razz|Draw|Badugi|Courchevel|Fusion)"
     r"[^(),]{0,30}Limit(?: Pre-Flop, No Limit Post-Flop)?"
 )
-_BUY_IN = re.compile(r"(?i)^.{0,40}?#\d+, (?:\S{1,40} {1,2})(?:(?-i:[A-Z]{3}) )?")
+_BUY_IN = re.compile(r"(?i)^.{0,40}?#\d+, (?=\S{0,9}\d|Free)\S{1,40} {1,2}(?:(?-i:[A-Z]{3}) )?")
 _FEE = compiled(r"\| ?(?:Rake|Jackpot|Bingo|Fortune|Tax|JP Fee) {amount} ?")
 _WON = compiled(r"won \({amount}\)")
 

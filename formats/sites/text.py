@@ -29,6 +29,7 @@ def as_written(text: str) -> str:
 
 def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[Record | Unreadable]:
     any_start = re.compile("|".join(f"(?:{site.start})" for site in sites), re.IGNORECASE)
+    clues = {site.clue for site in sites}
     site: Site | None = None
     held: list[str] = []
     size, first, number, ended = 0, 1, 0, True
@@ -36,9 +37,11 @@ def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[R
         number += ended
         whole, ended = ended, raw.endswith("\n")  # A very long line comes in pieces.
         line = raw.strip(_PADDING)
-        found = any_start.search(line)
-        if not (found or line.isascii()) and (found := any_start.search(as_written(line))):
-            line = as_written(line)
+        found = None
+        if any(map(line.__contains__, clues)):
+            found = any_start.search(line)
+            if not found and (found := any_start.search(as_written(line))):
+                line = as_written(line)
         if found:
             at = found.start()
             begun = next(each for each in sites if each.starts.match(line, at))

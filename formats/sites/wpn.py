@@ -201,4 +201,4 @@ OLD_SUMMARY: Lines = {
     "Game ended at: .*": Sheet.close,
 }
 
-OLD_SITE = Site(HABITS, r"Game started at: ()", Sheet.played_at, OLD_PLAY, OLD_SUMMARY)
+OLD_SITE = Site(HABITS, r"Game started at: ()", Sheet.played_at, OLD_PLAY, OLD_SUMMARY, clue="at:")
