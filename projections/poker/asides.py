@@ -106,7 +106,8 @@ def _check_bounty(
     table: Table, ruling: Ruling, event: int, fact: f.BountyWon, won: list[Chips]
 ) -> None:
     """It is money, so it is in no `net` of chips."""
-    seat, loser, player = fact.seat, fact.eliminated, table.name(fact.seat)
+    seat, player = fact.seat, table.name(fact.seat)
+    loser = fact.eliminated if fact.eliminated in range(table.size) else None
     rule, how = BOUNTY, ""
     if ruling.net is not None and ruling.verdict is not Verdict.FAULTY:
         if not won[seat]:
