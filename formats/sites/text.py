@@ -17,8 +17,7 @@ _DIVIDER = re.compile(
     r"(?i)[*=_-]{3,}+(?: ?#? ?\d+ ?[*=_-]{3,}+)?|(?:hand|game) #\d+"
     r"|#Game No ?: \w+|Game #\w+ starts\."
 )
-# A number that could go on: it has no cents yet, and is not the 0 of a rake.
-_OPEN_NUMBER = re.compile(r"[0-9][.,]?$(?<!\.[0-9]{2})(?<![Rr]ake 0)(?<![Rr]ake .0)")
+_OPEN_NUMBER = re.compile(r"[0-9][.,]?$(?<!\.[0-9]{2})")  # It has no cents yet, so could go on.
 _TYPESET = str.maketrans("\xa0‘’“”–—", " ''\"\"--")
 
 
@@ -124,6 +123,8 @@ def _may_be_cut(sheet: Sheet, line: str, broken: bool) -> bool:
     """`calls 1` may be what is left of `calls 15`."""
     if not sheet.habits.closes:
         return broken and line[-1].isdigit()
+    if broken and "|" in line:  # More digits of the rake, or another fee, may have followed.
+        return not sheet.tournament and line.rstrip(".,")[-1:].isdigit()
     midway = not (sheet.in_summary or sheet.paid)
     return (broken or midway) and _OPEN_NUMBER.search(line[-20:]) is not None
 

@@ -176,6 +176,12 @@ def test_the_uncalled_bet_and_the_pot_total_are_claims():
     assert faults(stolen(4, 6)) == [("pot-total", None)]
 
 
+def test_a_rake_that_is_cut_short_accuses_nobody():
+    text = stars(ALL_IN, BOARD, SHOWS, WON, "Total pot $401 | Rake $0.25 | Jackpot $2.75")
+    for end in range(text.index("Total pot"), len(text)):
+        assert audit_one(text[:end]).verdict != "faulty", text[:end]
+
+
 def test_a_player_whom_the_play_skips_is_missed():
     text = written(pokerstars).replace("Ann: raises 40 to 60\n", "")
     assert ("out-of-turn", "Bo") in faults(text)
