@@ -122,7 +122,8 @@ def _apply(sheet: Sheet, grammar: Grammar, line: str) -> str:
 def _may_be_cut(sheet: Sheet, line: str, broken: bool) -> bool:
     """`calls 1` may be what is left of `calls 15`."""
     if not sheet.habits.closes:
-        return broken and line[-1].isdigit()
+        sentence = " pot" in line
+        return broken and (line[-1] != "." if sentence else line.rstrip(".,")[-1:].isdigit())
     if broken and "|" in line:  # More digits of the rake, or another fee, may have followed.
         return not sheet.tournament and line.rstrip(".,")[-1:].isdigit()
     midway = not (sheet.in_summary or sheet.paid)

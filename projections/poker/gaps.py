@@ -24,8 +24,10 @@ def allow_for_gaps(table: Table, ruling: Ruling) -> None:
 def _cut_off(table: Table, ruling: Ruling, event: int, fact: CutOff) -> None:
     """Lines that are missing could pay a player more, but could not take a payout back."""
     if not fact.certain:
-        shares = sum(len(pot.won or ()) for pot in ruling.pots)
-        if ruling.verdict is not Verdict.FAULTY or len(table.claims) >= shares:
+        shares = [share for pot in ruling.pots for share in (pot.won or {}).items()]
+        unpaid = any(ruling.owed.get(seat, 0) >= chips for seat, chips in shares)
+        missing = unpaid or len(table.claims) < len(shares)
+        if ruling.verdict is not Verdict.FAULTY or not missing:
             return
     if any(chips < 0 for chips in ruling.owed.values()):
         return
