@@ -29,6 +29,7 @@ class PokerRules:
     disconnect: Literal["timeout", "all-in"] = "timeout"
     blind_seats: Literal["by-button", "as-posted"] = "by-button"
     mucked_hand: Literal["dead", "plays"] = "dead"
+    fixed_raise_adds: bool = False
     fixed_raise_rounds_up: bool = False
     unstated_fee: Decimal = Decimal(0)
 

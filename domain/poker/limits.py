@@ -72,7 +72,7 @@ def most_to(table: Table, seat: Seat) -> Chips:
         pot = table.ledger.total() + (table.short_blinds if street.number == PREFLOP else 0)
         call = street.price - street.bets[seat]
         return street.price + max(pot + call, street.full_raise)
-    return street.price + street.full_raise if limit is FIXED else BOTTOMLESS
+    return max(_fixed_totals(table)) if limit is FIXED else BOTTOMLESS
 
 
 def nearest_size(table: Table, seat: Seat, to: Chips) -> Chips:
@@ -136,9 +136,11 @@ def _fixed_totals(table: Table) -> list[Chips]:
     """A full bet more, or the completion of a short all-in or of a blind under the small bet."""
     street = table.street
     size = street.full_raise
-    totals = (size if street.number == PREFLOP else 0, street.full_bet + size, street.price + size)
+    totals = [size if street.number == PREFLOP else 0, street.full_bet + size]
+    if table.rules.fixed_raise_adds:
+        totals.append(street.price + size)
     if table.rules.fixed_raise_rounds_up:  # As if the short all-in had been a full bet.
-        return [to for to in (*totals, size - street.price // -size * size) if to > street.price]
+        totals.append(size - street.price // -size * size)
     return [to for to in totals if to > street.price]
 
 

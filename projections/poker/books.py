@@ -24,6 +24,7 @@ class Books(Struct):
     house: Chips = 0  # What the house added to the pots.
     fee: Chips = 0  # The part of the stated rake that only the house rules state.
     unstated_shares: tuple[Seat, ...] = ()  # They cashed out, and what they won is not given.
+    tries: int = 0  # How many ways to split the pots have been tried against the payouts.
 
     @property
     def total(self) -> Chips:

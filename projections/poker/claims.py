@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, repeat
+from typing import cast
 
 from msgspec import Struct
 
@@ -10,7 +11,7 @@ from cardspeak.domain.money import Chips
 from cardspeak.domain.poker.table import Table
 from cardspeak.projections.poker.awards import Won, award, winning_seats
 from cardspeak.projections.poker.books import Books
-from cardspeak.projections.poker.division import Division, nearest
+from cardspeak.projections.poker.division import Division, count_try, nearest
 from cardspeak.projections.poker.rake import most_rake
 from cardspeak.projections.poker.winners import Outcome
 
@@ -43,7 +44,17 @@ def by_the_book(books: Books, outcome: Outcome) -> Account:
     return Account(won, rake, books.chip, due, due)
 
 
-def explain(table: Table, books: Books, outcome: Outcome, paid: Sequence[Chips]) -> Account | None:
+def account_for(table: Table, books: Books, outcome: Outcome) -> Account:
+    """For payouts that are all known. May raise TooManyWays."""
+    readings = cast(list[list[Chips]], books.readings)
+    for paid in readings:
+        if account := _explain(table, books, outcome, paid):
+            return account
+    accounts = [_fairest(table, books, outcome, paid) for paid in readings]
+    return min(accounts, key=lambda account: sum(map(abs, account.owed.values())))
+
+
+def _explain(table: Table, books: Books, outcome: Outcome, paid: Sequence[Chips]) -> Account | None:
     """An account in which everyone was paid rightly, if there is one."""
     rake = books.total - sum(paid)
     if rake < 0 or min(paid) < 0 or books.stated_rake not in (None, rake):
@@ -53,19 +64,20 @@ def explain(table: Table, books: Books, outcome: Outcome, paid: Sequence[Chips])
         return None
     amounts = [pot.amount for pot in books.pots]
     for chip in _chip_sizes(table, books, outcome):
-        won = Division(amounts, outcome, chip, table.rules.odd_chip == "any").explain(paid)
+        won = Division(amounts, outcome, chip, table.rules.odd_chip == "any", books).explain(paid)
         if won is not None:
             return Account(won, rake, chip, paid, list(paid))
     return None
 
 
-def fairest(table: Table, books: Books, outcome: Outcome, paid: Sequence[Chips]) -> Account:
+def _fairest(table: Table, books: Books, outcome: Outcome, paid: Sequence[Chips]) -> Account:
     """For payouts that nothing explains: the account that finds fault with the fewest."""
     amounts = [pot.amount for pot in books.pots]
 
     def with_rake(rake: Chips) -> Account:
         accounts = []
         for chip in _chip_sizes(table, books, outcome):
+            count_try(books)
             won = nearest(amounts, outcome, paid, rake, chip)
             accounts.append(Account(won, rake, chip, paid, _totals(won, table.size)))
         return min(accounts, key=lambda account: len(account.owed))

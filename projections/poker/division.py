@@ -2,16 +2,26 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from msgspec import Struct, field
 
 from cardspeak.domain.money import Chips
 from cardspeak.projections.poker.awards import Won, award, awards, winning_seats
+from cardspeak.projections.poker.books import Books
 from cardspeak.projections.poker.winners import Outcome
 
-MAX_SPLITS = 4096  # Ways to place one pot's odd chips; ten-way ties on one board need 252.
+MAX_TRIES = 20_000  # For a whole hand. Real ones take a handful.
 MAX_WINDOW = 128
+
+
+class TooManyWays(Exception):
+    """The search was given up, so the payouts are neither explained nor shown to be wrong."""
+
+
+def count_try(books: Books) -> None:
+    books.tries += 1
+    if books.tries > MAX_TRIES:
+        raise TooManyWays
 
 
 class Division(Struct):
@@ -21,6 +31,7 @@ class Division(Struct):
     outcome: Outcome
     chip: Chips
     any_odd_chip: bool
+    books: Books
     dead_ends: set[tuple[int, tuple[Chips, ...]]] = field(default_factory=set)
 
     def explain(self, unpaid: Sequence[Chips], at: int = 0) -> list[Won] | None:
@@ -33,7 +44,8 @@ class Division(Struct):
         later = set().union(*map(winning_seats, self.outcome[at + 1 :]))
         for take in self._takes(unpaid, at):
             splits = awards(take, self.outcome[at], self.chip, any_odd_chip=self.any_odd_chip)
-            for won in islice(splits, MAX_SPLITS):
+            for won in splits:
+                count_try(self.books)
                 left = [chips - won.get(seat, 0) for seat, chips in enumerate(unpaid)]
                 if all(
                     chips == 0 or (chips > 0 and seat in later) for seat, chips in enumerate(left)

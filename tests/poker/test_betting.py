@@ -121,6 +121,7 @@ def test_short_blinds_count_in_full_toward_the_pot_limit(to, faults):
     ("all_in", "then", "faults"),
     [
         (4, ("p2 cbr 10",), []),
+        (4, ("p2 cbr 14",), [("fixed-limit", "p2")]),
         (4, ("p2 cbr 20",), [("fixed-limit", "p2")]),
         (5, ("p2 cbr 15",), []),
         (5, ("p2 cbr 10",), [("fixed-limit", "p2")]),

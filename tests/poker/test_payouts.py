@@ -133,3 +133,49 @@ def test_a_small_payout_after_a_call_from_an_unknown_stack_may_be_a_short_all_in
 def test_a_record_that_stops_early_cannot_explain_a_profit_after_folding():
     assert play("p3 f", "p1 cc", finishing_stacks=[990, 990, 1000]).verdict == "undetermined"
     assert play("p3 f", "p1 cc", finishing_stacks=[990, 990, 1020]).owed == {"p3": -20}
+
+
+@pytest.mark.parametrize(
+    ("winnings", "verdict"),
+    [
+        ([0, 205, 0], "undetermined"),
+        ([0, 125, 0], "undetermined"),
+        ([0, 0, 205], "faulty"),
+        ([0, 5000, 0], "faulty"),
+    ],
+)
+def test_payouts_are_judged_after_a_runout_between_unknown_stacks(winnings, verdict):
+    actions = ("p3 cbr 100", "p1 f", "p2 cc", FLOP, TURN, RIVER, "p2 sm -", "p3 sm -")
+    report = play(*actions, stacks=[INF] * 3, winnings=winnings)
+    assert (report.verdict, report.status, report.showdown_order) == (
+        verdict,
+        "settled",
+        ["p3", "p2"],
+    )
+
+
+@pytest.mark.parametrize("winnings", [[0, 155, 150], [0, 5, 0]])
+def test_a_short_call_excuses_only_what_it_could_explain(winnings):
+    streets = checked_down("p2", "p3", streets=(FLOP, TURN))
+    actions = ("p3 cbr 100", "p1 f", "p2 cc", *streets, RIVER, "p2 cbr 50", "p3 cc")
+    assert play(*actions, stacks=[INF] * 3, winnings=winnings).verdict == "faulty"
+
+
+def test_more_cannot_be_paid_than_there_was_however_little_else_is_known():
+    actions = ("p3 cbr 100", "p4 cc", "p5 cc", "p1 cc", "p2 cc", FLOP, TURN, RIVER)
+    table = {"variant": "NO/8", "stacks": [100] * 5, "holes": ["????????"] * 5}
+    assert violations_in(play(*actions, **table, winnings=[500, 500, 0, 0, 0])) == [
+        ("payout", None)
+    ]
+    assert violations_in(play("p3 cbr 100", winnings=[0, 0, 5000])) == [("payout", None)]
+
+
+def test_a_search_for_a_split_that_would_run_long_is_given_up():
+    actions = [f"p{n} cbr {101 * n}" for n in range(3, 11)] + ["p1 cc", "p2 cc", "d db AcKcQcJcTc"]
+    holes = [f"{rank}s{rank}h" for rank in "23456789TJ"]
+    stacks = [101 * n for n in range(1, 11)]
+    winnings = [*stacks[:8], stacks[8] - 17, stacks[8] - 40]
+    report = play(
+        *actions, stacks=stacks, holes=holes, winnings=winnings, _rules={"odd_chip": "any"}
+    )
+    assert report.verdict in ("undetermined", "faulty")
