@@ -18,6 +18,12 @@ class Receipt:
     findings: tuple[str, ...]
     edition: int = field(default=EDITION, compare=False)
     release: str = field(default=VERSION, compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        """All that found something."""
+        return tuple(sorted({each.partition(" ")[0] for each in (*self.findings, *self.notes)}))
 
 
 def receipt_for(ruling: Ruling) -> Receipt:
@@ -27,4 +33,6 @@ def receipt_for(ruling: Ruling) -> Receipt:
         if found.rule.severity is not Severity.NOTE
     )
     net = (f"{to_amount(chips, ruling.scale):f}" for chips in ruling.net or ())
-    return Receipt(ruling.verdict, ruling.status, tuple(net), tuple(sorted(findings)))
+    notes = {found.rule.id for found in ruling.findings if found.rule.severity is Severity.NOTE}
+    result = ruling.verdict, ruling.status, tuple(net), tuple(sorted(findings))
+    return Receipt(*result, notes=tuple(sorted(notes)))

@@ -172,6 +172,21 @@ class View:
         decision = closed.decision if self._is_claimant(closed.dispute) else ""
         return replace(closed, decision=decision, by=""), True
 
+    def unsealed(self) -> list[bool]:
+        """For each event, whether the reader may have all that is sealed in it."""
+        return [
+            self._reader.role is Role.AUDITOR,
+            *map(self._is_unsealed, range(1, self.version + 1)),
+        ]
+
+    def _is_unsealed(self, index: int) -> bool:
+        event = self._events[index]
+        if isinstance(event, HandAggregate.Decided):
+            return self._reader.is_staff or self._is_claimant(event.closed.dispute)
+        if isinstance(event, HandAggregate.Disputed):  # Its claim and its ruling share a seal.
+            return self._reader.is_staff or (self._is_claimant(index) and not self.redacted)
+        return not self.event(index)[1]
+
     def disputes(self) -> dict[int, tuple[DisputeOpened, DisputeClosed | None]]:
         """By the event that opened each."""
         found: dict[int, tuple[DisputeOpened, DisputeClosed | None]] = {}

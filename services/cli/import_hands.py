@@ -9,14 +9,14 @@ from cardspeak.formats.display.audit import hand_lines
 from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
 from cardspeak.services.auditing import chosen_rules
+from cardspeak.services.cli.proofs import opened
 from cardspeak.services.cli.terminal import ERROR, OK, ProgressBar, show, warn
-from cardspeak.services.store.store import Store
 
 
 def run(options: Namespace) -> int:
     language, rules = options.lang, chosen_rules(options.rules)
     try:
-        with Store(options.store, write=True) as store, ProgressBar(options.paths) as bar:
+        with opened(options, write=True) as store, ProgressBar(options.paths) as bar:
             counts = store.import_hands(
                 *options.paths,
                 rules=rules,

@@ -52,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cardspeak",
         description="Audit, store and replay poker and 十三支 hands, with every ruling cited.",
-        epilog="Exit status: 0 if all is well, 1 if a hand is faulty, 2 for an error or bad input.",
+        epilog="Exit status: 0 if all is well, 1 for a faulty hand or failed proof, 2 for errors.",
     )
     parser.add_argument("--version", action="version", version=f"cardspeak {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -60,7 +60,8 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, module: str, summary: str, json: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         sub.set_defaults(module=module)
-        sub.add_argument("--json", action="store_true", help=json)
+        if json:
+            sub.add_argument("--json", action="store_true", help=json)
         _add_language(sub)
         return sub
 
@@ -96,9 +97,45 @@ def _parser() -> argparse.ArgumentParser:
     rules = command("rules", "rules", "list presets and rules, or print a preset", "as JSON")
     rules.add_argument("preset", nargs="?", metavar="PRESET", help="print it as a file to edit")
 
+    checkpoint = command("checkpoint", "checkpoint", "write the log's signed head", "")
+    _add_store(checkpoint)
+    _add_out(checkpoint)
+    _add_evidence(command("evidence", "evidence", "write one hand with its proofs", ""))
+    _add_verify(command("verify", "verify", "check a store or an evidence file", "as JSON"))
+
+    key = command("key", "key", "print the public key that signs a store", "as JSON")
+    _add_store(key)
+    key.add_argument("--rotate", action="store_true", help="first hand over to a new key")
+    _add_store(command("rebuild", "rebuild", "make the derived tables again", "the counts as JSON"))
+    backup = command("backup", "backup", "copy a store, even one in use", "")
+    _add_store(backup)
+    backup.add_argument("--out", required=True, metavar="FILE", help="the copy, a new file")
+
     _add_serve(commands.add_parser("serve", help="run the gRPC service"))
     _add_token(commands.add_parser("token", help="issue, list or revoke the service's tokens"))
     return parser
+
+
+def _add_evidence(evidence: argparse.ArgumentParser) -> None:
+    evidence.add_argument("hand", metavar="HAND", help="a stored hand's id, or its own number")
+    _add_store(evidence)
+    _add_out(evidence)
+    option = evidence.add_mutually_exclusive_group().add_argument
+    option("--player", metavar="NAME", help="for this player: their own cards too")
+    option("--reader", default="public", help="public (the default), or auditor for every card")
+
+
+def _add_verify(verify: argparse.ArgumentParser) -> None:
+    option = verify.add_argument
+    option("file", nargs="?", metavar="FILE", help="an evidence file, which needs no store")
+    option("--store", metavar="FILE", help="the SQLite file (default: CARDSPEAK_STORE)")
+    option("--key", metavar="PUBLIC_KEY", help="the signer: a PEM file, hex, or a fingerprint")
+    option("--against", metavar="FILE", help="a checkpoint that the store's log must extend")
+    option("--rulings", action="store_true", help="also replay each hand against its receipt")
+
+
+def _add_out(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", default="-", metavar="FILE", help="default: standard output")
 
 
 def _add_serve(serve: argparse.ArgumentParser) -> None:

@@ -7,6 +7,7 @@ from cardspeak.domain.facts import CannotApply
 from cardspeak.domain.phrases import say
 from cardspeak.formats import presets
 from cardspeak.formats.fields import as_word
+from cardspeak.projections.receipt import receipt_for
 from cardspeak.projections.replay import replay
 from cardspeak.services.live import access, intake, limits, messages
 from cardspeak.services.live.commands import Call
@@ -21,7 +22,7 @@ LOG_PAGE = 200
 
 
 def get_hand(history: HandHistory, call: Call) -> pb.GetHandResponse:
-    view = _view(history, call.request.hand_id, call.reader)
+    view = view_of(history, call.request.hand_id, call.reader)
     response = pb.GetHandResponse(disputes=messages.disputes_out(view).values())
     messages.fill_state(response.state, view, _at(call.request, view))
     first = history.codec.encode(view.opening)
@@ -32,7 +33,7 @@ def get_hand(history: HandHistory, call: Call) -> pb.GetHandResponse:
 
 
 def list_events(history: HandHistory, call: Call) -> pb.ListEventsResponse:
-    view = _view(history, call.request.hand_id, call.reader)
+    view = view_of(history, call.request.hand_id, call.reader)
     response = pb.ListEventsResponse(source_text=view.source_text)
     for index in range(call.request.first, view.version + 1):
         messages.fill_event(response.events.add(), view, index, history.codec)
@@ -41,7 +42,7 @@ def list_events(history: HandHistory, call: Call) -> pb.ListEventsResponse:
 
 def get_report(history: HandHistory, call: Call) -> pb.GetReportResponse:
     request: pb.GetReportRequest = call.request
-    view = _view(history, request.hand_id, call.reader)
+    view = view_of(history, request.hand_id, call.reader)
     at = _at(request, view)
     facts = view.facts if at is None else view.facts[: at + 1]
     if request.rules.preset or request.rules.options:
@@ -72,7 +73,8 @@ def list_hands(history: HandHistory, call: Call) -> pb.ListHandsResponse:
         if wanted.player not in (None, *listing.players):
             continue
         if not reader.is_staff and not listing.live:
-            listing = replace(listing, **findings_of(_view(history, listing.id, reader).ruling))
+            view = view_of(history, listing.id, reader)
+            listing = replace(listing, **findings_of(view.opening, receipt_for(view.ruling)))
         if wanted.verdict in (None, listing.verdict) and wanted.rule in (None, *listing.rules):
             response.hands.append(_summary(listing))
             if len(response.hands) == size:
@@ -86,7 +88,7 @@ def first_position(history: HandHistory, call: Call) -> int:
     """Where a subscription starts."""
     request: pb.SubscribeRequest = call.request
     if request.hand_id:
-        _view(history, request.hand_id, call.reader)
+        view_of(history, request.hand_id, call.reader)
     head = history.head()
     if request.after > head:
         raise rejected("no-such-position", position=request.after, last=head)
@@ -100,7 +102,7 @@ def follow(history: HandHistory, call: Call, after: int) -> tuple[pb.SubscribeRe
     ids = list(dict.fromkeys(place.hand_id for place in places))
     if call.reader.role is Role.PLAYER:
         ids = history.catalogue.played_by(call.reader.player, call.reader.site, ids)
-    views = {hand_id: _view(history, hand_id, call.reader) for hand_id in ids}
+    views = {hand_id: view_of(history, hand_id, call.reader) for hand_id in ids}
     for position, hand_id, index in places:
         if hand_id in views:
             event = response.events.add(position=position)
@@ -108,7 +110,7 @@ def follow(history: HandHistory, call: Call, after: int) -> tuple[pb.SubscribeRe
     return response, len(places) == LOG_PAGE
 
 
-def _view(history: HandHistory, hand_id: str, reader: Reader) -> View:
+def view_of(history: HandHistory, hand_id: str, reader: Reader) -> View:
     access.check_hand_id(hand_id)
     if not (events := history.events_of(hand_id)):
         raise access.no_such_hand(reader, hand_id)

@@ -14,7 +14,8 @@ from google.protobuf.message import DecodeError, Message
 from grpc_status import rpc_status
 
 from cardspeak.formats.wording import ENGLISH, language_of
-from cardspeak.services.live import access, bulk, limits, queries
+from cardspeak.services.evidence.notary import Notary
+from cardspeak.services.live import access, bulk, limits, proofs, queries
 from cardspeak.services.live.commands import COMMANDS, Call
 from cardspeak.services.live.errors import as_rejection, rejected
 from cardspeak.services.rpc.lanes import Lanes
@@ -30,12 +31,20 @@ SERVICE = pb.DESCRIPTOR.services_by_name["HandService"]
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
-_QUERIES: dict[type[Message], Callable[[HandHistory, Call], Message]] = {
-    pb.GetHandRequest: queries.get_hand,
-    pb.ListEventsRequest: queries.list_events,
-    pb.GetReportRequest: queries.get_report,
-    pb.ListHandsRequest: queries.list_hands,
-}
+
+def _queries(
+    history: HandHistory, notary: Notary
+) -> dict[type[Message], Callable[[Call], Message]]:
+    return {
+        pb.GetHandRequest: partial(queries.get_hand, history),
+        pb.ListEventsRequest: partial(queries.list_events, history),
+        pb.GetReportRequest: partial(queries.get_report, history),
+        pb.ListHandsRequest: partial(queries.list_hands, history),
+        pb.GetCheckpointRequest: partial(proofs.get_checkpoint, notary),
+        pb.GetInclusionProofRequest: partial(proofs.get_inclusion_proof, notary),
+        pb.GetConsistencyProofRequest: partial(proofs.get_consistency_proof, notary),
+        pb.GetEvidenceRequest: partial(proofs.get_evidence, notary, history),
+    }
 
 
 @dataclass(slots=True)
@@ -52,7 +61,10 @@ Handler = Callable[[Any, Context, _Caller], Awaitable[bytes | None]]
 
 
 class Handlers:
-    def __init__(self, history: HandHistory, lanes: Lanes, telemetry: Telemetry) -> None:
+    def __init__(
+        self, history: HandHistory, notary: Notary, lanes: Lanes, telemetry: Telemetry
+    ) -> None:
+        self._notary, self._queries = notary, _queries(history, notary)
         self._history, self._lanes, self._telemetry = history, lanes, telemetry
         self._tokens = Tokens(history.datastore)
         self._streams: Counter[str] = Counter()
@@ -67,7 +79,7 @@ class Handlers:
             kind.DESCRIPTOR.name.removesuffix("Request"): grpc.unary_unary_rpc_method_handler(
                 self._served(kind, partial(self._unary, kind), timed=True)
             )
-            for kind in (*COMMANDS, *_QUERIES)
+            for kind in (*COMMANDS, *self._queries)
         }
         methods["Subscribe"] = grpc.unary_stream_rpc_method_handler(
             self._served(pb.SubscribeRequest, self._subscribe)
@@ -109,7 +121,7 @@ class Handlers:
             if is_command:
                 response = await self._lanes.command(call)
             else:
-                response = await self._lanes.read(_QUERIES[kind], self._history, call)
+                response = await self._lanes.read(self._queries[kind], call)
         finally:
             self._waiting[is_command] -= 1
         caller.hand_id = getattr(response, "hand_id", caller.hand_id)
@@ -145,6 +157,7 @@ class Handlers:
                     response.hands.extend(hands)
                     self._telemetry.imported.inc(sum(bulk.is_new(hand) for hand in hands))
                 await context.write(response.SerializeToString())
+            await self._lanes.read(self._notary.checkpoint)
 
     def _call(self, kind: type[Message], wire: bytes, caller: _Caller) -> Call:
         reader = self._authenticate(caller)

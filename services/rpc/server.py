@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import sys
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack, closing, suppress
 from pathlib import Path
 
 import grpc
@@ -12,7 +12,11 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 from prometheus_client import start_http_server
 
+from cardspeak.formats.records import CardspeakError
+from cardspeak.formats.wording import ENGLISH, word
 from cardspeak.release import VERSION
+from cardspeak.services.evidence.keys import key_path
+from cardspeak.services.evidence.notary import Notary
 from cardspeak.services.live import limits
 from cardspeak.services.live.writer import Writer
 from cardspeak.services.rpc.address import Address, cannot_serve
@@ -26,6 +30,7 @@ from cardspeak.services.tokens import Tokens, new_token
 from cardspeak.services.views import Role
 
 GRACE_SECONDS = 3
+CHECKPOINT_SECONDS = 10
 _OPTIONS = (
     ("grpc.so_reuseport", 0),  # Otherwise a second server would share the port without a word.
     ("grpc.max_receive_message_length", limits.MESSAGE_BYTES),
@@ -56,10 +61,13 @@ async def _serve(store: str, address: Address, port: int, http_port: int) -> Non
             history = stack.enter_context(closing(HandHistory(uri)))
             lanes = Lanes(Writer(history, store), store, telemetry)
             stack.push_async_callback(lanes.close)
+            notary = Notary(uri, key_path(store))
+            notary.warn = lambda says: telemetry.log.warning(word(says, ENGLISH))
             if path := _first_token(Tokens(history.datastore), store):
                 telemetry.log.info("first token written", role=Role.PLATFORM, file=str(path))
 
-        handlers, checks = Handlers(history, lanes, telemetry), health.aio.HealthServicer()
+        handlers = Handlers(history, notary, lanes, telemetry)
+        checks = health.aio.HealthServicer()
         server.add_generic_rpc_handlers([handlers.service()])
         health_pb2_grpc.add_HealthServicer_to_server(checks, server)
         await checks.set(SERVICE.full_name, health_pb2.HealthCheckResponse.SERVING)
@@ -76,7 +84,10 @@ async def _serve(store: str, address: Address, port: int, http_port: int) -> Non
             release=VERSION,
         )
 
-        await stop.wait()
+        while not stop.is_set():
+            await _sign(notary, lanes, telemetry)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), CHECKPOINT_SECONDS)
         await checks.enter_graceful_shutdown()
         handlers.stopping = True
         lanes.announce()
@@ -84,7 +95,16 @@ async def _serve(store: str, address: Address, port: int, http_port: int) -> Non
         # Calls that were cut off are still winding up, and would end in tracebacks.
         if calls := asyncio.all_tasks() - {asyncio.current_task()}:
             await asyncio.wait(calls, timeout=1)
+        await _sign(notary, lanes, telemetry)
     telemetry.log.info("stopped")
+
+
+async def _sign(notary: Notary, lanes: Lanes, telemetry: Telemetry) -> None:
+    """Only a log that has grown is signed. If that fails, hands must still be recorded."""
+    try:
+        await lanes.read(notary.checkpoint)
+    except CardspeakError as error:
+        telemetry.log.error("no checkpoint", cause=word(error.says, ENGLISH))
 
 
 def _listen(server: grpc.aio.Server, address: Address, port: int) -> int:

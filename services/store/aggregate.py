@@ -12,7 +12,6 @@ from cardspeak.domain import games
 from cardspeak.domain.facts import Fact, HandClosed, Opening
 from cardspeak.projections.receipt import Receipt, receipt_for
 from cardspeak.projections.replay import rule_on
-from cardspeak.projections.ruling import Ruling
 from cardspeak.services.store.disputes import DisputeClosed, DisputeOpened
 
 
@@ -127,11 +126,11 @@ class HandAggregate(Aggregate):
         """A refusal leaves no event."""
         self.trigger_event(self.Proposed, fact=self.hand.spell_out(fact))
 
-    def close(self) -> Ruling:
+    def close(self) -> Receipt:
         self.observe(HandClosed())
-        ruling = rule_on(self.hand)
-        self.trigger_event(self.Receipted, receipt=receipt_for(ruling))
-        return ruling
+        receipt = receipt_for(rule_on(self.hand))
+        self.trigger_event(self.Receipted, receipt=receipt)
+        return receipt
 
     def open_dispute(self, opened: DisputeOpened) -> None:
         self.trigger_event(self.Disputed, opened=opened)

@@ -3,28 +3,32 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, cast
 from uuid import UUID
 
 from eventsourcing.application import Application
 from eventsourcing.domain import EventSourcingError
-from eventsourcing.persistence import DatabaseError, InfrastructureFactory, StoredEvent
+from eventsourcing.persistence import (
+    DatabaseError,
+    InfrastructureFactory,
+    IntegrityError,
+    StoredEvent,
+)
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLiteFactory
 from eventsourcing.utils import Environment, EnvType
 from google.protobuf.message import DecodeError
 
 from cardspeak.domain.games import HouseRules, pinned_rules
 from cardspeak.formats.presets.content import content, content_id, from_content
-from cardspeak.projections.replay import rule_on
-from cardspeak.services.store import catalogue, requests
+from cardspeak.services.store import catalogue, links, requests
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent
 from cardspeak.services.store.catalogue import Catalogue, Listing, live_listing
 from cardspeak.services.store.codec import Codec
 from cardspeak.services.store.database import LOCK_SECONDS
 from cardspeak.services.store.errors import store_error
 from cardspeak.services.store.mapper import HandMapper
-from cardspeak.services.store.requests import Requests, Served
+from cardspeak.services.store.requests import Requests
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +38,11 @@ class Entry:
     listing: Listing
     lineage: str | None
     rules: HouseRules | None
+    compared_with: Sequence[str] = ()
+
+
+class Overtaken(IntegrityError):
+    """Another record of the same hand was stored after the new one had been compared."""
 
 
 class Place(NamedTuple):
@@ -51,8 +60,10 @@ class HandRecorder(SQLiteApplicationRecorder):
         with self.datastore.get_connection(commit=True) as connection:
             # Some builds of SQLite would otherwise report a commit before it is on disk.
             connection.cursor().execute("PRAGMA synchronous = FULL")
+            # Read first: a transaction that begins by reading cannot wait for its turn to write.
+            rows = links.linked(stored_events, partial(_hash_of, connection.cursor()))
             with connection.transaction(commit=True) as cursor:
-                return self._insert_events(cursor, stored_events, **kwargs)
+                return self._insert_events(cursor, rows, **kwargs)
 
     def _insert_events(
         self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
@@ -62,24 +73,35 @@ class HandRecorder(SQLiteApplicationRecorder):
         events = zip(positions, stored_events, strict=True)
         firsts = [position for position, event in events if event.originator_version == 0]
         for position, entry in zip(firsts, entries, strict=True):
+            if entry.lineage and catalogue.versions(c, entry.lineage) != entry.compared_with:
+                raise Overtaken
             catalogue.add(c, position, entry.listing, entry.lineage)
         pinned = {id(entry.rules): entry.rules for entry in entries if entry.rules is not None}
         rows = [(content_id(rules), content(rules)) for rules in pinned.values()]
         if rows:
             c.executemany("INSERT OR IGNORE INTO house_rules VALUES (?, ?)", rows)
-        for hand_id, ruling in kwargs.get("ended", ()):
-            catalogue.end(c, hand_id, ruling)
-        for hand_id, still_open in kwargs.get("disputed", ()):
-            catalogue.count_disputes(c, hand_id, still_open)
+        for ended in kwargs.get("ended", ()):
+            catalogue.end(c, *ended)
+        for hand_id, opened in kwargs.get("disputed", ()):
+            catalogue.count_dispute(c, hand_id, opened)
         if served := kwargs.get("served"):
             requests.add(c, served)
         return positions
+
+
+def _hash_of(cursor: SQLiteCursor, hand_id: str, version: int) -> bytes:
+    query = "SELECT state FROM stored_events WHERE originator_id = ? AND originator_version = ?"
+    cursor.execute(query, (hand_id, version))
+    if not (rows := cursor.fetchall()):
+        raise DatabaseError("an event is missing: malformed store")
+    return bytes(rows[0][0][-links.HASH_BYTES :])
 
 
 class HandHistory(Application[UUID]):
     name = "cardspeak"
 
     def __init__(self, uri: str) -> None:
+        self.uri = uri
         self.codec = Codec(lru_cache(maxsize=256)(self._rules_by_id))
         super().__init__({"SQLITE_DBNAME": uri, "SQLITE_LOCK_TIMEOUT": str(LOCK_SECONDS)})
         self.catalogue, self.requests = Catalogue(self.datastore), Requests(self.datastore)
@@ -100,13 +122,13 @@ class HandHistory(Application[UUID]):
         return HandRecorder(self.datastore)
 
     def load(self, hand_id: str) -> HandAggregate:
-        with _undamaged(hand_id):
+        with undamaged(hand_id):
             hand: HandAggregate = self.repository.get(UUID(hand_id))
         return hand
 
     def events_of(self, hand_id: str) -> list[HandEvent]:
         """None at all, if there is no such hand."""
-        with _undamaged(hand_id):
+        with undamaged(hand_id):
             events = cast(list[HandEvent], list(self.events.get(UUID(hand_id))))
             if events and events[-1].originator_version != len(events) - 1:
                 raise ValueError("an event is missing")
@@ -115,18 +137,15 @@ class HandHistory(Application[UUID]):
     def save_live(self, events: Sequence[HandEvent], hands: Sequence[HandAggregate]) -> None:
         """New events of these hands, and all that follows from them, in one transaction."""
         by_id = {hand.id: hand for hand in hands}
-        entries, ended, disputed, served = [], [], [], []
+        entries, ended, disputed, served = [], [], [], requests.served_by(events)
         for event in events:
             hand = by_id[event.originator_id]
             if isinstance(event, HandAggregate.Started):
-                entries.append(Entry(live_listing(hand), None, pinned_rules(event.opening)))
+                entries.append(Entry(live_listing(event), None, pinned_rules(event.opening)))
             elif isinstance(event, HandAggregate.Receipted):
-                ended.append((hand.id.hex, rule_on(hand.hand)))
+                ended.append((hand.id.hex, hand.hand.opening, event.receipt))
             elif isinstance(event, HandAggregate.Disputed | HandAggregate.Decided):
-                disputed.append((hand.id.hex, len(hand.open_disputes)))
-            if (mark := event.request) is not None:
-                last = event.originator_version
-                served.append(Served(mark.key, mark.digest, hand.id.hex, mark.first, last))
+                disputed.append((hand.id.hex, isinstance(event, HandAggregate.Disputed)))
         self.events.put(events, entries=entries, ended=ended, disputed=disputed, served=served)
 
     def head(self) -> int:
@@ -160,7 +179,7 @@ class HandHistory(Application[UUID]):
 
 
 @contextmanager
-def _undamaged(hand_id: str) -> Iterator[None]:
+def undamaged(hand_id: str) -> Iterator[None]:
     try:
         yield
     except (DecodeError, EventSourcingError, LookupError, ValueError, AssertionError) as error:

@@ -11,11 +11,13 @@ from eventsourcing.sqlite import SQLiteCursor, SQLiteDatastore
 
 from cardspeak.domain.facts import Opening, UnsupportedHand
 from cardspeak.domain.poker.facts import PokerStarted
-from cardspeak.projections.ruling import Ruling, Status, Verdict
+from cardspeak.projections.receipt import Receipt
+from cardspeak.projections.ruling import Status, Verdict
 from cardspeak.services.store.aggregate import HandAggregate, Origin
 
 PAGE = 500
 SHORT_ID = 12
+MAX_VERSIONS_COMPARED = 20
 LIVE = "live"  # The source of a hand that was recorded as it was played.
 
 SCHEMA = (
@@ -97,8 +99,8 @@ _JOINS = {
 }
 
 
-def listing_of(hand_id: str, hand: str, source: str, ruling: Ruling) -> Listing:
-    opening, details = ruling.opening, ruling.opening.details
+def listing_of(hand_id: str, opening: Opening, origin: Origin | None, receipt: Receipt) -> Listing:
+    details, (source, hand) = opening.details, names_of(hand_id, opening, origin)
     return Listing(
         hand_id,
         hand,
@@ -109,17 +111,14 @@ def listing_of(hand_id: str, hand: str, source: str, ruling: Ruling) -> Listing:
         details.time,
         _game(opening),
         players=opening.players,
-        **findings_of(ruling),
+        **findings_of(opening, receipt),
     )
 
 
-def findings_of(ruling: Ruling) -> dict[str, Any]:
+def findings_of(opening: Opening, receipt: Receipt) -> dict[str, Any]:
     """The fields of a listing that depend on the cards."""
-    return {
-        "verdict": ruling.verdict,
-        "status": None if isinstance(ruling.opening, UnsupportedHand) else ruling.status,
-        "rules": tuple(sorted({finding.rule.id for finding in ruling.findings})),
-    }
+    status = None if isinstance(opening, UnsupportedHand) else receipt.status
+    return {"verdict": receipt.verdict, "status": status, "rules": receipt.rules}
 
 
 def names_of(hand_id: str, opening: Opening, origin: Origin | None) -> tuple[str, str]:
@@ -129,13 +128,12 @@ def names_of(hand_id: str, opening: Opening, origin: Origin | None) -> tuple[str
     return LIVE, opening.details.number or hand_id[:SHORT_ID]
 
 
-def live_listing(stored: HandAggregate) -> Listing:
+def live_listing(started: HandAggregate.Started) -> Listing:
     """As a live hand is first listed. Without a date of its own, it has the day that it began."""
-    opening, hand_id = stored.hand.opening, stored.id.hex
-    source, hand = names_of(hand_id, opening, None)
-    listing = listing_of(hand_id, hand, source, Ruling(opening, Status.OPEN, []))
-    date = listing.date or stored.created_on.astimezone(UTC).date().isoformat()
-    return replace(listing, date=date, verdict=Verdict.UNDETERMINED, live=True)
+    so_far = Receipt(Verdict.UNDETERMINED, Status.OPEN, (), ())
+    listing = listing_of(started.originator_id.hex, started.opening, None, so_far)
+    date = listing.date or started.timestamp.astimezone(UTC).date().isoformat()
+    return replace(listing, date=date, live=True)
 
 
 def lineage_of(opening: Opening) -> str | None:
@@ -163,16 +161,16 @@ def add(cursor: SQLiteCursor, position: int, listing: Listing, lineage: str | No
     )
 
 
-def end(cursor: SQLiteCursor, hand_id: str, ruling: Ruling) -> None:
+def end(cursor: SQLiteCursor, hand_id: str, opening: Opening, receipt: Receipt) -> None:
     """A live hand has closed. Only now may a later record of it be compared with it."""
-    found = findings_of(ruling)
+    found = findings_of(opening, receipt)
     cursor.execute(
         "UPDATE hands SET verdict = ?, status = ?, rules = ?, lineage = ?, live = 0 WHERE id = ?",
         (
             found["verdict"],
             found["status"],
             json.dumps(found["rules"]),
-            lineage_of(ruling.opening),
+            lineage_of(opening),
             hand_id,
         ),
     )
@@ -182,8 +180,15 @@ def end(cursor: SQLiteCursor, hand_id: str, ruling: Ruling) -> None:
     )
 
 
-def count_disputes(cursor: SQLiteCursor, hand_id: str, still_open: int) -> None:
-    cursor.execute("UPDATE hands SET open_disputes = ? WHERE id = ?", (still_open, hand_id))
+def count_dispute(cursor: SQLiteCursor, hand_id: str, opened: bool) -> None:
+    query = "UPDATE hands SET open_disputes = open_disputes + ? WHERE id = ?"
+    cursor.execute(query, (1 if opened else -1, hand_id))
+
+
+def versions(cursor: SQLiteCursor, lineage: str) -> list[str]:
+    query = "SELECT id FROM hands WHERE lineage = ? ORDER BY position LIMIT ?"
+    cursor.execute(query, (lineage, MAX_VERSIONS_COMPARED))
+    return [row[0] for row in cursor.fetchall()]
 
 
 class Catalogue:

@@ -6,6 +6,7 @@ import sqlite3
 import stat
 from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from cardspeak.services.store import catalogue, requests
 from cardspeak.services.store.errors import store_error
@@ -14,6 +15,8 @@ FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"CSPK")
 LOCK_SECONDS = 5
 
+TREE = """CREATE TABLE tree (
+    level INTEGER, place INTEGER, hash BLOB NOT NULL, PRIMARY KEY (level, place)) WITHOUT ROWID"""
 _TABLES = (
     # The library's own table, made here so that a store comes into being in one transaction.
     """CREATE TABLE stored_events (
@@ -21,6 +24,7 @@ _TABLES = (
         PRIMARY KEY (originator_id, originator_version))""",
     "CREATE TABLE house_rules (id TEXT PRIMARY KEY, content TEXT NOT NULL) WITHOUT ROWID",
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE checkpoints (number INTEGER PRIMARY KEY, document TEXT NOT NULL)",
     """CREATE TABLE tokens (
         hash BLOB NOT NULL UNIQUE, id TEXT NOT NULL UNIQUE, role TEXT NOT NULL,
         player TEXT NOT NULL, site TEXT NOT NULL, label TEXT NOT NULL, issued TEXT NOT NULL,
@@ -57,6 +61,21 @@ def prepare(name: str, *, write: bool) -> str:
     return uri
 
 
+def back_up(uri: str, target: Path) -> None:
+    """A copy of one moment, while writers go on. It appears whole, and never over another file."""
+    if os.path.lexists(target) or Path(f"{target}-wal").exists():
+        raise store_error("exists", path=str(target))
+    with TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
+        draft = Path(folder) / "store"
+        draft.touch(0o600)
+        with (
+            closing(sqlite3.connect(uri, uri=True, timeout=LOCK_SECONDS)) as db,
+            closing(sqlite3.connect(draft)) as copy,
+        ):
+            db.backup(copy)
+        draft.rename(target)
+
+
 def _is_ours(path: Path) -> bool:
     # Through SQLite, since closing any other handle on the file would drop this process's locks.
     uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
@@ -75,9 +94,10 @@ def _format(db: sqlite3.Connection) -> int:
 def _create(db: sqlite3.Connection) -> None:
     db.execute("BEGIN IMMEDIATE")
     if not _format(db):  # Another import may have got here first.
-        for statement in (*_TABLES, *catalogue.SCHEMA, *requests.SCHEMA):
+        for statement in (*_TABLES, TREE, *catalogue.SCHEMA, *requests.SCHEMA):
             db.execute(statement)
         db.execute("INSERT INTO settings VALUES ('secret', ?)", (secrets.token_bytes(32),))
+        db.execute("INSERT INTO settings VALUES ('checkpoints', 0)")
         db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         db.execute(f"PRAGMA user_version = {FORMAT}")
     db.execute("COMMIT")

@@ -40,12 +40,13 @@ def receipt_out(receipt: Receipt) -> pb.Receipt:
         status=receipt.status,
         net=receipt.net,
         findings=receipt.findings,
+        notes=receipt.notes,
     )
 
 
 def receipt_back(receipt: pb.Receipt) -> Receipt:
-    net, findings = tuple(receipt.net), tuple(receipt.findings)
-    return Receipt(receipt.verdict, receipt.status, net, findings, receipt.edition, receipt.release)
+    result = receipt.verdict, receipt.status, tuple(receipt.net), tuple(receipt.findings)
+    return Receipt(*result, receipt.edition, receipt.release, tuple(receipt.notes))
 
 
 def opened_out(opened: DisputeOpened) -> pb.DisputeOpened:

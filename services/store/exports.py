@@ -6,8 +6,7 @@ from cardspeak.domain.facts import Fact
 from cardspeak.projections.across.versions import with_cards_of
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.application import HandHistory
-from cardspeak.services.store.catalogue import Listing, lineage_of
-from cardspeak.services.store.importer import MAX_VERSIONS_COMPARED
+from cardspeak.services.store.catalogue import MAX_VERSIONS_COMPARED, Listing, lineage_of
 
 
 def as_one(listings: list[Listing]) -> list[Listing]:

@@ -2,7 +2,7 @@
 
 import hmac
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from uuid import UUID
 
 from eventsourcing.persistence import IntegrityError
@@ -11,14 +11,18 @@ from cardspeak.domain import games
 from cardspeak.domain.facts import UnsupportedHand
 from cardspeak.domain.poker.facts import CutOff
 from cardspeak.formats.records import Record, Unreadable
-from cardspeak.projections.across.versions import contradict
 from cardspeak.projections.ruling import Verdict
 from cardspeak.services.store.aggregate import HandAggregate, Origin
-from cardspeak.services.store.application import Entry, HandHistory
-from cardspeak.services.store.catalogue import Listing, lineage_of, listing_of
+from cardspeak.services.store.application import Entry, HandHistory, Overtaken
+from cardspeak.services.store.catalogue import (
+    MAX_VERSIONS_COMPARED,
+    Listing,
+    lineage_of,
+    listing_of,
+)
+from cardspeak.services.store.versions import beside
 
 BATCH_HANDS, BATCH_CHARS = 250, 1 << 20
-MAX_VERSIONS_COMPARED = 20
 _LAST_IN_ITS_FILE = CutOff(certain=False)  # It is the same hand once the file has grown.
 
 
@@ -87,6 +91,8 @@ class Importer:
                 if hands:
                     self._history.save(*(hand for hand, _ in hands), entries=[e for _, e in hands])
                 break
+            except Overtaken:
+                known = self._history.catalogue.stored(list(batch))
             except IntegrityError:  # Another import stored some of them first.
                 before, known = known, self._history.catalogue.stored(list(batch))
                 if known == before:
@@ -101,15 +107,14 @@ class Importer:
         hand = HandAggregate.start(UUID(hand_id), opening, origin)
         for fact in facts:
             hand.observe(fact)
-        listing = listing_of(hand_id, name, source, hand.close())
-        lineage = lineage_of(record.opening)
+        listing = listing_of(hand_id, hand.hand.opening, origin, hand.close())
+        lineage, earlier = lineage_of(record.opening), []
         if lineage and (
-            earlier := self._history.catalogue.by_lineage(lineage, MAX_VERSIONS_COMPARED)
+            found := self._history.catalogue.by_lineage(lineage, MAX_VERSIONS_COMPARED)
         ):
-            others = (self._history.load(version.id).hand.facts for version in earlier)
-            conflict = any(contradict(other, hand.hand.facts) for other in others)
-            listing = replace(listing, version_of=earlier[0].id, conflict=conflict)
-        return hand, Entry(listing, lineage, games.pinned_rules(opening))
+            earlier = [version.id for version in found]
+            listing = beside(self._history, earlier, listing, hand.hand.facts)
+        return hand, Entry(listing, lineage, games.pinned_rules(opening), earlier)
 
     def _count(self, stored: Sequence[Listing]) -> None:
         counts = self.counts

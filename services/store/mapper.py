@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from cardspeak.domain.cards import UNKNOWN
 from cardspeak.domain.facts import Fact
 from cardspeak.domain.poker.facts import Exposed, HoleCards, Unread
-from cardspeak.domain.thirteen.facts import Arranged, Dealt
+from cardspeak.domain.thirteen.facts import Arranged, Dealt, Declared
 from cardspeak.services.store import disputes
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent, Live, Origin, Request
 from cardspeak.services.store.codec import TOPICS, Codec
@@ -71,6 +71,9 @@ class HandMapper(Mapper[UUID]):
         """The topic, the public event, and what is to be sealed."""
         if isinstance(happened, HandAggregate.Recorded):
             fact, public = happened.fact, face_down(happened.fact)
+            if isinstance(fact, Declared):  # It has no face-down form.
+                whole = pb.Sealed(fact=self.codec.encode(fact))
+                return TOPICS[Declared], pb.Event(fact=pb.Fact()), whole
             secret = None if public is fact else pb.Sealed(fact=self.codec.encode(fact))
             return TOPICS[type(fact)], pb.Event(fact=self.codec.encode(public)), secret
         if isinstance(happened, HandAggregate.Started):
@@ -84,7 +87,11 @@ class HandMapper(Mapper[UUID]):
             return TOPICS[type(happened.opening)], event, pb.Sealed(text=origin.text)
         if isinstance(happened, HandAggregate.Receipted):
             receipt = disputes.receipt_out(happened.receipt)
-            return receipt.DESCRIPTOR.full_name, pb.Event(receipt=receipt), None
+            return (
+                receipt.DESCRIPTOR.full_name,
+                pb.Event(receipt=pb.Receipt()),
+                pb.Sealed(ruling=receipt),
+            )
         if isinstance(happened, HandAggregate.Disputed):
             opened = disputes.opened_out(happened.opened)
             secret = pb.Sealed(text=opened.claim, ruling=opened.ruling)
@@ -100,7 +107,7 @@ class HandMapper(Mapper[UUID]):
         """The event's class, and then its own fields."""
         body = event.WhichOneof("body")
         if body == "receipt":
-            return HandAggregate.Receipted, disputes.receipt_back(event.receipt)
+            return HandAggregate.Receipted, disputes.receipt_back(sealed.ruling)
         if body == "dispute_opened":
             return HandAggregate.Disputed, disputes.opened_back(event.dispute_opened, sealed)
         if body == "dispute_closed":

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from eventsourcing.sqlite import SQLiteCursor, SQLiteDatastore
 
+from cardspeak.services.store.aggregate import HandEvent
+
 SCHEMA = (
     """CREATE TABLE requests (
         key BLOB PRIMARY KEY, digest BLOB NOT NULL, hand_id TEXT NOT NULL,
@@ -18,6 +20,14 @@ class Served(NamedTuple):
     hand_id: str
     first: int
     last: int
+
+
+def served_by(events: Sequence[HandEvent]) -> list[Served]:
+    return [
+        Served(mark.key, mark.digest, event.originator_id.hex, mark.first, event.originator_version)
+        for event in events
+        if (mark := event.request) is not None
+    ]
 
 
 def add(cursor: SQLiteCursor, served: Sequence[Served]) -> None:

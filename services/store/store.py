@@ -1,6 +1,7 @@
 """A store of hands: the jobs that the commands and the Python API share."""
 
 import os
+import pathlib
 import re
 from collections.abc import Callable, Iterator
 from typing import Self
@@ -12,11 +13,18 @@ from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.poker.redeal import check_redeal
 from cardspeak.formats.detect import read_paths
 from cardspeak.formats.display.replay import Redeal, Retelling, retell
+from cardspeak.formats.fields import as_word
 from cardspeak.formats.records import CardspeakError, quote
 from cardspeak.formats.report import Report, report_unreadable
 from cardspeak.formats.sources import Progress, printable
 from cardspeak.formats.wording import ENGLISH
+from cardspeak.projections.receipt import Receipt, receipt_for
+from cardspeak.projections.replay import rule_on
 from cardspeak.services.auditing import Path, Rules, chosen_language, chosen_rules
+from cardspeak.services.evidence import checkpoints, documents, inspection
+from cardspeak.services.evidence.inspection import Verified
+from cardspeak.services.evidence.keys import key_path, trusted_fingerprint
+from cardspeak.services.evidence.notary import Notary
 from cardspeak.services.store import database, exports
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.application import HandHistory
@@ -25,7 +33,7 @@ from cardspeak.services.store.errors import plain_errors, store_error
 from cardspeak.services.store.filters import checked_filter
 from cardspeak.services.store.importer import Imported, Importer
 from cardspeak.services.tokens import Tokens
-from cardspeak.services.views import Reader, Role, visible_facts
+from cardspeak.services.views import Reader, Role, View, visible_facts
 
 _CANDIDATES_SHOWN = 10
 _ID = re.compile(r"[0-9a-f]{8,32}")
@@ -39,6 +47,7 @@ class Store:
         with plain_errors(self.path):
             self._history = HandHistory(database.prepare(self.path, write=write))
         self.tokens = Tokens(self._history.datastore)
+        self.notary = Notary(self._history.uri, key_path(self.path))
 
     def __enter__(self) -> Self:
         return self
@@ -64,9 +73,11 @@ class Store:
         records = read_paths([os.fspath(path) for path in paths], progress)
         with plain_errors(self.path):
             importer = Importer(self._history, chosen_rules(rules))
-            return importer.run(
+            counts = importer.run(
                 records, lambda bad: on_unreadable(report_unreadable(bad, language))
             )
+            self.notary.checkpoint()
+        return counts
 
     def hands(
         self,
@@ -146,6 +157,46 @@ class Store:
             conflict=listing.conflict,
             cards_from=cards_from,
         )
+
+    def checkpoint(self) -> str:
+        """The log's signed head, as JSON for someone else to keep."""
+        with plain_errors(self.path):
+            return documents.write(self.notary.checkpoint())
+
+    def evidence(self, hand: str, *, reader: str = "public", player: str | None = None) -> str:
+        """An ended hand with its proofs, as JSON. Naming a player makes them the reader."""
+        from cardspeak.services.evidence.exhibit import reader_of, write_evidence
+
+        is_auditor = as_word(reader, "reader", ("public", "auditor")) == "auditor"
+        with plain_errors(self.path):
+            events = self._history.events_of(self.find(hand).id)
+            view = View(events, Reader(Role.AUDITOR))
+            if player is not None or not is_auditor:
+                view = View(events, reader_of(view.opening, player))
+            return write_evidence(self.notary, view)
+
+    def verify(self, *, against: Path | None = None, key: Path | None = None) -> Verified:
+        """Raises `Unproven` at the first bad place."""
+        kept = None if against is None else checkpoints.kept_in(os.fspath(against))
+        trusted = None if key is None else trusted_fingerprint(os.fspath(key))
+        with plain_errors(self.path):
+            return inspection.verify_store(self._history, kept, trusted)
+
+    def changed_rulings(self) -> Iterator[tuple[Listing, Receipt, Receipt]]:
+        """Each hand that replays to another result than its receipt: with that, and today's."""
+        for listing in self.hands():
+            stored = self._load(listing)
+            if stored.receipt and (today := receipt_for(rule_on(stored.hand))) != stored.receipt:
+                yield listing, stored.receipt, today
+
+    def rebuild(self) -> Verified:
+        """Drops every derived table, and makes it again from the log."""
+        with plain_errors(self.path):
+            return inspection.rebuild(self._history)
+
+    def back_up(self, target: Path) -> None:
+        with plain_errors(os.fspath(target)):
+            database.back_up(self._history.uri, pathlib.Path(target))
 
     def _redeal(self, listing: Listing, stored: HandAggregate) -> Redeal | None:
         number = stored.hand.opening.details.redeal_of

@@ -257,6 +257,23 @@ class Client:
             finally:
                 stream.cancel()
 
+    # Proofs
+
+    def checkpoint(self) -> pb.GetCheckpointResponse:
+        return self._call(self.stub.GetCheckpoint, pb.GetCheckpointRequest())
+
+    def inclusion_proof(self, position: int, size: int) -> pb.GetInclusionProofResponse:
+        request = pb.GetInclusionProofRequest(position=position, size=size)
+        return self._call(self.stub.GetInclusionProof, request)
+
+    def consistency_proof(self, old_size: int, size: int) -> Sequence[bytes]:
+        request = pb.GetConsistencyProofRequest(old_size=old_size, size=size)
+        return self._call(self.stub.GetConsistencyProof, request).path
+
+    def evidence(self, hand_id: str, *, player: str = "", public: bool = False) -> str:
+        request = pb.GetEvidenceRequest(hand_id=hand_id, player=player, public=public)
+        return self._call(self.stub.GetEvidence, request).json
+
     def _import(self, request: pb.ImportHandsRequest, **options: Any) -> pb.ImportHandsResponse:
         (response,) = self.stub.ImportHands(iter([request]), **options)
         return response

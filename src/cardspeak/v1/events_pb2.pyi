@@ -418,6 +418,7 @@ class Receipt(_message.Message):
     STATUS_FIELD_NUMBER: _builtins.int
     NET_FIELD_NUMBER: _builtins.int
     FINDINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     edition: _builtins.int
     """The edition of the rules engine."""
     release: _builtins.str
@@ -434,6 +435,10 @@ class Receipt(_message.Message):
     def findings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Each violation and ruling, as "RULE" or "RULE SEAT"."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The rules that made a note. They are no part of the result."""
+
     def __init__(
         self,
         *,
@@ -443,10 +448,11 @@ class Receipt(_message.Message):
         status: _builtins.str = ...,
         net: _abc.Iterable[_builtins.str] | None = ...,
         findings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["edition", b"edition", "findings", b"findings", "net", b"net", "release", b"release", "status", b"status", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edition", b"edition", "findings", b"findings", "net", b"net", "notes", b"notes", "release", b"release", "status", b"status", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -627,11 +633,11 @@ class Event(_message.Message):
     """SHA-256 of the bytes of this event's `Sealed`, if it has one."""
     @_builtins.property
     def fact(self) -> Global___Fact:
-        """A fact, with its hidden cards replaced by "??"."""
+        """A fact, with its hidden cards replaced by "??". It is empty for a declared natural."""
 
     @_builtins.property
     def receipt(self) -> Global___Receipt:
-        """The receipt, after the last fact."""
+        """The receipt, after the last fact. Hidden cards may decide it, so this is empty and it is sealed."""
 
     @_builtins.property
     def dispute_opened(self) -> Global___DisputeOpened:
@@ -696,7 +702,7 @@ class Sealed(_message.Message):
 
     @_builtins.property
     def ruling(self) -> Global___Receipt:
-        """The ruling attached to a dispute."""
+        """The receipt, or the ruling attached to a dispute."""
 
     def __init__(
         self,
@@ -722,19 +728,23 @@ class Stored(_message.Message):
 
     EVENT_FIELD_NUMBER: _builtins.int
     SEALED_FIELD_NUMBER: _builtins.int
+    HASH_FIELD_NUMBER: _builtins.int
     event: _builtins.bytes
     """An `Event`."""
     sealed: _builtins.bytes
     """A `Sealed`, or empty."""
+    hash: _builtins.bytes
+    """The hash that links the event to the one before it in its hand. See docs/proofs.md."""
     def __init__(
         self,
         *,
         event: _builtins.bytes = ...,
         sealed: _builtins.bytes = ...,
+        hash: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "sealed", b"sealed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "hash", b"hash", "sealed", b"sealed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

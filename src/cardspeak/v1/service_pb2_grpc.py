@@ -91,6 +91,26 @@ class HandServiceStub:
                 request_serializer=cardspeak_dot_v1_dot_service__pb2.SubscribeRequest.SerializeToString,
                 response_deserializer=cardspeak_dot_v1_dot_service__pb2.SubscribeResponse.FromString,
                 _registered_method=True)
+        self.GetCheckpoint = channel.unary_unary(
+                '/cardspeak.v1.HandService/GetCheckpoint',
+                request_serializer=cardspeak_dot_v1_dot_service__pb2.GetCheckpointRequest.SerializeToString,
+                response_deserializer=cardspeak_dot_v1_dot_service__pb2.GetCheckpointResponse.FromString,
+                _registered_method=True)
+        self.GetInclusionProof = channel.unary_unary(
+                '/cardspeak.v1.HandService/GetInclusionProof',
+                request_serializer=cardspeak_dot_v1_dot_service__pb2.GetInclusionProofRequest.SerializeToString,
+                response_deserializer=cardspeak_dot_v1_dot_service__pb2.GetInclusionProofResponse.FromString,
+                _registered_method=True)
+        self.GetConsistencyProof = channel.unary_unary(
+                '/cardspeak.v1.HandService/GetConsistencyProof',
+                request_serializer=cardspeak_dot_v1_dot_service__pb2.GetConsistencyProofRequest.SerializeToString,
+                response_deserializer=cardspeak_dot_v1_dot_service__pb2.GetConsistencyProofResponse.FromString,
+                _registered_method=True)
+        self.GetEvidence = channel.unary_unary(
+                '/cardspeak.v1.HandService/GetEvidence',
+                request_serializer=cardspeak_dot_v1_dot_service__pb2.GetEvidenceRequest.SerializeToString,
+                response_deserializer=cardspeak_dot_v1_dot_service__pb2.GetEvidenceResponse.FromString,
+                _registered_method=True)
 
 
 class HandServiceServicer:
@@ -175,6 +195,34 @@ class HandServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetCheckpoint(self, request, context):
+        """The log's signed head. A new one is signed if the log has grown.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetInclusionProof(self, request, context):
+        """The proof that an event is in the log (RFC 9162, 2.1.3).
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetConsistencyProof(self, request, context):
+        """The proof that the log still begins as it did (RFC 9162, 2.1.4).
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetEvidence(self, request, context):
+        """An ended hand with its proofs, as far as the caller may see it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_HandServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -232,6 +280,26 @@ def add_HandServiceServicer_to_server(servicer, server):
                     servicer.Subscribe,
                     request_deserializer=cardspeak_dot_v1_dot_service__pb2.SubscribeRequest.FromString,
                     response_serializer=cardspeak_dot_v1_dot_service__pb2.SubscribeResponse.SerializeToString,
+            ),
+            'GetCheckpoint': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetCheckpoint,
+                    request_deserializer=cardspeak_dot_v1_dot_service__pb2.GetCheckpointRequest.FromString,
+                    response_serializer=cardspeak_dot_v1_dot_service__pb2.GetCheckpointResponse.SerializeToString,
+            ),
+            'GetInclusionProof': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetInclusionProof,
+                    request_deserializer=cardspeak_dot_v1_dot_service__pb2.GetInclusionProofRequest.FromString,
+                    response_serializer=cardspeak_dot_v1_dot_service__pb2.GetInclusionProofResponse.SerializeToString,
+            ),
+            'GetConsistencyProof': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetConsistencyProof,
+                    request_deserializer=cardspeak_dot_v1_dot_service__pb2.GetConsistencyProofRequest.FromString,
+                    response_serializer=cardspeak_dot_v1_dot_service__pb2.GetConsistencyProofResponse.SerializeToString,
+            ),
+            'GetEvidence': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetEvidence,
+                    request_deserializer=cardspeak_dot_v1_dot_service__pb2.GetEvidenceRequest.FromString,
+                    response_serializer=cardspeak_dot_v1_dot_service__pb2.GetEvidenceResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -533,6 +601,114 @@ class HandService:
             '/cardspeak.v1.HandService/Subscribe',
             cardspeak_dot_v1_dot_service__pb2.SubscribeRequest.SerializeToString,
             cardspeak_dot_v1_dot_service__pb2.SubscribeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetCheckpoint(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardspeak.v1.HandService/GetCheckpoint',
+            cardspeak_dot_v1_dot_service__pb2.GetCheckpointRequest.SerializeToString,
+            cardspeak_dot_v1_dot_service__pb2.GetCheckpointResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetInclusionProof(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardspeak.v1.HandService/GetInclusionProof',
+            cardspeak_dot_v1_dot_service__pb2.GetInclusionProofRequest.SerializeToString,
+            cardspeak_dot_v1_dot_service__pb2.GetInclusionProofResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetConsistencyProof(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardspeak.v1.HandService/GetConsistencyProof',
+            cardspeak_dot_v1_dot_service__pb2.GetConsistencyProofRequest.SerializeToString,
+            cardspeak_dot_v1_dot_service__pb2.GetConsistencyProofResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEvidence(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardspeak.v1.HandService/GetEvidence',
+            cardspeak_dot_v1_dot_service__pb2.GetEvidenceRequest.SerializeToString,
+            cardspeak_dot_v1_dot_service__pb2.GetEvidenceResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -44,6 +44,14 @@ class HandServiceStub:
     """The stored hands, a page at a time."""
     Subscribe: _grpc.UnaryStreamMultiCallable[_service_pb2.SubscribeRequest, _service_pb2.SubscribeResponse]
     """The log from a position on, and then each event as it is stored."""
+    GetCheckpoint: _grpc.UnaryUnaryMultiCallable[_service_pb2.GetCheckpointRequest, _service_pb2.GetCheckpointResponse]
+    """The log's signed head. A new one is signed if the log has grown."""
+    GetInclusionProof: _grpc.UnaryUnaryMultiCallable[_service_pb2.GetInclusionProofRequest, _service_pb2.GetInclusionProofResponse]
+    """The proof that an event is in the log (RFC 9162, 2.1.3)."""
+    GetConsistencyProof: _grpc.UnaryUnaryMultiCallable[_service_pb2.GetConsistencyProofRequest, _service_pb2.GetConsistencyProofResponse]
+    """The proof that the log still begins as it did (RFC 9162, 2.1.4)."""
+    GetEvidence: _grpc.UnaryUnaryMultiCallable[_service_pb2.GetEvidenceRequest, _service_pb2.GetEvidenceResponse]
+    """An ended hand with its proofs, as far as the caller may see it."""
 
 class HandServiceServicer(metaclass=_abc_1.ABCMeta):
     """Records hands as they are played, and answers for any hand at any point.
@@ -137,5 +145,37 @@ class HandServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_service_pb2.SubscribeResponse]:
         """The log from a position on, and then each event as it is stored."""
+
+    @_abc_1.abstractmethod
+    def GetCheckpoint(
+        self,
+        request: _service_pb2.GetCheckpointRequest,
+        context: _grpc.ServicerContext,
+    ) -> _service_pb2.GetCheckpointResponse:
+        """The log's signed head. A new one is signed if the log has grown."""
+
+    @_abc_1.abstractmethod
+    def GetInclusionProof(
+        self,
+        request: _service_pb2.GetInclusionProofRequest,
+        context: _grpc.ServicerContext,
+    ) -> _service_pb2.GetInclusionProofResponse:
+        """The proof that an event is in the log (RFC 9162, 2.1.3)."""
+
+    @_abc_1.abstractmethod
+    def GetConsistencyProof(
+        self,
+        request: _service_pb2.GetConsistencyProofRequest,
+        context: _grpc.ServicerContext,
+    ) -> _service_pb2.GetConsistencyProofResponse:
+        """The proof that the log still begins as it did (RFC 9162, 2.1.4)."""
+
+    @_abc_1.abstractmethod
+    def GetEvidence(
+        self,
+        request: _service_pb2.GetEvidenceRequest,
+        context: _grpc.ServicerContext,
+    ) -> _service_pb2.GetEvidenceResponse:
+        """An ended hand with its proofs, as far as the caller may see it."""
 
 def add_HandServiceServicer_to_server(servicer: HandServiceServicer, server: _grpc.Server) -> None: ...

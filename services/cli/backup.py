@@ -1,0 +1,17 @@
+"""`cardspeak backup`."""
+
+from argparse import Namespace
+
+from cardspeak.domain.phrases import say
+from cardspeak.formats.display.layout import inert
+from cardspeak.formats.wording import word
+from cardspeak.services.cli.terminal import OK, show
+from cardspeak.services.store.store import Store
+
+
+def run(options: Namespace) -> int:
+    with Store(options.store) as store:
+        store.back_up(options.out)
+    says = say("evidence.backed-up", path=options.out, key=str(store.notary.key_path))
+    show([inert(word(says, options.lang))])
+    return OK

@@ -1,0 +1,22 @@
+"""`cardspeak key`."""
+
+from argparse import Namespace
+
+from cardspeak.domain.phrases import say
+from cardspeak.formats.report import to_json
+from cardspeak.formats.wording import word
+from cardspeak.services.cli.proofs import opened
+from cardspeak.services.cli.terminal import OK, show, warn
+from cardspeak.services.evidence.keys import as_pem, fingerprint
+from cardspeak.services.store.errors import plain_errors
+
+
+def run(options: Namespace) -> int:
+    with opened(options) as store, plain_errors(store.path):
+        key = (store.notary.rotate() if options.rotate else store.notary.checkpoint(0)).key
+    if options.json:
+        show([to_json({"key": key, "fingerprint": fingerprint(key)})])
+    else:
+        show(as_pem(key).splitlines())
+        warn(word(say("evidence.key", fingerprint=fingerprint(key)), options.lang))
+    return OK

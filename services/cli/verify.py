@@ -1,0 +1,108 @@
+"""`cardspeak verify`, of a store or of an evidence file."""
+
+import os
+from argparse import Namespace
+from collections.abc import Sequence
+from typing import Any
+
+from cardspeak.domain.phrases import Phrase, say
+from cardspeak.formats.display.audit import hand_lines
+from cardspeak.formats.display.layout import Page, signed
+from cardspeak.formats.report import to_json
+from cardspeak.formats.wording import word
+from cardspeak.projections.receipt import Receipt
+from cardspeak.services.cli.terminal import FAULTY, OK, show
+from cardspeak.services.evidence import documents
+from cardspeak.services.evidence.checkpoints import Checkpoint
+from cardspeak.services.evidence.errors import Unproven, cannot
+from cardspeak.services.evidence.keys import fingerprint, trusted_fingerprint
+from cardspeak.services.store.errors import StoreError
+from cardspeak.services.store.store import Store
+
+
+def run(options: Namespace) -> int:
+    store = options.store or os.environ.get("CARDSPEAK_STORE")
+    if (options.store or options.against or options.rulings) if options.file else not store:
+        raise cannot("file-or-store")
+    page = Page(options.lang)
+    try:
+        found = _file(options, page) if options.file else _store(store or "", options, page)
+    except (Unproven, StoreError) as error:
+        if isinstance(error, StoreError) and error.says.key != "store.damaged":
+            raise
+        page.say("evidence.failed", cause=error.says)
+        found = {"verified": False, "cause": word(error.says, options.lang)}
+        found |= {name: getattr(error, name, None) for name in ("position", "hand")}
+    show([to_json(found)] if options.json else page.lines)
+    return OK if found["verified"] and not found.get("changed_rulings") else FAULTY
+
+
+def _store(path: str, options: Namespace, page: Page) -> dict[str, Any]:
+    with Store(path) as store:
+        sound = store.verify(against=options.against, key=options.key)
+        changed = list(store.changed_rulings()) if options.rulings else []
+    page.say("evidence.log-sound", events=f"{sound.events:,}", hands=f"{sound.hands:,}")
+    found: dict[str, Any] = {"verified": True, "events": sound.events, "hands": sound.hands}
+    if options.against:
+        page.say("evidence.extends", path=options.against)
+    cautions = sound.cautions if options.against else [*sound.cautions, say("evidence.alone")]
+    found |= _signer(page, sound.checkpoint, sound.signer_confirmed, cautions)
+    if options.rulings:
+        page.say("evidence.rulings", count=len(changed))
+        for listing, then, today in changed:
+            before, now = _brief(then), _brief(today)
+            page.say("evidence.changed", hand=listing.hand, id=listing.id, then=before, today=now)
+        found["changed_rulings"] = [
+            {"id": listing.id, "hand": listing.hand, "receipt": then, "replay": today}
+            for listing, then, today in changed
+        ]
+    return found
+
+
+def _file(options: Namespace, page: Page) -> dict[str, Any]:
+    from cardspeak.services.evidence.exhibit import verify_evidence
+
+    trusted = options.key and trusted_fingerprint(options.key)
+    proven = verify_evidence(documents.read_file(options.file), trusted)
+    reading, cautions = proven.reading, []
+    if reading.hidden:
+        cautions.append(say("evidence.hidden", count=reading.hidden))
+    if reading.receipt is not None and reading.differs_from_receipt:
+        cautions.append(say("evidence.other-receipt", then=_brief(reading.receipt)))
+    page.say("evidence.hand-sound", id=proven.hand, events=proven.events)
+    found = {"verified": True, "hand": proven.hand, "events": proven.events}
+    found |= _signer(page, proven.checkpoint, proven.signer_confirmed, cautions)
+    report = reading.report(options.lang)
+    page.add()
+    page.lines += hand_lines(report, options.lang)
+    if report.net is not None:
+        page.say("evidence.net", net=[f"{name} {signed(net)}" for name, net in report.net.items()])
+    return found | {"ruling": reading.result}
+
+
+def _signer(
+    page: Page, checkpoint: Checkpoint | None, confirmed: bool, cautions: Sequence[Phrase]
+) -> dict[str, Any]:
+    signer = checkpoint and fingerprint(checkpoint.key)
+    if checkpoint is not None:
+        size = f"{checkpoint.size:,}"
+        page.say("evidence.checkpoint", number=checkpoint.number, size=size, time=checkpoint.time)
+        page.say(f"evidence.{'confirmed' if confirmed else 'unconfirmed'}", signer=signer or "")
+    for caution in cautions:
+        page.say(caution.key, 0, **caution.values)
+    return {
+        "checkpoint": checkpoint,
+        "signer": signer,
+        "signer_confirmed": confirmed,
+        "cautions": [page.text(caution.key, **caution.values) for caution in cautions],
+    }
+
+
+def _brief(receipt: Receipt) -> Phrase:
+    return say(
+        "evidence.result",
+        verdict=receipt.verdict,
+        net=" ".join(receipt.net) or "?",
+        findings=", ".join(receipt.findings) or "-",
+        release=receipt.release,
+    )

@@ -1,0 +1,1 @@
+"""Proof that the log was not changed, after Certificate Transparency (RFC 9162)."""

@@ -1,0 +1,54 @@
+"""Checkpoints and evidence as JSON. Either may come from a stranger, so each is read strictly."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from cardspeak.formats.limits import MIB
+from cardspeak.formats.records import quote
+from cardspeak.formats.report import to_json
+from cardspeak.services.evidence.errors import cannot, unproven
+
+Document = TypeVar("Document")
+
+MAX_BYTES = 16 * MIB
+
+Hex = Annotated[str, msgspec.Meta(pattern=r"\A(?:[0-9a-f]{2})*+\Z")]
+Hex16 = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
+Hex32 = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+Hex64 = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{128}\Z")]
+Count = Annotated[int, msgspec.Meta(ge=0, lt=1 << 62)]
+
+
+def read_file(path: str) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise cannot("unreadable", path=path, cause=error.strerror or "") from None
+    if len(data) > MAX_BYTES:
+        raise unproven("too-large", limit=MAX_BYTES // MIB)
+    return data
+
+
+def parse(data: bytes | str, kind: type[Document]) -> Document:
+    try:
+        return msgspec.convert(json.loads(data, object_pairs_hook=_no_key_twice), kind)
+    except (ValueError, TypeError, RecursionError, msgspec.ValidationError) as error:
+        raise unproven("damaged", cause=str(error)[:200]) from None
+
+
+def write(document: object) -> str:
+    return msgspec.json.format(to_json(document), indent=1) + "\n"
+
+
+def _no_key_twice(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A person would read the first of two, and a program the last."""
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise ValueError(f"{quote(key)} is given twice")
+        fields[key] = value
+    return fields

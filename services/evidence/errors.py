@@ -1,0 +1,23 @@
+"""A proof that fails, as against a check that could not be made."""
+
+from cardspeak.domain.phrases import Value, say
+from cardspeak.formats.records import CardspeakError
+
+
+class Unproven(CardspeakError):
+    """What was checked is not what was signed. `position` is the first bad place in a log."""
+
+    position: int | None = None
+    hand: str | None = None
+
+    def at(self, position: int, hand: str | None = None) -> "Unproven":
+        self.position, self.hand = position, hand
+        return self
+
+
+def unproven(key: str, /, **values: Value) -> Unproven:
+    return Unproven(say(f"unproven.{key}", **values))
+
+
+def cannot(key: str, /, **values: Value) -> CardspeakError:
+    return CardspeakError(say(f"evidence.{key}", **values))

@@ -1,0 +1,155 @@
+"""An evidence file: one hand's stored bytes with their proof, and what they say in plain JSON.
+
+The plain parts are derived from the bytes by one function, for the writer and the verifier alike.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from cardspeak.domain.facts import MAX_EVENTS, CannotApply, Opening
+from cardspeak.formats.records import CardspeakError, quote
+from cardspeak.services.evidence import documents
+from cardspeak.services.evidence.checkpoints import Checkpoint
+from cardspeak.services.evidence.documents import Count, Hex, Hex16, Hex32
+from cardspeak.services.evidence.errors import cannot, unproven
+from cardspeak.services.evidence.merkle import leaf_hash, proves_inclusion
+from cardspeak.services.evidence.notary import Notary
+from cardspeak.services.evidence.reading import Reading, read_hand
+from cardspeak.services.store import links
+from cardspeak.services.store.log import Log
+from cardspeak.services.views import Reader, Role, View
+from cardspeak.v1 import events_pb2 as pb
+
+MAX_RULES_CHARS = 1 << 16
+
+
+class Entry(Struct, frozen=True, forbid_unknown_fields=True):
+    topic: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9.]{1,99}\Z")]
+    says: Any
+    event: Hex
+    sealed: Hex | None  # None if there is none, or if it is not for this reader.
+
+
+class Proof(Struct, frozen=True, forbid_unknown_fields=True):
+    """For the hand's last event, whose hash takes in all the others."""
+
+    position: Count
+    path: Annotated[tuple[Hex32, ...], Meta(max_length=64)]
+
+
+class Exhibit(Struct, frozen=True, forbid_unknown_fields=True):
+    format: Literal["cardspeak evidence 1"]
+    hand: Hex16
+    ruling: Any
+    rules: Annotated[str, Meta(max_length=MAX_RULES_CHARS)] | None
+    events: Annotated[tuple[Entry, ...], Meta(min_length=1, max_length=2 * MAX_EVENTS)]
+    proof: Proof
+    checkpoint: Checkpoint
+
+
+@dataclass(frozen=True, slots=True)
+class Proven:
+    hand: str
+    events: int
+    reading: Reading
+    checkpoint: Checkpoint
+    signer_confirmed: bool
+
+
+def reader_of(opening: Opening, player: str | None) -> Reader:
+    """One of the hand's players, or else the public."""
+    if player is None:
+        return Reader(Role.ANALYST)
+    if player not in opening.players:
+        raise cannot("not-seated", player=quote(player), players=[*opening.players])
+    return Reader(Role.PLAYER, player, opening.details.site)
+
+
+def write_evidence(notary: Notary, view: View) -> str:
+    if not view.ended:
+        raise cannot("hand-live", hand=view.id)
+    with Log.open(notary.uri) as log:
+        rows = log.rows_of(view.id)[: view.version + 1]
+        parts = [pb.Stored.FromString(row.state) for row in rows]
+        opening = pb.Event.FromString(parts[0].event).fact
+        rules = log.rules(opening.poker_started.rules or opening.thirteen_started.rules)
+    opened = view.unsealed()
+    entries = tuple(
+        Entry(row.topic, None, part.event.hex(), (part.sealed.hex() or None) if is_open else None)
+        for row, part, is_open in zip(rows, parts, opened, strict=True)
+    )
+    position = rows[-1].position
+    checkpoint = notary.checkpoint(position)
+    path = tuple(each.hex() for each in notary.inclusion(position, checkpoint.size)[1])
+    bare = Exhibit(
+        "cardspeak evidence 1", view.id, None, rules, entries, Proof(position, path), checkpoint
+    )
+    reading = _proven_reading(bare)  # So a changed store gives no evidence.
+    told = (replace(each, says=says) for each, says in zip(entries, reading.events, strict=True))
+    return documents.write(replace(bare, ruling=reading.result, events=tuple(told)))
+
+
+def verify_evidence(data: bytes | str, trusted: str | None = None) -> Proven:
+    exhibit = documents.parse(data, Exhibit)
+    exhibit.checkpoint.check()
+    if trusted is not None:
+        exhibit.checkpoint.check_signer(trusted)
+    reading = _proven_reading(exhibit)
+    for index, (entry, says) in enumerate(zip(exhibit.events, reading.events, strict=True)):
+        if _spelled(entry.says) != _spelled(says):
+            raise unproven("says", event=index)
+    if _spelled(exhibit.ruling) != _spelled(reading.result):
+        raise unproven("ruling")
+    return Proven(exhibit.hand, len(exhibit.events), reading, exhibit.checkpoint, bool(trusted))
+
+
+def _proven_reading(exhibit: Exhibit) -> Reading:
+    head, hand = links.BEFORE_THE_FIRST, bytes.fromhex(exhibit.hand)
+    for index, entry in enumerate(exhibit.events):
+        head = links.link(head, hand, index, entry.topic, bytes.fromhex(entry.event))
+    proof, checkpoint = exhibit.proof, exhibit.checkpoint
+    path, root = [bytes.fromhex(each) for each in proof.path], bytes.fromhex(checkpoint.root)
+    if not proves_inclusion(leaf_hash(head), proof.position - 1, checkpoint.size, path, root):
+        raise unproven("not-included")
+    # Anyone can sign, so proven bytes are still a stranger's.
+    try:
+        events = [_opened(index, entry) for index, entry in enumerate(exhibit.events)]
+        _check_rules(exhibit.rules, events)
+        return read_hand(exhibit.hand, events, exhibit.rules)
+    except (CardspeakError, CannotApply) as error:
+        if error.says.key.startswith("unproven."):
+            raise
+        raise unproven("damaged", cause=error.says) from None
+    except Exception as error:  # Events that no store would hold can break the rules anywhere.
+        raise unproven("not-a-hand") from error
+
+
+def _opened(index: int, entry: Entry) -> tuple[pb.Event, pb.Sealed | None]:
+    event = pb.Event.FromString(bytes.fromhex(entry.event))
+    if entry.sealed is None:
+        return event, None
+    sealed = bytes.fromhex(entry.sealed)
+    if sha256(sealed).digest() != event.seal:
+        raise unproven("sealed-part", event=index)
+    return event, pb.Sealed.FromString(sealed)
+
+
+def _check_rules(text: str | None, events: Sequence[tuple[pb.Event, object]]) -> None:
+    opening = events[0][0].fact
+    pinned = opening.poker_started.rules or opening.thirteen_started.rules
+    if pinned != ("" if text is None else sha256(text.encode()).hexdigest()):
+        raise unproven("rules", id=pinned[:64])
+
+
+def _spelled(value: object) -> str:
+    """Python's own comparison would take true for 1."""
+    try:
+        return json.dumps(value, sort_keys=True)
+    except RecursionError:
+        return ""

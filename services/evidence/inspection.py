@@ -1,0 +1,205 @@
+"""`verify --store`: one pass over the log, in one snapshot, taking nothing in it on trust."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from google.protobuf.message import DecodeError
+
+from cardspeak.domain.phrases import Phrase, say
+from cardspeak.services.evidence import checkpoints
+from cardspeak.services.evidence.checkpoints import Checkpoint
+from cardspeak.services.evidence.errors import Unproven, unproven
+from cardspeak.services.evidence.keys import fingerprint
+from cardspeak.services.evidence.merkle import Frontier
+from cardspeak.services.evidence.tree import KEPT_FROM_LEVEL, add_event, grow
+from cardspeak.services.store import database, indexing, links
+from cardspeak.services.store.application import HandHistory
+from cardspeak.services.store.errors import StoreError
+from cardspeak.services.store.log import Log, Row
+from cardspeak.v1 import events_pb2 as pb
+
+_ID = re.compile("[0-9a-f]{32}")
+
+
+@dataclass(slots=True)
+class Verified:
+    """What was found sound. `cautions` says what could not be vouched for."""
+
+    events: int = 0
+    hands: int = 0
+    checkpoint: Checkpoint | None = None
+    signer_confirmed: bool = False
+    cautions: list[Phrase] = field(default_factory=list)
+
+
+def verify_store(history: HandHistory, against: Checkpoint | None, trusted: str | None) -> Verified:
+    with Log.open(history.uri) as log:
+        log.db.execute("BEGIN")
+        try:
+            walk = _Walk(log, against)
+            walk.run()
+            _check_signer(walk.verified, trusted, against)
+            if walk.tree_is_stale():
+                raise unproven("index", table="tree")
+            if table := indexing.first_stale(log, history):
+                raise unproven("index", table=table)
+            # Hands are read through SQLite's own indexes, which the walk has not touched.
+            if (fault := log.db.execute("PRAGMA main.integrity_check(1)").fetchone()[0]) != "ok":
+                raise unproven("file", cause=fault)
+        except sqlite3.DatabaseError as error:
+            if re.search("locked|full|I/O|unable to open", str(error)):
+                raise  # The machine's trouble, and no sign of a change.
+            raise unproven("file", cause=str(error)) from None
+        except StoreError as error:
+            raise Unproven(error.says) from None
+        return walk.verified
+
+
+def rebuild(history: HandHistory) -> Verified:
+    """Only from a log that is sound, and all or nothing."""
+    with Log.open(history.uri) as log, log.writing():
+        log.db.execute("DROP TABLE IF EXISTS tree")
+        log.db.execute(database.TREE)
+        walk = _Walk(log, None)
+        walk.run()
+        for nodes in grow(log, Frontier(), walk.verified.events):
+            log.add_nodes(nodes)
+        indexing.rebuild(log, history)
+        return walk.verified
+
+
+def _check_signer(verified: Verified, trusted: str | None, against: Checkpoint | None) -> None:
+    """A lost key is no sign of a change, so a kept checkpoint can only confirm the signer."""
+    last = verified.checkpoint
+    if trusted is not None:
+        if last is None:
+            raise unproven("no-checkpoint", number=1)
+        last.check_signer(trusted)
+    verified.signer_confirmed = bool(trusted or (last and against and against.key in last.keys))
+
+
+class _Walk:
+    def __init__(self, log: Log, against: Checkpoint | None) -> None:
+        self._log, self._against = log, against
+        self._frontier, self.verified = Frontier(), Verified()
+        self._rules: set[str] = set()
+        self._last: Row | None = None
+        self._nodes_right = 0
+        self._wrong_node: tuple[int, int] | None = None  # The first and last position under it.
+        self._tree_has_a_gap = False
+
+    def run(self) -> None:
+        self._check_rules()
+        rows = self._log.rows()
+        for checkpoint, is_kept in self._checkpoints():
+            while self._frontier.size < checkpoint.size and (row := next(rows, None)):
+                self._take(row, signed=not is_kept)
+            self._compare(checkpoint, is_kept)
+        for row in rows:
+            self._take(row, signed=False)
+        verified = self.verified
+        verified.events = self._frontier.size
+        if unsigned := verified.events - (verified.checkpoint.size if verified.checkpoint else 0):
+            verified.cautions.append(say("evidence.unsigned-tail", count=unsigned))
+
+    def tree_is_stale(self) -> bool:
+        kept = self._log.one("SELECT count(*) FROM tree")
+        return self._tree_has_a_gap or kept != self._nodes_right
+
+    def _check_rules(self) -> None:
+        for rules_id, text in self._log.db.execute("SELECT id, content FROM house_rules"):
+            if not isinstance(text, str) or sha256(text.encode()).hexdigest() != rules_id:
+                raise unproven("rules", id=str(rules_id)[:64])
+            self._rules.add(rules_id)
+
+    def _checkpoints(self) -> Iterator[tuple[Checkpoint, bool]]:
+        """The store's own, and among them the one that was kept elsewhere."""
+        kept, count, log_id = self._against, 0, self._log.id
+        for count, (number, document) in enumerate(self._log.checkpoints(), 1):
+            checkpoint, before = checkpoints.read(document), self.verified.checkpoint
+            if not count == number == checkpoint.number:
+                raise unproven("no-checkpoint", number=count)
+            if checkpoint.log != log_id:
+                raise unproven("other-log", number=number)
+            if before and before.key not in checkpoint.keys:
+                old, new = fingerprint(before.key), fingerprint(checkpoint.key)
+                self.verified.cautions.append(say("evidence.unvouched", n=number, old=old, new=new))
+            if kept and kept.size < checkpoint.size:
+                yield kept, True
+                kept = None
+            yield checkpoint, False
+            self.verified.checkpoint = checkpoint
+        if self._log.checkpoints_made() != count:
+            raise unproven("no-checkpoint", number=count + 1)
+        if kept:
+            yield kept, True
+
+    def _compare(self, checkpoint: Checkpoint, is_kept: bool) -> None:
+        size, number = self._frontier.size, checkpoint.number
+        if (size, self._frontier.root().hex()) == (checkpoint.size, checkpoint.root):
+            return
+        if is_kept and checkpoint.log != self._log.id:
+            raise unproven("other-log", number=number)
+        if size < checkpoint.size and not self._wrong_node:
+            raise unproven("cut", size=size, number=number, signed=checkpoint.size).at(size + 1)
+        if is_kept:
+            raise unproven("rewritten", size=checkpoint.size, time=checkpoint.time)
+        before = self.verified.checkpoint
+        first, last = self._wrong_node or (1, size)
+        first = max(first, before.size + 1 if before else 1)
+        last = last if last >= first else size
+        raise unproven("root", number=number, first=first, last=last).at(first)
+
+    def _take(self, row: Row, *, signed: bool) -> None:
+        position = self._frontier.size + 1
+        if row.position != position:
+            raise unproven("missing", position=position).at(position)
+        if fault := self._fault(row):
+            hand, event, says = str(row.hand)[:32], str(row.version)[:20], say(f"unproven.{fault}")
+            error = unproven("event", position=position, hand=hand, event=event, fault=says)
+            raise error.at(position, hand)
+        self._last = row
+        for level, index, node in add_event(self._frontier, row.state[-links.HASH_BYTES :]):
+            kept = self._log.node(level, index)
+            self._nodes_right += kept == node
+            self._tree_has_a_gap |= signed and kept is None
+            if kept not in (None, node) and level == KEPT_FROM_LEVEL and not self._wrong_node:
+                self._wrong_node = (index << level) + 1, position
+
+    def _fault(self, row: Row) -> str | None:
+        _, hand, index, topic, state = row
+        kinds = type(hand), type(index), type(topic), type(state)
+        if kinds != (str, int, str, bytes) or not _ID.fullmatch(hand) or not 0 <= index < 1 << 32:
+            return "garbled"
+        try:
+            stored = pb.Stored.FromString(state)
+            event = pb.Event.FromString(stored.event)
+        except DecodeError:
+            return "garbled"
+        stored.DiscardUnknownFields()
+        if stored.SerializeToString() != state:
+            return "garbled"
+        if (previous := self._previous(row)) is None:
+            return "out-of-order"
+        if links.link(previous, bytes.fromhex(hand), index, topic, stored.event) != stored.hash:
+            return "link"
+        if event.seal != (stored.sealed and sha256(stored.sealed).digest()):
+            return "seal"
+        if not index:
+            self.verified.hands += 1
+            opening = event.fact.poker_started.rules or event.fact.thirteen_started.rules
+            if opening and opening not in self._rules:
+                return "no-rules"
+        return None
+
+    def _previous(self, row: Row) -> bytes | None:
+        if not row.version:
+            return links.BEFORE_THE_FIRST
+        before = self._last
+        if not before or before.hand != row.hand or before.version != row.version - 1:
+            before = self._log.row(row.hand, row.version - 1)
+        is_sound = before is not None and before.position < row.position
+        return before.state[-links.HASH_BYTES :] if before and is_sound else None

@@ -1,0 +1,84 @@
+"""Signs a store's log, and gives proofs against what it has signed."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from cardspeak.domain.phrases import Phrase, say
+from cardspeak.services.evidence import checkpoints, documents
+from cardspeak.services.evidence.checkpoints import Checkpoint
+from cardspeak.services.evidence.errors import cannot, unproven
+from cardspeak.services.evidence.keys import SigningKey, fingerprint
+from cardspeak.services.evidence.merkle import Frontier, Hash
+from cardspeak.services.evidence.tree import grow, tree_of
+from cardspeak.services.store.log import Log
+
+
+class Notary:
+    def __init__(self, uri: str, key: Path) -> None:
+        self.uri, self.key_path = uri, key
+        self.warn: Callable[[Phrase], object] = lambda _: None
+
+    def checkpoint(self, covering: int | None = None, *, anew: bool = False) -> Checkpoint:
+        """One that covers a position, or the whole log. The last one is used if it will do."""
+        with Log.open(self.uri) as log:
+            last, size = _last(log), log.size()
+            if last and size < last.size:
+                raise unproven("cut", size=size, number=last.number, signed=last.size)
+            if last and not anew and last.size >= (size if covering is None else covering):
+                return last
+            if "mode=ro" in self.uri:
+                raise cannot("read-only")
+            frontier = _signed_part(log, last)
+            for nodes in grow(log, frontier, size):  # Writers wait only for the insert.
+                with log.writing():
+                    log.add_nodes(nodes)
+            with log.writing():
+                return self._sign(log, frontier, anew=anew)
+
+    def inclusion(self, position: int, size: int) -> tuple[Hash, list[Hash]]:
+        """The hash of the event at a position, and its path to the root."""
+        with Log.open(self.uri) as log:
+            own = b"".join(log.hashes(position - 1, position))
+            return own, tree_of(log).inclusion(position - 1, size)
+
+    def consistency(self, old: int, size: int) -> list[Hash]:
+        with Log.open(self.uri) as log:
+            return tree_of(log).consistency(old, size)
+
+    def rotate(self) -> Checkpoint:
+        """The old key vouches for the new one, and is then gone."""
+        if "mode=ro" in self.uri:
+            raise cannot("read-only")
+        SigningKey.load(self.key_path).successor().replace(self.key_path)
+        return self.checkpoint(anew=True)
+
+    def _sign(self, log: Log, frontier: Frontier, *, anew: bool) -> Checkpoint:
+        last = _last(log)
+        if last and last.size >= frontier.size:  # Another process may have signed meanwhile.
+            if not anew:
+                return last
+            frontier = _signed_part(log, last)
+        key = SigningKey.load_or_make(self.key_path)
+        number = last.number + 1 if last else 1
+        signed = checkpoints.sign(key, log.id, number, frontier.size, frontier.root())
+        if last and last.key not in signed.keys:
+            old, new = fingerprint(last.key), fingerprint(key.public)
+            self.warn(say("evidence.new-signer", old=old, new=new, path=str(self.key_path)))
+        log.add_checkpoint(number, documents.write(signed))
+        return signed
+
+
+def _last(log: Log) -> Checkpoint | None:
+    if (document := log.last_checkpoint()) is None:
+        return None
+    return checkpoints.read(document)
+
+
+def _signed_part(log: Log, last: Checkpoint | None) -> Frontier:
+    """Two checkpoints that disagree would convict their signer, so none is signed over a change."""
+    if last is None:
+        return Frontier()
+    frontier = tree_of(log).frontier(last.size)
+    if (last.log, last.root) != (log.id, frontier.root().hex()):
+        raise unproven("not-extended", size=last.size)
+    return frontier

@@ -1,0 +1,123 @@
+"""What the events in an evidence file say, and the ruling that follows from those alone."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from google.protobuf.json_format import MessageToDict
+
+from cardspeak.domain import games
+from cardspeak.domain.facts import Fact, HandClosed
+from cardspeak.domain.findings import Severity
+from cardspeak.formats.presets.content import from_content
+from cardspeak.formats.report import Report, report_on
+from cardspeak.formats.wording import ENGLISH
+from cardspeak.projections.receipt import Receipt, receipt_for
+from cardspeak.projections.replay import rule_on
+from cardspeak.projections.ruling import Ruling
+from cardspeak.services.evidence.errors import unproven
+from cardspeak.services.live import intake, recording
+from cardspeak.services.live.shapes import checker
+from cardspeak.services.store.catalogue import LIVE, SHORT_ID
+from cardspeak.services.store.codec import FACTS, Codec
+from cardspeak.services.store.disputes import receipt_back
+from cardspeak.services.views import WITHHELD
+from cardspeak.v1 import events_pb2 as pb
+from cardspeak.v1.service_pb2 import Rules
+
+# Fixed with the file's format, so that a later release's wording or notes do not fail the file.
+_RESULT = ("verdict", "status", "pots", "showdown_order", "rake", "net", "owed", "points")
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    source: str
+    name: str
+    ruling: Ruling
+    events: list[dict[str, Any]]
+    hidden: int  # Facts that stay face down.
+    receipt: Receipt | None
+
+    @property
+    def differs_from_receipt(self) -> bool:
+        """With every card to go on, which takes another edition of the rules or a false receipt."""
+        return not self.hidden and self.receipt not in (None, receipt_for(self.ruling))
+
+    def report(self, language: str) -> Report:
+        return report_on(self.ruling, self.source, self.name, None, list, language)
+
+    @property
+    def result(self) -> dict[str, Any]:
+        report = self.report(ENGLISH)
+        line = json.loads(report.to_json())
+        findings = [
+            {"rule": each.rule, "severity": each.severity, "player": each.player}
+            for each in report.findings
+            if each.severity is not Severity.NOTE
+        ]
+        return {key: line[key] for key in _RESULT if key in line} | {"findings": findings}
+
+
+def read_hand(
+    hand_id: str, events: Sequence[tuple[pb.Event, pb.Sealed | None]], rules: str | None
+) -> Reading:
+    codec = Codec(lambda _: from_content(rules or ""))
+    facts = [(event, sealed) for event, sealed in events if event.HasField("fact")]
+    first, *rest = [_whole(event, sealed) for event, sealed in facts]
+    if not first.HasField("unsupported_hand"):
+        _check_opening(first)
+    hand = games.start(codec.decode(first))
+    for message in rest:
+        fact: Fact = WITHHELD
+        if message.WhichOneof("kind"):
+            _check_shape(message, len(hand.opening.players))
+            fact = codec.decode(message)
+        recording.check_next(hand, fact)
+        hand.play(fact)
+    recording.check_size(hand)
+    if not isinstance(hand.facts[-1], HandClosed):
+        raise unproven("not-a-hand")
+
+    origin = events[0][0].origin
+    receipts = [sealed.ruling for event, sealed in events if sealed and event.HasField("receipt")]
+    return Reading(
+        origin.source or LIVE,
+        origin.hand or hand.opening.details.number or hand_id[:SHORT_ID],
+        rule_on(hand),
+        [_says(event, sealed, hand.opening.players) for event, sealed in events],
+        sum(bool(event.seal) and sealed is None for event, sealed in facts[1:]),
+        receipt_back(receipts[0]) if receipts else None,
+    )
+
+
+def _whole(event: pb.Event, sealed: pb.Sealed | None) -> pb.Fact:
+    return sealed.fact if sealed and sealed.HasField("fact") else event.fact
+
+
+def _check_opening(message: pb.Fact) -> None:
+    """As the service checks one. Its date is only a label here."""
+    copy = pb.Fact.FromString(message.SerializeToString())
+    for started in (copy.poker_started, copy.thirteen_started):
+        if started.rules:
+            started.rules = started.details.date = ""
+    intake.read_opening(copy, Rules())
+
+
+def _check_shape(message: pb.Fact, players: int) -> None:
+    kind = message.WhichOneof("kind") or ""
+    if kind != "unread":  # A line of any length, which no rule reads.
+        copy = getattr(pb.Fact.FromString(message.SerializeToString()), kind)
+        checker(FACTS[kind], copy.DESCRIPTOR)(copy, players)
+
+
+def _says(event: pb.Event, sealed: pb.Sealed | None, players: Sequence[str]) -> dict[str, Any]:
+    """Protobuf's JSON for the event, with its sealed part if that is given, less their hashes."""
+    fact = _whole(event, sealed)
+    seat = getattr(getattr(fact, fact.WhichOneof("kind") or "", None), "seat", None)
+    says = {} if seat is None else {"player": players[seat]}  # That JSON leaves out seat 0.
+    says |= MessageToDict(event, preserving_proto_field_name=True)
+    if sealed is not None:
+        says |= MessageToDict(sealed, preserving_proto_field_name=True)
+    says.get("origin", {}).pop("offsets", None)
+    return {key: value for key, value in says.items() if key not in ("seal", "salt", "request")}

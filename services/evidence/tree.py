@@ -1,0 +1,47 @@
+"""The Merkle tree over a store's log. Its upper nodes are kept, so a proof reads few events."""
+
+from collections.abc import Iterator
+
+from cardspeak.services.evidence.errors import unproven
+from cardspeak.services.evidence.merkle import Frontier, Hash, Tree, leaf_hash
+from cardspeak.services.store.log import Log
+
+KEPT_FROM_LEVEL = 6
+_PAGE = 1 << 14
+
+Node = tuple[int, int, Hash]  # Its level, its place in that level, and its hash.
+
+
+def tree_of(log: Log) -> Tree:
+    """Good up to the size of the last checkpoint."""
+
+    def node(level: int, index: int) -> Hash:
+        if level >= KEPT_FROM_LEVEL:
+            if not isinstance(kept := log.node(level, index), bytes):
+                raise unproven("index", table="tree")
+            return kept
+        subtree = Frontier()
+        for each in log.hashes(index << level, (index + 1) << level):
+            subtree.append(leaf_hash(each))
+        return subtree.root()
+
+    return Tree(node)
+
+
+def add_event(frontier: Frontier, event_hash: bytes) -> list[Node]:
+    """The nodes to keep, of those that it completes."""
+    completed = frontier.append(leaf_hash(event_hash))
+    if len(completed) <= KEPT_FROM_LEVEL:
+        return []
+    levels = range(KEPT_FROM_LEVEL, len(completed))
+    return [(level, (frontier.size >> level) - 1, completed[level]) for level in levels]
+
+
+def grow(log: Log, frontier: Frontier, size: int) -> Iterator[list[Node]]:
+    """Takes in the log's events up to `size`, a page at a time."""
+    for start in range(frontier.size, size, _PAGE):
+        end = min(start + _PAGE, size)
+        nodes = [node for each in log.hashes(start, end) for node in add_event(frontier, each)]
+        if frontier.size != end:
+            raise unproven("not-extended", size=start)
+        yield nodes

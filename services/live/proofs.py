@@ -1,0 +1,56 @@
+"""The queries for checkpoints, proofs and evidence. A hash betrays no card, so any role may ask."""
+
+from cardspeak.services.evidence import documents
+from cardspeak.services.evidence.exhibit import reader_of, write_evidence
+from cardspeak.services.evidence.keys import fingerprint
+from cardspeak.services.evidence.notary import Notary
+from cardspeak.services.live import access
+from cardspeak.services.live.commands import Call
+from cardspeak.services.live.errors import rejected
+from cardspeak.services.live.queries import view_of
+from cardspeak.services.store.application import HandHistory
+from cardspeak.services.views import Role, View
+from cardspeak.v1 import service_pb2 as pb
+
+
+def get_checkpoint(notary: Notary, _: Call) -> pb.GetCheckpointResponse:
+    signed = notary.checkpoint()
+    return pb.GetCheckpointResponse(
+        number=signed.number,
+        size=signed.size,
+        root=bytes.fromhex(signed.root),
+        signer=fingerprint(signed.key),
+        json=documents.write(signed),
+    )
+
+
+def get_inclusion_proof(notary: Notary, call: Call) -> pb.GetInclusionProofResponse:
+    request: pb.GetInclusionProofRequest = call.request
+    _check_place(request.position, request.size, notary)
+    event_hash, path = notary.inclusion(request.position, request.size)
+    return pb.GetInclusionProofResponse(event_hash=event_hash, path=path)
+
+
+def get_consistency_proof(notary: Notary, call: Call) -> pb.GetConsistencyProofResponse:
+    request: pb.GetConsistencyProofRequest = call.request
+    _check_place(request.old_size or 1, request.size, notary)
+    return pb.GetConsistencyProofResponse(path=notary.consistency(request.old_size, request.size))
+
+
+def get_evidence(notary: Notary, history: HandHistory, call: Call) -> pb.GetEvidenceResponse:
+    request: pb.GetEvidenceRequest = call.request
+    view = view_of(history, request.hand_id, call.reader)
+    if request.player or request.public:
+        if request.player:  # Only a reader of every card may pick out one player's.
+            access.check_role(call.reader, [Role.AUDITOR])
+        reader = reader_of(view.opening, None if request.public else request.player)
+        view = View(history.events_of(view.id), reader)
+    return pb.GetEvidenceResponse(json=write_evidence(notary, view))
+
+
+def _check_place(position: int, size: int, notary: Notary) -> None:
+    signed = notary.checkpoint(0).size
+    if size > signed:
+        raise rejected("no-such-position", position=size, last=signed)
+    if not 0 < position <= size:
+        raise rejected("no-such-position", position=position, last=size)
