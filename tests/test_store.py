@@ -4,6 +4,7 @@ import sqlite3
 import subprocess
 import time
 from contextlib import closing
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -13,7 +14,7 @@ import cardspeak
 from cardspeak import CardspeakError
 from cardspeak.domain.facts import Fact
 from cardspeak.formats.detect import read_paths
-from cardspeak.services.store import codec, database
+from cardspeak.services.store import aggregate, codec, database
 from cardspeak.v1 import events_pb2
 from support import CASES, CORPUS, EXAMPLES, command, json_lines, needs_corpus, phh, run
 
@@ -200,13 +201,10 @@ def test_a_filter_that_is_misspelt_is_an_error(store, wanted):
         next(store.hands(**wanted))
 
 
-def test_a_replay_that_differs_from_its_receipt_shows_both(store, write):
+def test_a_replay_that_differs_from_its_receipt_shows_both(store, write, monkeypatch):
+    true = aggregate.receipt_for
+    monkeypatch.setattr(aggregate, "receipt_for", lambda r: replace(true(r), net=("-7", "7", "0")))
     store.import_hands(write("a.phh", WALK))
-    last = "topic = 'cardspeak.v1.Receipt'"
-    ((state,),) = query(store.path, f"SELECT state FROM stored_events WHERE {last}")
-    query(
-        store.path, f"UPDATE stored_events SET state = ? WHERE {last}", state.replace(b"-5", b"-7")
-    )
     assert "ruled otherwise. Verdict: clean. Net: p1 -7" in store.explain("1")
     assert store.replay("1").net["p1"] == -5
 
@@ -303,7 +301,7 @@ def test_the_library_s_settings_in_the_environment_change_nothing(tmp_path):
         run("import", EXAMPLES, CARDSPEAK_STORE=str(tmp_path / "yes.db"), **settings).returncode
         == 0
     )
-    assert list(snapshot(tmp_path)) == ["yes.db"]
+    assert sorted(snapshot(tmp_path)) == ["yes.db", "yes.db.key"]
 
 
 @needs_corpus

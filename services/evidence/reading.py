@@ -10,6 +10,10 @@ from google.protobuf.json_format import MessageToDict
 from cardspeak.domain import games
 from cardspeak.domain.facts import Fact, HandClosed
 from cardspeak.domain.findings import Severity
+from cardspeak.domain.money import MAX_SCALE
+from cardspeak.domain.poker import facts as poker
+from cardspeak.domain.thirteen import facts as thirteen
+from cardspeak.formats.limits import CARDS_AT_ONCE
 from cardspeak.formats.presets.content import from_content
 from cardspeak.formats.report import Report, report_on
 from cardspeak.formats.wording import ENGLISH
@@ -17,14 +21,13 @@ from cardspeak.projections.receipt import Receipt, receipt_for
 from cardspeak.projections.replay import rule_on
 from cardspeak.projections.ruling import Ruling
 from cardspeak.services.evidence.errors import unproven
-from cardspeak.services.live import intake, recording
+from cardspeak.services.live import recording
 from cardspeak.services.live.shapes import checker
 from cardspeak.services.store.catalogue import LIVE, SHORT_ID
 from cardspeak.services.store.codec import FACTS, Codec
 from cardspeak.services.store.disputes import receipt_back
 from cardspeak.services.views import WITHHELD
 from cardspeak.v1 import events_pb2 as pb
-from cardspeak.v1.service_pb2 import Rules
 
 # Fixed with the file's format, so that a later release's wording or notes do not fail the file.
 _RESULT = ("verdict", "status", "pots", "showdown_order", "rake", "net", "owed", "points")
@@ -96,12 +99,14 @@ def _whole(event: pb.Event, sealed: pb.Sealed | None) -> pb.Fact:
 
 
 def _check_opening(message: pb.Fact) -> None:
-    """As the service checks one. Its date is only a label here."""
-    copy = pb.Fact.FromString(message.SerializeToString())
-    for started in (copy.poker_started, copy.thirteen_started):
-        if started.rules:
-            started.rules = started.details.date = ""
-    intake.read_opening(copy, Rules())
+    """The sizes that the work of a replay grows with."""
+    started = getattr(message, message.WhichOneof("kind") or "")
+    _check_shape(message, len(started.players))
+    is_poker = message.HasField("poker_started")
+    if len(started.players) > (poker if is_poker else thirteen).MAX_PLAYERS or (
+        is_poker and (started.scale > MAX_SCALE or started.hole_cards > CARDS_AT_ONCE)
+    ):
+        raise unproven("not-a-hand")
 
 
 def _check_shape(message: pb.Fact, players: int) -> None:

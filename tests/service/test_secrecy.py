@@ -83,6 +83,11 @@ def queries(hand_id, table, version, is_poker):
         yield "GetReport", pb.GetReportRequest(hand_id=hand_id, at=at)
     yield "GetReport", pb.GetReportRequest(hand_id=hand_id, rules=what_if)
     yield "ListHands", pb.ListHandsRequest(table=table)
+    yield "GetEvidence", pb.GetEvidenceRequest(hand_id=hand_id)
+    yield "GetEvidence", pb.GetEvidenceRequest(hand_id=hand_id, player="Bo")
+    yield "GetCheckpoint", pb.GetCheckpointRequest()
+    yield "GetInclusionProof", pb.GetInclusionProofRequest(position=1, size=1)
+    yield "GetConsistencyProof", pb.GetConsistencyProofRequest(old_size=0, size=1)
 
 
 def commands(hand_id, version, is_poker):

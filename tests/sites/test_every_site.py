@@ -5,12 +5,12 @@ import random
 import re
 
 import pytest
-from site_hands import LAYOUTS, TEXT_LAYOUTS, ipoker, ohh, pokerstars, written
 
 import cardspeak
 from cardspeak.formats.detect import read_text
 from cardspeak.formats.sites import text as site_text
 from cardspeak.projections.replay import replay
+from site_hands import LAYOUTS, TEXT_LAYOUTS, ipoker, ohh, pokerstars, written
 from support import ROOT, audit_one, violations_in
 
 every_layout = pytest.mark.parametrize("layout", LAYOUTS)

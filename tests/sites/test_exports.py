@@ -1,9 +1,9 @@
 """Site hands in the store, and two players' exports of one hand."""
 
 import pytest
-from site_hands import LAYOUTS, ggpoker, ohh, poker888, pokerstars, written
 
 import cardspeak
+from site_hands import LAYOUTS, ggpoker, ohh, poker888, pokerstars, written
 
 ANNS = written(pokerstars)
 BOS = ANNS.replace("to Ann [As Ah]", "to Bo [8c 4s]").replace("20:15:30 CET", "4:15:30 JST")

@@ -4,6 +4,11 @@ import json
 from decimal import Decimal
 
 import pytest
+
+from cardspeak.domain import games
+from cardspeak.domain.facts import CannotApply
+from cardspeak.domain.poker.facts import Unread
+from cardspeak.formats.detect import read_text
 from site_hands import (
     Deal,
     ggpoker,
@@ -17,11 +22,6 @@ from site_hands import (
     wpn_old,
     written,
 )
-
-from cardspeak.domain import games
-from cardspeak.domain.facts import CannotApply
-from cardspeak.domain.poker.facts import Unread
-from cardspeak.formats.detect import read_text
 from support import audit_one, notes_in, play, rulings_in, violations_in
 
 BLINDS = "Bo: posts small blind $1; Cy: posts big blind $2"
