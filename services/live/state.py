@@ -5,7 +5,6 @@ from cardspeak.domain.facts import HandClosed, Seat
 from cardspeak.domain.hand import Hand
 from cardspeak.domain.poker import limits
 from cardspeak.domain.poker.hand import PokerHand
-from cardspeak.domain.poker.ledger import BOTTOMLESS
 from cardspeak.domain.poker.street import STREET_NAMES
 from cardspeak.domain.poker.variants import Limit
 from cardspeak.domain.thirteen.facts import HAND_SIZE
@@ -34,14 +33,14 @@ def describe(hand: Hand, state: pb.HandState) -> None:
 def _poker(table: PokerHand, state: pb.HandState) -> None:
     street, ledger = table.street, table.ledger
     for seat, name in enumerate(table.opening.players):
-        cards, behind, live = table.holes[seat], ledger.behind[seat], seat in table.live
+        cards, live = table.holes[seat], seat in table.live
         state.players.add(
             seat=seat,
             name=name,
             cards=_text(cards),
             card_count=len(cards),
             wrong_count=table.has_wrong_count(seat),
-            stack=behind if behind < BOTTOMLESS // 2 else None,
+            stack=None if table.opening.stacks[seat] is None else table.stack_left(seat),
             bet=street.bets[seat],
             put_in=ledger.put_in(seat),
             out=not live,

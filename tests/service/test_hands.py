@@ -33,6 +33,13 @@ def test_the_state_says_whose_turn_it_is_and_what_they_may_do(platform):
     assert [(p.stack, p.bet) for p in state.players] == [(995, 5), (990, 10), (1000, 0)]
 
 
+def test_a_cap_limits_the_raise_but_not_the_stack(platform):
+    stakes = poker.Stakes(small_blind=5, big_blind=10, cap=300)
+    state = dealt(platform, opening=holdem((None, 1000, 1000), stakes=stakes)).state
+    assert legal(state.legal_actions)[2] == ("MOVE_RAISE", (20, 300))
+    assert [p.stack for p in state.players if p.HasField("stack")] == [990, 1000]
+
+
 def test_side_pots_form_in_the_state(platform):
     hand = dealt(platform, opening=holdem((100, 300, 300)))
     hand.record(poker.Bet(seat=2, to=300), poker.Call(seat=0, amount=95))
