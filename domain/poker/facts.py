@@ -263,6 +263,7 @@ class Exposed(Fact, frozen=True):
     seat: Seat
     card: Card
     new: Card | None = None
+    was_first: bool | None = None  # So that it can be ruled on with the other cards face down.
 
 
 class Killed(Fact, frozen=True):

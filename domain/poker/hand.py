@@ -68,6 +68,8 @@ class PokerHand(Table):
                 return posting.as_posted(self, fact)
             case f.Show(seat=seat, cards=()):
                 return f.Show(seat, self.holes[seat])
+            case f.Exposed(seat=seat, card=card) if card in self.holes[seat]:
+                return f.Exposed(seat, card, fact.new, was_first=self.holes[seat][0] == card)
         return fact
 
     def _kept(self, seat: Seat) -> Chips:

@@ -79,6 +79,8 @@ def expose(table: Table, fact: Exposed) -> None:
         cards = _swap(cards, UNKNOWN, card)
     # The first two off the deck are the first cards of the first two players.
     maybe_first = seat < 2 and cards[0] == card
+    if not placed and fact.was_first is not None:
+        placed, maybe_first = True, seat < 2 and fact.was_first
     if table.exposed > 1 or (maybe_first and placed):
         key = "misdeal.second-exposed" if table.exposed > 1 else "misdeal.first-exposed"
         cause = say(key, player=player, card=Faces((card,)))

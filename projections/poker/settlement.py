@@ -27,6 +27,10 @@ ODD_CHIP = Rule("odd-chip", Severity.NOTE, cites="TDA 21")
 def settle_poker(table: Table) -> Ruling:
     books = open_books(table)
     ruling = _rule(table, books)
+    if ruling.owed:
+        if (unmucked := unknowns.with_paid_mucks_in_play(table, ruling)) is not None:
+            return settle_poker(unmucked)
+        unknowns.allow_for_a_misdeal(ruling)
     if table.asides:
         judge_asides(table, books, ruling)
         allow_for_gaps(table, ruling)

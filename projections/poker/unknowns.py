@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from cardspeak.domain import games
-from cardspeak.domain.facts import Seat
+from cardspeak.domain.facts import Fact, Seat
 from cardspeak.domain.findings import UNDETERMINED
 from cardspeak.domain.money import Chips
 from cardspeak.domain.phrases import Value
-from cardspeak.domain.poker.facts import Call, Post
+from cardspeak.domain.poker.facts import Call, Muck, Post
 from cardspeak.domain.poker.table import Table
 from cardspeak.domain.poker.unknown_stacks import may_be_short
 from cardspeak.projections.poker.awards import award, winning_seats
@@ -56,6 +56,24 @@ def settle_unknown_cards(
         ruling.findings.append(paid_wrongly(table, books, seat, paid, due))
     if not always_wrong:
         ruling.findings.append(PAYOUT.found(table.event, None, "unexplained"))
+
+
+def with_paid_mucks_in_play(table: Table, ruling: Ruling) -> Table | None:
+    """Where a mucked hand plays, one that was paid may have won with cards that are not known."""
+    paid = {seat for seat in table.mucked if ruling.owed.get(seat, 0) < 0}
+    if not paid or table.rules.mucked_hand != "plays":
+        return None
+    facts = [Fact() if isinstance(f, Muck) and f.seat in paid else f for f in table.facts]
+    again = games.play(facts)
+    assert isinstance(again, Table)
+    return again if paid.isdisjoint(again.mucked) else None
+
+
+def allow_for_a_misdeal(ruling: Ruling) -> None:
+    """If nobody can say whether the hand was void, nobody can say what it should have paid."""
+    if any(found.says.key == "finding.undetermined.exposed" for found in ruling.findings):
+        ruling.findings = [found for found in ruling.findings if found.rule is not PAYOUT]
+        ruling.net, ruling.rake, ruling.owed = None, None, {}
 
 
 def possible_winners(outcomes: Sequence[Outcome]) -> list[set[Seat]]:

@@ -13,9 +13,10 @@ from cardspeak.services.store.errors import plain_errors
 
 def run(options: Namespace) -> int:
     with opened(options) as store, plain_errors(store.path):
-        key = (store.notary.rotate() if options.rotate else store.notary.checkpoint(0)).key
+        last = store.notary.rotate() if options.rotate else store.notary.signer()
+    key = last.key
     if options.json:
-        show([to_json({"key": key, "fingerprint": fingerprint(key)})])
+        show([to_json({"key": key, "fingerprint": fingerprint(key), "earlier": last.keys[:-1]})])
     else:
         show(as_pem(key).splitlines())
         warn(word(say("evidence.key", fingerprint=fingerprint(key)), options.lang))

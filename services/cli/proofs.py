@@ -10,8 +10,6 @@ from cardspeak.services.cli.terminal import warn
 from cardspeak.services.evidence.errors import cannot
 from cardspeak.services.store.store import Store
 
-_OURS = b'{\n "format": "cardspeak '
-
 
 def opened(options: Namespace, *, write: bool = False) -> Store:
     store = Store(options.store, write=write)
@@ -24,13 +22,15 @@ def save(document: str, options: Namespace) -> None:
     if options.out == "-":
         sys.stdout.write(document)
         return
-    path = Path(options.out)
+    path, data = Path(options.out), document.encode()
     try:
         if path.is_file():
+            heading = data[: data.index(b",")]  # Its format.
             with path.open("rb") as old:
-                if old.read(len(_OURS)) not in (b"", _OURS):
+                if old.read(len(heading)) not in (b"", heading):
                     raise cannot("other-file", path=options.out)
+            path.chmod(0o600)
         with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(document.encode())
+            file.write(data)
     except OSError as error:
         raise cannot("unwritable", path=options.out, cause=error.strerror or "") from None

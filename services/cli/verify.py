@@ -62,11 +62,13 @@ def _store(path: str, options: Namespace, page: Page) -> dict[str, Any]:
 def _file(options: Namespace, page: Page) -> dict[str, Any]:
     from cardspeak.services.evidence.exhibit import verify_evidence
 
-    trusted = options.key and trusted_fingerprint(options.key)
+    trusted = None if options.key is None else trusted_fingerprint(options.key)
     proven = verify_evidence(documents.read_file(options.file), trusted)
     reading, cautions = proven.reading, []
     if reading.hidden:
         cautions.append(say("evidence.hidden", count=reading.hidden))
+    if reading.hides_scored_rows:
+        cautions.append(say("evidence.withheld"))
     if reading.receipt is not None and reading.differs_from_receipt:
         cautions.append(say("evidence.other-receipt", then=_brief(reading.receipt)))
     page.say("evidence.hand-sound", id=proven.hand, events=proven.events)

@@ -73,3 +73,10 @@ def kept_in(path: str) -> Checkpoint:
         return read(documents.read_file(path))
     except Unproven as error:
         raise cannot("bad-checkpoint", path=path, cause=error.says) from None
+
+
+def stored(number: int, document: str) -> Checkpoint:
+    try:
+        return read(document)
+    except Unproven:
+        raise unproven("signature", number=number) from None

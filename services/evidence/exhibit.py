@@ -4,17 +4,19 @@ The plain parts are derived from the bytes by one function, for the writer and t
 """
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from cardspeak.domain.facts import MAX_EVENTS, CannotApply, Opening
 from cardspeak.formats.records import CardspeakError, quote
-from cardspeak.services.evidence import documents
+from cardspeak.projections.ruling import Verdict
+from cardspeak.services.evidence import documents, shape
 from cardspeak.services.evidence.checkpoints import Checkpoint
 from cardspeak.services.evidence.documents import Count, Hex, Hex16, Hex32
 from cardspeak.services.evidence.errors import cannot, unproven
@@ -26,7 +28,13 @@ from cardspeak.services.store.log import Log
 from cardspeak.services.views import Reader, Role, View
 from cardspeak.v1 import events_pb2 as pb
 
+FORMAT: Final = "cardspeak evidence 1"
 MAX_RULES_CHARS = 1 << 16
+_LATER = re.compile("cardspeak (evidence|checkpoint) [0-9]{1,9}")
+
+
+class _Named(Struct):
+    format: str
 
 
 class Entry(Struct, frozen=True, forbid_unknown_fields=True):
@@ -87,15 +95,24 @@ def write_evidence(notary: Notary, view: View) -> str:
     position = rows[-1].position
     checkpoint = notary.checkpoint(position)
     path = tuple(each.hex() for each in notary.inclusion(position, checkpoint.size)[1])
-    bare = Exhibit(
-        "cardspeak evidence 1", view.id, None, rules, entries, Proof(position, path), checkpoint
-    )
+    bare = Exhibit(FORMAT, view.id, None, rules, entries, Proof(position, path), checkpoint)
     reading = _proven_reading(bare)  # So a changed store gives no evidence.
+    if reading.ruling.verdict is Verdict.FAULTY and _is_cleared_by_hidden_cards(reading, parts):
+        raise cannot("needs-hidden-cards", hand=view.id)
     told = (replace(each, says=says) for each, says in zip(entries, reading.events, strict=True))
     return documents.write(replace(bare, ruling=reading.result, events=tuple(told)))
 
 
+def _is_cleared_by_hidden_cards(reading: Reading, parts: Sequence[pb.Stored]) -> bool:
+    """The rules allow for unknown cards. Should they ever fall short, nobody is accused by it."""
+    receipts = (each for each in parts if pb.Event.FromString(each.event).HasField("receipt"))
+    verdict = pb.Sealed.FromString(next(receipts).sealed).ruling.verdict
+    return reading.hidden > 0 and verdict != Verdict.FAULTY
+
+
 def verify_evidence(data: bytes | str, trusted: str | None = None) -> Proven:
+    if (name := documents.parse(data, _Named).format) != FORMAT and _LATER.fullmatch(name):
+        raise cannot("other-format", format=name, known=FORMAT)
     exhibit = documents.parse(data, Exhibit)
     exhibit.checkpoint.check()
     if trusted is not None:
@@ -120,6 +137,7 @@ def _proven_reading(exhibit: Exhibit) -> Reading:
     # Anyone can sign, so proven bytes are still a stranger's.
     try:
         events = [_opened(index, entry) for index, entry in enumerate(exhibit.events)]
+        _check_shapes([entry.topic for entry in exhibit.events], events)
         _check_rules(exhibit.rules, events)
         return read_hand(exhibit.hand, events, exhibit.rules)
     except (CardspeakError, CannotApply) as error:
@@ -138,6 +156,14 @@ def _opened(index: int, entry: Entry) -> tuple[pb.Event, pb.Sealed | None]:
     if sha256(sealed).digest() != event.seal:
         raise unproven("sealed-part", event=index)
     return event, pb.Sealed.FromString(sealed)
+
+
+def _check_shapes(topics: list[str], events: Sequence[tuple[pb.Event, pb.Sealed | None]]) -> None:
+    for before, topic, (event, sealed) in zip([None, *topics], topics, events, strict=False):
+        if not (shape.may_follow(before, topic) and shape.tells_one_story(topic, event, sealed)):
+            raise unproven("not-a-hand")
+        if len(event.origin.offsets) > 2 * MAX_EVENTS:
+            raise unproven("not-a-hand")
 
 
 def _check_rules(text: str | None, events: Sequence[tuple[pb.Event, object]]) -> None:

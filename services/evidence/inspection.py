@@ -3,15 +3,16 @@
 import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 
 from google.protobuf.message import DecodeError
 
 from cardspeak.domain.phrases import Phrase, say
-from cardspeak.services.evidence import checkpoints
+from cardspeak.services.evidence import checkpoints, shape
 from cardspeak.services.evidence.checkpoints import Checkpoint
-from cardspeak.services.evidence.errors import Unproven, unproven
+from cardspeak.services.evidence.errors import Unproven, cannot, unproven
 from cardspeak.services.evidence.keys import fingerprint
 from cardspeak.services.evidence.merkle import Frontier
 from cardspeak.services.evidence.tree import KEPT_FROM_LEVEL, add_event, grow
@@ -21,6 +22,10 @@ from cardspeak.services.store.errors import StoreError
 from cardspeak.services.store.log import Log, Row
 from cardspeak.v1 import events_pb2 as pb
 
+_THE_MACHINE_S_TROUBLE = (
+    *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_NOMEM),
+    *(sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN),
+)
 _ID = re.compile("[0-9a-f]{32}")
 
 
@@ -38,7 +43,10 @@ class Verified:
 def verify_store(history: HandHistory, against: Checkpoint | None, trusted: str | None) -> Verified:
     with Log.open(history.uri) as log:
         log.db.execute("BEGIN")
+        if against and trusted:
+            _check_keeper(log, against, trusted)
         try:
+            _check_schema(log)
             walk = _Walk(log, against)
             walk.run()
             _check_signer(walk.verified, trusted, against)
@@ -50,8 +58,8 @@ def verify_store(history: HandHistory, against: Checkpoint | None, trusted: str 
             if (fault := log.db.execute("PRAGMA main.integrity_check(1)").fetchone()[0]) != "ok":
                 raise unproven("file", cause=fault)
         except sqlite3.DatabaseError as error:
-            if re.search("locked|full|I/O|unable to open", str(error)):
-                raise  # The machine's trouble, and no sign of a change.
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _THE_MACHINE_S_TROUBLE:
+                raise
             raise unproven("file", cause=str(error)) from None
         except StoreError as error:
             raise Unproven(error.says) from None
@@ -69,6 +77,33 @@ def rebuild(history: HandHistory) -> Verified:
             log.add_nodes(nodes)
         indexing.rebuild(log, history)
         return walk.verified
+
+
+def _check_keeper(log: Log, against: Checkpoint, trusted: str) -> None:
+    """Anyone can sign a checkpoint, and a stranger's must not convict a store."""
+    keys = against.keys
+    with suppress(Unproven, sqlite3.DatabaseError):
+        last = checkpoints.read(log.last_checkpoint() or "")
+        keys += last.keys if against.key in last.keys else []
+    if trusted not in map(fingerprint, keys):
+        raise cannot("stranger", signer=fingerprint(against.key), trusted=trusted)
+
+
+def _check_schema(log: Log) -> None:
+    """A trigger or a loosened table could change what is stored next. An added index cannot."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        for statement in database.SCHEMA:
+            db.execute(statement)
+        query = (
+            "SELECT name, sql FROM sqlite_schema WHERE type != 'index' AND name NOT LIKE 'sqlite%'"
+        )
+        due, found = (
+            {n: "".join(sql.split()) for n, sql in each.execute(query)} for each in (db, log.db)
+        )
+    for name in sorted(due.keys() | found.keys()):
+        if due.get(name) != found.get(name):
+            is_derived = name in ("tree", *indexing.TABLES)
+            raise unproven("index" if is_derived else "schema", table=name[:64])
 
 
 def _check_signer(verified: Verified, trusted: str | None, against: Checkpoint | None) -> None:
@@ -119,7 +154,7 @@ class _Walk:
         """The store's own, and among them the one that was kept elsewhere."""
         kept, count, log_id = self._against, 0, self._log.id
         for count, (number, document) in enumerate(self._log.checkpoints(), 1):
-            checkpoint, before = checkpoints.read(document), self.verified.checkpoint
+            checkpoint, before = checkpoints.stored(number, document), self.verified.checkpoint
             if not count == number == checkpoint.number:
                 raise unproven("no-checkpoint", number=count)
             if checkpoint.log != log_id:
@@ -146,7 +181,8 @@ class _Walk:
         if size < checkpoint.size and not self._wrong_node:
             raise unproven("cut", size=size, number=number, signed=checkpoint.size).at(size + 1)
         if is_kept:
-            raise unproven("rewritten", size=checkpoint.size, time=checkpoint.time)
+            signer = fingerprint(checkpoint.key)
+            raise unproven("rewritten", size=checkpoint.size, time=checkpoint.time, signer=signer)
         before = self.verified.checkpoint
         first, last = self._wrong_node or (1, size)
         first = max(first, before.size + 1 if before else 1)
@@ -177,17 +213,25 @@ class _Walk:
         try:
             stored = pb.Stored.FromString(state)
             event = pb.Event.FromString(stored.event)
+            sealed = pb.Sealed.FromString(stored.sealed) if stored.sealed else None
         except DecodeError:
             return "garbled"
         stored.DiscardUnknownFields()
         if stored.SerializeToString() != state:
             return "garbled"
-        if (previous := self._previous(row)) is None:
+
+        before = self._before(row)
+        if index and before is None:
             return "out-of-order"
+        previous = before.state[-links.HASH_BYTES :] if before else links.BEFORE_THE_FIRST
         if links.link(previous, bytes.fromhex(hand), index, topic, stored.event) != stored.hash:
             return "link"
         if event.seal != (stored.sealed and sha256(stored.sealed).digest()):
             return "seal"
+        if not shape.may_follow(before and before.topic, topic):
+            return "misplaced"
+        if not shape.tells_one_story(topic, event, sealed):
+            return "two-faced"
         if not index:
             self.verified.hands += 1
             opening = event.fact.poker_started.rules or event.fact.thirteen_started.rules
@@ -195,11 +239,9 @@ class _Walk:
                 return "no-rules"
         return None
 
-    def _previous(self, row: Row) -> bytes | None:
-        if not row.version:
-            return links.BEFORE_THE_FIRST
+    def _before(self, row: Row) -> Row | None:
+        """The event before it in its hand, if that has been walked over."""
         before = self._last
         if not before or before.hand != row.hand or before.version != row.version - 1:
-            before = self._log.row(row.hand, row.version - 1)
-        is_sound = before is not None and before.position < row.position
-        return before.state[-links.HASH_BYTES :] if before and is_sound else None
+            before = self._log.row(row.hand, row.version - 1) if row.version else None
+        return before if before and before.position < row.position else None

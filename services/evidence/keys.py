@@ -95,6 +95,9 @@ class SigningKey:
                 file.flush()
                 os.fsync(handle)
             yield Path(name)
+            folder = os.open(path.parent, os.O_RDONLY)
+            os.fsync(folder)  # The new name too must be on disk before the key signs.
+            os.close(folder)
         finally:
             Path(name).unlink(missing_ok=True)
 
@@ -104,7 +107,7 @@ def _handover_text(old: PublicKey, new: PublicKey) -> str:
 
 
 def key_path(store: str) -> Path:
-    return Path(os.environ.get("CARDSPEAK_KEY") or f"{store}.key")
+    return Path(os.environ.get("CARDSPEAK_KEY") or f"{Path(store).resolve()}.key")
 
 
 def has_signed(key: PublicKey, text: str, signature: str) -> bool:

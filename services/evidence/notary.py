@@ -45,11 +45,20 @@ class Notary:
         with Log.open(self.uri) as log:
             return tree_of(log).consistency(old, size)
 
+    def signer(self) -> Checkpoint:
+        """The last checkpoint, once it is by the key that signs now."""
+        last = self.checkpoint(0)
+        if "mode=ro" in self.uri or SigningKey.load_or_make(self.key_path).public == last.key:
+            return last
+        return self.checkpoint(anew=True)
+
     def rotate(self) -> Checkpoint:
         """The old key vouches for the new one, and is then gone."""
         if "mode=ro" in self.uri:
             raise cannot("read-only")
-        SigningKey.load(self.key_path).successor().replace(self.key_path)
+        self.signer()
+        with Log.open(self.uri) as log, log.writing():  # One rotation at a time.
+            SigningKey.load(self.key_path).successor().replace(self.key_path)
         return self.checkpoint(anew=True)
 
     def _sign(self, log: Log, frontier: Frontier, *, anew: bool) -> Checkpoint:
@@ -69,9 +78,13 @@ class Notary:
 
 
 def _last(log: Log) -> Checkpoint | None:
-    if (document := log.last_checkpoint()) is None:
-        return None
-    return checkpoints.read(document)
+    """Signing on after one has been removed would cover that up."""
+    made = log.checkpoints_made()  # First, as another process may be adding one.
+    last = None if (document := log.last_checkpoint()) is None else checkpoints.read(document)
+    number = last.number if last else 0
+    if not isinstance(made, int) or made > number:
+        raise unproven("no-checkpoint", number=number + 1)
+    return last
 
 
 def _signed_part(log: Log, last: Checkpoint | None) -> Frontier:

@@ -43,6 +43,13 @@ class Reading:
     receipt: Receipt | None
 
     @property
+    def hides_scored_rows(self) -> bool:
+        """Scoring turns every card up, so no honest file does this to a hand that was scored."""
+        arranged = sum("arranged" in each.get("fact", ()) for each in self.events)
+        is_whole = 0 < arranged == len(self.ruling.opening.players)
+        return is_whole and self.hidden > 0
+
+    @property
     def differs_from_receipt(self) -> bool:
         """With every card to go on, which takes another edition of the rules or a false receipt."""
         return not self.hidden and self.receipt not in (None, receipt_for(self.ruling))

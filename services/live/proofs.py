@@ -1,6 +1,7 @@
 """The queries for checkpoints, proofs and evidence. A hash betrays no card, so any role may ask."""
 
 from cardspeak.services.evidence import documents
+from cardspeak.services.evidence.errors import cannot
 from cardspeak.services.evidence.exhibit import reader_of, write_evidence
 from cardspeak.services.evidence.keys import fingerprint
 from cardspeak.services.evidence.notary import Notary
@@ -26,14 +27,14 @@ def get_checkpoint(notary: Notary, _: Call) -> pb.GetCheckpointResponse:
 
 def get_inclusion_proof(notary: Notary, call: Call) -> pb.GetInclusionProofResponse:
     request: pb.GetInclusionProofRequest = call.request
-    _check_place(request.position, request.size, notary)
+    _check_place(request.position, request.size, notary, least=1)
     event_hash, path = notary.inclusion(request.position, request.size)
     return pb.GetInclusionProofResponse(event_hash=event_hash, path=path)
 
 
 def get_consistency_proof(notary: Notary, call: Call) -> pb.GetConsistencyProofResponse:
     request: pb.GetConsistencyProofRequest = call.request
-    _check_place(request.old_size or 1, request.size, notary)
+    _check_place(request.old_size, request.size, notary, least=0)
     return pb.GetConsistencyProofResponse(path=notary.consistency(request.old_size, request.size))
 
 
@@ -48,9 +49,9 @@ def get_evidence(notary: Notary, history: HandHistory, call: Call) -> pb.GetEvid
     return pb.GetEvidenceResponse(json=write_evidence(notary, view))
 
 
-def _check_place(position: int, size: int, notary: Notary) -> None:
+def _check_place(position: int, size: int, notary: Notary, *, least: int) -> None:
     signed = notary.checkpoint(0).size
     if size > signed:
         raise rejected("no-such-position", position=size, last=signed)
-    if not 0 < position <= size:
-        raise rejected("no-such-position", position=position, last=size)
+    if not least <= position <= size:
+        raise cannot("outside-the-tree", position=position, size=size)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from hashlib import sha256
 from typing import Any, NamedTuple, cast
 from uuid import UUID
 
@@ -29,6 +30,11 @@ from cardspeak.services.store.database import LOCK_SECONDS
 from cardspeak.services.store.errors import store_error
 from cardspeak.services.store.mapper import HandMapper
 from cardspeak.services.store.requests import Requests
+
+_SIGNS_OF_DAMAGE = (
+    *(DecodeError, EventSourcingError),
+    *(ArithmeticError, AssertionError, LookupError, ValueError),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,7 +174,10 @@ class HandHistory(Application[UUID]):
         return bytes(self._one("SELECT value FROM settings WHERE name = ?", "secret"))
 
     def _rules_by_id(self, rules_id: str) -> HouseRules:
-        return from_content(self._one("SELECT content FROM house_rules WHERE id = ?", rules_id))
+        text = str(self._one("SELECT content FROM house_rules WHERE id = ?", rules_id))
+        if sha256(text.encode()).hexdigest() != rules_id:
+            raise ValueError("its house rules do not match their hash")
+        return from_content(text)
 
     def _one(self, query: str, key: str) -> Any:
         with self.datastore.transaction(commit=False) as cursor:
@@ -182,5 +191,5 @@ class HandHistory(Application[UUID]):
 def undamaged(hand_id: str) -> Iterator[None]:
     try:
         yield
-    except (DecodeError, EventSourcingError, LookupError, ValueError, AssertionError) as error:
+    except _SIGNS_OF_DAMAGE as error:
         raise store_error("bad-hand", hand=hand_id, cause=str(error)) from error

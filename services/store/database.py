@@ -30,6 +30,7 @@ _TABLES = (
         player TEXT NOT NULL, site TEXT NOT NULL, label TEXT NOT NULL, issued TEXT NOT NULL,
         revoked TEXT)""",
 )
+SCHEMA = (*_TABLES, TREE, *catalogue.SCHEMA, *requests.SCHEMA)
 
 
 def prepare(name: str, *, write: bool) -> str:
@@ -94,7 +95,7 @@ def _format(db: sqlite3.Connection) -> int:
 def _create(db: sqlite3.Connection) -> None:
     db.execute("BEGIN IMMEDIATE")
     if not _format(db):  # Another import may have got here first.
-        for statement in (*_TABLES, TREE, *catalogue.SCHEMA, *requests.SCHEMA):
+        for statement in SCHEMA:
             db.execute(statement)
         db.execute("INSERT INTO settings VALUES ('secret', ?)", (secrets.token_bytes(32),))
         db.execute("INSERT INTO settings VALUES ('checkpoints', 0)")

@@ -10,12 +10,13 @@ from cardspeak.services.store.aggregate import HandAggregate, HandEvent
 from cardspeak.services.store.application import HandHistory, undamaged
 from cardspeak.services.store.codec import TOPICS
 from cardspeak.services.store.log import Log, Row
+from cardspeak.services.store.mapper import FACE_DOWN_TOPIC
 from cardspeak.services.store.versions import beside
 
 TABLES = ("hands", "hand_players", "hand_rules", "requests")
 SCHEMA = (*catalogue.SCHEMA, *requests.SCHEMA)
 
-_FACTS = frozenset(TOPICS.values())
+_FACTS = {*TOPICS.values(), FACE_DOWN_TOPIC}
 
 
 def rebuild(log: Log, history: HandHistory) -> None:
@@ -33,7 +34,7 @@ def first_stale(log: Log, history: HandHistory) -> str | None:
     _Indexer(log, history).run()
     for table in TABLES:
         kept, due = f"SELECT * FROM main.{table}", f"SELECT * FROM temp.{table}"
-        if not log.one("SELECT 1 FROM main.sqlite_schema WHERE name = ?", table) or any(
+        if any(
             log.one(f"SELECT 1 FROM ({some} EXCEPT {others})")
             for some, others in ((kept, due), (due, kept))
         ):

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ class Log:
         db = sqlite3.connect(uri, uri=True, timeout=LOCK_SECONDS, isolation_level=None)
         with closing(db):
             db.execute("PRAGMA synchronous = FULL")
+            db.text_factory = partial(str, errors="replace")  # A garbled row must still be named.
             yield cls(db)
 
     @contextmanager

@@ -21,6 +21,7 @@ from cardspeak.services.store.codec import TOPICS, Codec
 from cardspeak.v1 import events_pb2 as pb
 
 SALT_BYTES = 16
+FACE_DOWN_TOPIC = pb.Fact.DESCRIPTOR.full_name
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
 
 
@@ -73,7 +74,7 @@ class HandMapper(Mapper[UUID]):
             fact, public = happened.fact, face_down(happened.fact)
             if isinstance(fact, Declared):  # It has no face-down form.
                 whole = pb.Sealed(fact=self.codec.encode(fact))
-                return TOPICS[Declared], pb.Event(fact=pb.Fact()), whole
+                return FACE_DOWN_TOPIC, pb.Event(fact=pb.Fact()), whole
             secret = None if public is fact else pb.Sealed(fact=self.codec.encode(fact))
             return TOPICS[type(fact)], pb.Event(fact=self.codec.encode(public)), secret
         if isinstance(happened, HandAggregate.Started):

@@ -169,7 +169,9 @@ class Store:
 
         is_auditor = as_word(reader, "reader", ("public", "auditor")) == "auditor"
         with plain_errors(self.path):
-            events = self._history.events_of(self.find(hand).id)
+            listing = self.find(hand)
+            self._load(listing)  # A damaged hand is named as that.
+            events = self._history.events_of(listing.id)
             view = View(events, Reader(Role.AUDITOR))
             if player is not None or not is_auditor:
                 view = View(events, reader_of(view.opening, player))

@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+import sys
 from hashlib import sha256
 
 import pytest
@@ -107,7 +108,7 @@ def test_any_single_change_is_caught(store, hand, reader):
         for step in path:
             holder = holder[step]
         change(holder, key, chance)
-        with pytest.raises(Unproven):
+        with pytest.raises(Unproven if key != "format" else cardspeak.CardspeakError):
             verify_evidence(json.dumps(document))
 
 
@@ -155,12 +156,57 @@ def test_nonsense_that_a_stranger_has_signed_fails_cleanly(store, hand):
         entry = chance.choice(document["events"])
         data = bytearray.fromhex(entry["event"])
         data[chance.randrange(len(data))] ^= 1 << chance.randrange(8)
-        entry["event"], entry["topic"] = data.hex(), "antigravity.geohash"
+        entry["event"] = data.hex()
         try:
             verify_evidence(signed_by_a_stranger(document))
         except Unproven as error:
             causes.add(error.says.key)
     assert {"unproven.damaged", "unproven.not-a-hand", "unproven.says"} <= causes
+
+
+def test_a_topic_is_never_a_module_and_a_seal_tells_no_second_story(store):
+    document = json.loads(store.evidence("7", reader="auditor"))
+    named = copy.deepcopy(document)
+    named["events"][1]["topic"] = "antigravity.geohash"
+    entry = next(each for each in document["events"] if each["topic"].endswith("HoleCards"))
+    event = pb.Event.FromString(bytes.fromhex(entry["event"]))
+    sealed = pb.Sealed(fact={"hole_cards": {"cards": "AsAh9c"}}).SerializeToString()
+    event.seal = sha256(sealed).digest()
+    entry["event"], entry["sealed"] = event.SerializeToString().hex(), sealed.hex()
+    for forged in (named, document):
+        with pytest.raises(Unproven, match="not those of a hand"):
+            verify_evidence(signed_by_a_stranger(forged))
+    assert "antigravity" not in sys.modules
+
+
+MUCKED = ("p3 cc", "p1 f", "p2 cc", *checked_down("p2", "p3"), "p2 sm", "p3 sm -")
+
+
+@pytest.mark.parametrize(
+    ("text", "whole", "public"),
+    [
+        (phh("d exposed p2 Ks", "p3 f", "p1 f", finishing_stacks=[1000] * 3), "clean", "clean"),
+        (phh("d exposed p2 Ks 2c", "p3 f", "p1 f", winnings=[0, 10, 0]), "faulty", "faulty"),
+        (phh("d exposed p2 Kh 2c", "p3 f", "p1 f", winnings=[0, 10, 0]), "clean", "clean"),
+        (
+            phh("d exposed p2 Ks", "p3 f", "p1 f", finishing_stacks=[1000] * 3, holes=["????"] * 3),
+            "undetermined",
+            "undetermined",
+        ),
+        (
+            phh(*MUCKED, winnings=[0, 25, 0], _rules={"mucked_hand": "plays"}),
+            "clean",
+            "undetermined",
+        ),
+    ],
+    ids=["misdeal", "misdeal played on", "replaced", "unknown cards", "a mucked hand plays"],
+)
+def test_cards_turned_face_down_accuse_nobody(tmp_path, text, whole, public):
+    (tmp_path / "1.phh").write_text(text)
+    with cardspeak.open_store(tmp_path / "hands.db", write=True) as opened:
+        opened.import_hands(tmp_path / "1.phh")
+        files = [json.loads(opened.evidence("1", reader=each)) for each in ("auditor", "public")]
+    assert [file["ruling"]["verdict"] for file in files] == [whole, public]
 
 
 def test_a_stranger_s_rules_cannot_name_a_file(store, tmp_path):
@@ -224,7 +270,7 @@ def test_proofs_and_evidence_over_grpc(tmp_path):
             leaf = merkle.leaf_hash(proof.event_hash)
             assert merkle.proves_inclusion(leaf, position - 1, new.size, proof.path, new.root)
         for position, size in ((0, 5), (6, 5), (1, new.size + 1)):
-            with fails("OUT_OF_RANGE"):
+            with fails("OUT_OF_RANGE" if size > new.size else "INVALID_ARGUMENT"):
                 analyst.inclusion_proof(position, size)
         walked(platform)
     with cardspeak.open_store(server.store) as opened:

@@ -5,8 +5,8 @@ import json
 import pytest
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
-from proofs.outsider import verify
 
+from proofs.outsider import verify
 from support import EXAMPLES, phh, run
 
 POKER, THIRTEEN, UNSUPPORTED = "1002", "1004", "stud"

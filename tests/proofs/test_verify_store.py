@@ -14,7 +14,9 @@ from dataclasses import replace
 import pytest
 
 import cardspeak
+from cardspeak.services.evidence import checkpoints, documents
 from cardspeak.services.evidence.errors import Unproven
+from cardspeak.services.evidence.keys import SigningKey
 from cardspeak.services.store import aggregate, links
 from cardspeak.v1 import events_pb2 as pb
 from serving import Server, dealt, walked
@@ -259,12 +261,55 @@ def test_the_key_is_its_owner_s_alone_and_can_be_rotated(db):
         assert (found["signer"], found["signer_confirmed"]) == (new["fingerprint"], True)
     assert "not the trusted key" in verify(db, "--key", "ab" * 32)["cause"]
 
+    assert new["earlier"] == [json.loads(db.with_name("late.json").read_text())["key"]]
+
     key.unlink()
     done = run("import", walks(db.with_name("more.phhs"), [50]), "--store", db)
     assert done.returncode == 0 and new["fingerprint"] in done.stderr
     found = verify(db, "--against", db.with_name("late.json"))
     assert "did not hand over" in found["cautions"][0] and not found["signer_confirmed"]
     assert not verify(db, "--key", old)["verified"]
+
+
+def test_key_prints_the_one_that_signs_now(db):
+    stolen = run("key", "--store", db).stdout
+    db.with_name("link.db").symlink_to(db)
+    assert run("key", "--store", db.with_name("link.db")).stdout == stolen
+    db.with_name("hands.db.key").unlink()
+    assert run("key", "--store", db).stdout not in (stolen, "")
+
+
+def test_a_removed_checkpoint_is_not_signed_over(db):
+    sql(db, "DELETE FROM checkpoints")
+    assert run("checkpoint", "--store", db).returncode == 2
+    assert not verify(db)["verified"]
+
+
+def test_a_well_linked_event_after_a_hand_s_receipt_is_found(db):
+    ((hand, last),) = sql(
+        db,
+        "SELECT originator_id, originator_version FROM stored_events ORDER BY rowid DESC LIMIT 1",
+    )
+    event = pb.Event(fact={"payout": {"amount": 5}}).SerializeToString()
+    row = hand, last + 1, "cardspeak.v1.Payout", pb.Stored(event=event).SerializeToString()
+    sql(db, "INSERT INTO stored_events VALUES (?, ?, ?, ?)", *row)
+    relink(db)
+    assert "cannot stand there" in str(failure(db))
+
+
+def test_a_trigger_is_found(db):
+    sql(db, "CREATE TRIGGER t AFTER INSERT ON hands BEGIN DELETE FROM hand_rules; END")
+    assert "`t` in the store's schema" in str(failure(db))
+
+
+def test_a_stranger_s_checkpoint_convicts_nobody(db):
+    kept = json.loads(db.with_name("late.json").read_text())
+    forged = checkpoints.sign(SigningKey(), kept["log"], 1, 5, bytes(32))
+    db.with_name("forged.json").write_text(documents.write(forged))
+    done = run(
+        "verify", "--store", db, "--against", db.with_name("forged.json"), "--key", kept["key"]
+    )
+    assert done.returncode == 2 and "proves nothing" in done.stderr
 
 
 @pytest.mark.parametrize("name", ["hands.db", "hands.db.key"])

@@ -898,26 +898,35 @@ class Exposed(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     CARD_FIELD_NUMBER: _builtins.int
     NEW_FIELD_NUMBER: _builtins.int
+    WAS_FIRST_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Whose card."""
     card: _builtins.str
     """The exposed card."""
     new: _builtins.str
     """Its replacement. In the public event it is "??"."""
+    was_first: _builtins.bool
+    """It was the first card that the player was dealt. The service sets this where it knows the cards."""
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         card: _builtins.str = ...,
         new: _builtins.str | None = ...,
+        was_first: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_new", b"_new", "new", b"new"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_new", b"_new", "_was_first", b"_was_first", "new", b"new", "was_first", b"was_first"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_new", b"_new", "card", b"card", "new", b"new", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_new", b"_new", "_was_first", b"_was_first", "card", b"card", "new", b"new", "seat", b"seat", "was_first", b"was_first"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__new: _TypeAlias = _typing.Literal["new"]  # noqa: Y015
     _WhichOneofArgType__new: _TypeAlias = _typing.Literal["_new", b"_new"]  # noqa: Y015
+    _WhichOneofReturnType__was_first: _TypeAlias = _typing.Literal["was_first"]  # noqa: Y015
+    _WhichOneofArgType__was_first: _TypeAlias = _typing.Literal["_was_first", b"_was_first"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__new) -> _WhichOneofReturnType__new | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__was_first) -> _WhichOneofReturnType__was_first | None: ...
 
 Global___Exposed: _TypeAlias = Exposed  # noqa: Y015
 
