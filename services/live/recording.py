@@ -23,6 +23,7 @@ FINDINGS_SHOWN = 3  # A refusal travels in a trailer, which clients cap at a few
 
 
 def record(stored: HandAggregate, facts: Sequence[Fact], reader: Reader, language: str) -> None:
+    first = len(stored.hand.facts)
     for place, fact in enumerate(facts):
         check_next(stored.hand, fact)
         try:
@@ -33,9 +34,10 @@ def record(stored: HandAggregate, facts: Sequence[Fact], reader: Reader, languag
             else:
                 stored.observe(fact)
         except Refused as refused:
-            hand = stored.hand
-            facts = [*hand.facts, hand.spell_out(fact)]
-            raise _refusal(refused.breaches, facts, place, reader, language) from None
+            # As they were sent: a bare Show is spelled out with its cards, and none is stored.
+            sent = [*stored.hand.facts[:first], *facts[: place + 1]]
+            refusal = _refusal(refused.breaches, stored.hand.facts, sent, reader, language, place)
+            raise refusal from None
         check_size(stored.hand)
 
 
@@ -43,7 +45,7 @@ def check_opening(stored: HandAggregate, reader: Reader, language: str) -> None:
     found = stored.hand.findings()
     breaches = [each for each in found if each.rule.severity is Severity.VIOLATION]
     if breaches and stored.enforces:
-        raise _refusal(breaches, stored.hand.facts, 0, reader, language)
+        raise _refusal(breaches, stored.hand.facts, stored.hand.facts, reader, language, 0)
 
 
 def check_next(hand: Hand, fact: Fact) -> None:
@@ -70,11 +72,15 @@ def check_size(hand: Hand) -> None:
 
 
 def _refusal(
-    breaches: Sequence[Finding], facts: Sequence[Fact], place: int, reader: Reader, language: str
+    breaches: Sequence[Finding],
+    accepted: Sequence[Fact],
+    sent: Sequence[Fact],
+    reader: Reader,
+    language: str,
+    place: int,
 ) -> Rejected:
-    """The last fact is refused. A breach that the table cannot see gets only its rule's words."""
-    visible = visible_facts(facts, reader)
-    before, after = games.play(visible[:-1] or visible), games.play(visible)
+    """The last fact sent is refused. A breach that the table cannot see gets its rule's words."""
+    before, after = (games.play(visible_facts(facts, reader)) for facts in (accepted, sent))
     seen = {(found.rule.id, found.seat): found.says for found in after.findings()}
     state = state_pb2.HandState()
     describe(before, state)
