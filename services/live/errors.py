@@ -32,6 +32,7 @@ _CODES = {
     "no-such-event": codes.OUT_OF_RANGE,
     "no-such-position": codes.OUT_OF_RANGE,
     "too-many-events": codes.RESOURCE_EXHAUSTED,
+    "too-many-cards": codes.RESOURCE_EXHAUSTED,
     "too-many-hands": codes.RESOURCE_EXHAUSTED,
     "too-many-disputes": codes.RESOURCE_EXHAUSTED,
     "too-many-streams": codes.RESOURCE_EXHAUSTED,

@@ -11,9 +11,11 @@ from cardspeak.domain.phrases import say
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.thirteen.facts import ResultClaimed
 from cardspeak.domain.thirteen.hand import ThirteenHand
+from cardspeak.formats.limits import CARDS_AT_ONCE
 from cardspeak.formats.records import bad
 from cardspeak.formats.wording import word
 from cardspeak.services.live.errors import Rejected, rejected
+from cardspeak.services.live.limits import BOARD_CARDS
 from cardspeak.services.live.state import describe
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.views import Reader, visible_facts
@@ -66,9 +68,15 @@ def check_next(hand: Hand, fact: Fact) -> None:
 
 
 def check_size(hand: Hand) -> None:
-    """Unknown stacks put no bound on a pot, and its amount must fit a message."""
-    if isinstance(hand, PokerHand) and hand.ledger.total() > 10 * MAX_CHIPS:
+    """What facts add up to, though each is within its own limits."""
+    if not isinstance(hand, PokerHand):
+        return
+    if hand.ledger.total() > 10 * MAX_CHIPS:  # Unknown stacks put no bound on a pot.
         raise bad("too-large", field="facts")
+    if max(map(len, hand.holes)) > CARDS_AT_ONCE:  # A Show of them all could not be read back.
+        raise rejected("too-many-cards", hand=CARDS_AT_ONCE, board=BOARD_CARDS)
+    if max(map(len, hand.boards)) > BOARD_CARDS:  # Ranking on it would hold up every table.
+        raise rejected("too-many-cards", hand=CARDS_AT_ONCE, board=BOARD_CARDS)
 
 
 def _refusal(
