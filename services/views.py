@@ -13,7 +13,8 @@ from cardspeak.domain import games
 from cardspeak.domain.cards import UNKNOWN, Card
 from cardspeak.domain.facts import Fact, HandClosed, Opening, Seat
 from cardspeak.domain.hand import Hand
-from cardspeak.domain.poker.facts import Exposed, HoleCards
+from cardspeak.domain.poker.facts import Exposed, HoleCards, Muck, PokerStarted, Show
+from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.thirteen.facts import Declared, ThirteenStarted
 from cardspeak.formats.report import Report, report_on
 from cardspeak.projections.receipt import Receipt, receipt_for
@@ -25,7 +26,7 @@ from cardspeak.services.store.disputes import DisputeClosed, DisputeOpened
 from cardspeak.services.store.mapper import face_down, microseconds
 
 WITHHELD = Fact()  # Stands in for a fact that has no face-down form, so that indexes still hold.
-_REVEALING = (Exposed, HandClosed)  # The facts that can turn an earlier one's cards face up.
+_LOOKING_BACK = (Exposed, Muck, HandClosed)  # What is seen of these turns on earlier facts.
 
 Body = Fact | Receipt | DisputeOpened | DisputeClosed
 
@@ -77,6 +78,26 @@ def visible_facts(facts: Sequence[Fact], reader: Reader) -> list[Fact]:
     ]
 
 
+def _judged(facts: Sequence[Fact], visible: Sequence[Fact]) -> list[Fact]:
+    """The visible facts, as the rules must read them.
+
+    Some houses let a mucked hand play if its cards are known. Face down it would pass for dead, and
+    paying it for a fault, so it is put to the rules as a hand that is still in and cannot be read.
+    """
+    opening, judged = facts[0], list(visible)
+    if not isinstance(opening, PokerStarted) or opening.rules.mucked_hand != "plays":
+        return judged
+    table = PokerHand(opening)
+    hidden = {f.seat for f in visible if isinstance(f, HoleCards) and UNKNOWN in f.cards}
+    for index, fact in enumerate(facts[1:], 1):
+        table.play(fact)
+        if not isinstance(fact, Muck) or table.over:
+            continue
+        if fact.seat in hidden and fact.seat in table.live and fact.seat not in table.tabled:
+            judged[index] = Show(fact.seat, ())
+    return judged
+
+
 def _is_laid_open(facts: Sequence[Fact]) -> bool:
     """Scoring a 十三支 hand turns every card up. One that is void or unfinished stays face down."""
     return isinstance(facts[0], ThirteenStarted) and replay(facts).status is Status.SETTLED
@@ -107,22 +128,28 @@ class View:
         self.id, self.version = started.originator_id.hex, len(events) - 1
         self.opening, self.live = started.opening, started.live
         self.source, self.name = names_of(self.id, started.opening, self._origin)
-        self.facts = visible_facts(self._facts, reader)
+        self._visible = visible_facts(self._facts, reader)
+        self.facts = _judged(self._facts, self._visible)
         self.ended = isinstance(self._facts[-1], HandClosed)
 
     def moved_on(self, events: Sequence[HandEvent], reader: Reader) -> "View":
         """The view after more events. To spare a replay, it may be this one, changed."""
         new = [e.fact for e in events[self.version + 1 :] if isinstance(e, HandAggregate.Recorded)]
-        if reader != self._reader or self.ended or any(isinstance(f, _REVEALING) for f in new):
+        if reader != self._reader or self.ended or any(isinstance(f, _LOOKING_BACK) for f in new):
             return View(events, reader)
         hand = self.hand
         for fact in visible_facts([self.opening, *new], reader)[1:]:
+            self._visible.append(fact)
             self.facts.append(fact)
             hand.play(fact)
         self._facts += new
         self._events, self.version = events, len(events) - 1
         vars(self).pop("ruling", None)
         return self
+
+    def under(self, rules: games.HouseRules) -> list[Fact]:
+        """Its facts for a what-if."""
+        return _judged(games.under(rules, self._facts), games.under(rules, self._visible))
 
     @cached_property
     def hand(self) -> Hand:
@@ -134,7 +161,7 @@ class View:
 
     @property
     def redacted(self) -> bool:
-        return any(seen is not fact for seen, fact in zip(self.facts, self._facts, strict=True))
+        return any(seen is not fact for seen, fact in zip(self._visible, self._facts, strict=True))
 
     @property
     def source_text(self) -> str:
@@ -155,7 +182,7 @@ class View:
     def event(self, index: int) -> tuple[Body, bool]:
         """What an event holds, and whether the reader gets anything other than was stored."""
         if index < len(self.facts):
-            return self.facts[index], self.facts[index] is not self._facts[index]
+            return self._visible[index], self._visible[index] is not self._facts[index]
         event, staff = self._events[index], self._reader.is_staff
         if isinstance(event, HandAggregate.Receipted):
             return self._receipt(event.receipt), not staff and self.redacted

@@ -61,9 +61,13 @@ def _poker(table: PokerHand, state: pb.HandState) -> None:
         state.to_act = street.turn
         _add_wagers(table, street.turn, state)
     elif state.phase == pb.PHASE_SHOWDOWN:
-        due = [s for s in showdown_order(table) if s in table.live and s not in table.tabled]
+        # Where a mucked hand still plays, its player is in the hand and has nothing more to do.
+        done = table.declared if table.rules.mucked_hand == "plays" else table.tabled
+        due = [s for s in showdown_order(table) if s in table.live and s not in done]
         if due:
             state.to_act = due[0]
+        elif done:
+            state.phase = pb.PHASE_SETTLEMENT
         for seat in due:
             state.legal_actions.add(seat=seat, move=pb.MOVE_SHOW)
             state.legal_actions.add(seat=seat, move=pb.MOVE_MUCK)

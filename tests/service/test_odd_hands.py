@@ -4,6 +4,8 @@ import pytest
 
 from cardspeak.client import Refused
 from cardspeak.v1 import poker_pb2 as poker
+from cardspeak.v1 import service_pb2 as pb
+from cardspeak.v1 import state_pb2
 from serving import dealt, fails
 from support import phh
 
@@ -37,3 +39,36 @@ def test_cards_that_add_up_past_the_limit_leave_the_hand_readable(platform, anal
 def test_an_imported_hand_that_could_not_be_read_back_is_not_stored(platform):
     (result,) = platform.import_hands([phh("d dh p1 " + "??" * 52, "p1 sm -")])
     assert not result.hand_id and "at most 52 cards" in result.unreadable
+
+
+def to_showdown(platform, holes, **options):
+    """Ann and Bo check it down, for a pot of 20."""
+    hand = dealt(platform, holes, **options)
+    hand.record(poker.Fold(seat=2), poker.Call(seat=0, amount=5), poker.Check(seat=1))
+    for cards in ("2c7d9h", "Jd", "3d"):
+        hand.record(poker.Board(cards=cards), poker.Check(seat=0), poker.Check(seat=1))
+    return hand
+
+
+@pytest.mark.parametrize(("ann", "winner"), [("AsAh", 0), ("4s5s", 1)])
+def test_paying_a_mucked_hand_that_plays_is_no_fault_to_those_who_cannot_see_it(
+    server, platform, auditor, analyst, ann, winner
+):
+    rules = pb.Rules(options={"mucked_hand": "plays"})
+    hand = to_showdown(platform, [ann, "KsKh", "QsQh"], rules=rules)
+    mucked = hand.record(poker.Muck(seat=0))
+    assert mucked.events[0].fact.HasField("muck") and not mucked.events[0].redacted
+    assert [action.seat for action in mucked.state.legal_actions] == [1, 1]
+    assert hand.record(poker.Show(seat=1)).state.phase == state_pb2.PHASE_SETTLEMENT
+
+    assert hand.close(poker.Payout(seat=winner, amount=20)).verdict == "undetermined"
+    assert analyst.report(hand.id).verdict == "undetermined"
+    assert ann not in f"{analyst.events(hand.id)} {analyst.hand(hand.id)}"
+    for reader in (auditor, server.client("player", player="Ann")):
+        assert reader.report(hand.id).verdict == "clean"
+
+
+def test_a_mucked_hand_that_nobody_knows_is_dead_even_where_one_may_play(platform):
+    rules = pb.Rules(options={"mucked_hand": "plays"})
+    hand = to_showdown(platform, ["????", "KsKh", "QsQh"], rules=rules)
+    assert hand.close(poker.Muck(seat=0), poker.Payout(seat=0, amount=20)).verdict == "faulty"
