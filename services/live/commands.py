@@ -101,7 +101,11 @@ def _redeal(hands: Hands, call: Call) -> HandAggregate:
     opening, *facts = redeal(table, holes, request.number)
     assert isinstance(opening, Opening)
     _, name = names_of(void.id.hex, table.opening, void.origin)  # It may have no number.
-    opening = replace(opening, details=replace(opening.details, redeal_of=name))
+    # Records that share a unique number are of one deal, and lend each other their cards.
+    unique = opening.details.unique_number and request.number not in ("", name)
+    opening = replace(
+        opening, details=replace(opening.details, redeal_of=name, unique_number=unique)
+    )
     hand_id = hands.new_id(f"redeal {void.id.hex}")
     if hands.exists(hand_id):
         raise rejected("already-redealt", hand=hand_id.hex)

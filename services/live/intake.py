@@ -138,4 +138,6 @@ def _poker_opening(opening: poker.PokerStarted) -> poker.PokerStarted:
 def _details(details: Details, count: int) -> Details:
     if details.seats and len(details.seats) != count:
         raise bad("length", field="seats", count=len(details.seats), players=count)
+    if details.unique_number and not details.number:  # All such hands would pass for one.
+        raise bad("missing", field="details.number")
     return replace(details, date=iso_date(details.date or None) or "")

@@ -84,12 +84,16 @@ class Telemetry:
         if (fault := rejection.__cause__) is None:
             self.log.warning("call", **line)
         else:
-            self.log.error("call", **line, **_whereabouts(fault))
+            self.log.error("call", **line | _whereabouts(fault))
 
 
 def _whereabouts(fault: BaseException) -> dict[str, object]:
     frames = traceback.extract_tb(fault.__traceback__)
-    return {
-        "fault": fault.says.key if hasattr(fault, "says") else type(fault).__name__,
+    says = getattr(fault, "says", None)
+    found: dict[str, object] = {
+        "fault": says.key if says else type(fault).__name__,
         "stack": [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames],
     }
+    if says and says.key == "store.bad-hand":  # A list or a subscription names no hand itself.
+        found["hand_id"] = says.values["hand"]
+    return found

@@ -1,13 +1,16 @@
 """Well-formed commands that a careless service would leak by, accuse by, or choke on."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from cardspeak.client import Refused
+from cardspeak.v1 import hand_pb2, state_pb2
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
-from cardspeak.v1 import state_pb2
-from serving import dealt, fails
-from support import phh
+from serving import dealt, fails, holdem, walked
+from support import phh, run
 
 
 @pytest.mark.parametrize("guess", ["4c4d", "Ks4d"])
@@ -72,3 +75,42 @@ def test_a_mucked_hand_that_nobody_knows_is_dead_even_where_one_may_play(platfor
     rules = pb.Rules(options={"mucked_hand": "plays"})
     hand = to_showdown(platform, ["????", "KsKh", "QsQh"], rules=rules)
     assert hand.close(poker.Muck(seat=0), poker.Payout(seat=0, amount=20)).verdict == "faulty"
+
+
+def test_a_unique_number_needs_a_number(platform):
+    with fails("INVALID_ARGUMENT", "MISSING"):
+        platform.start_hand(holdem(details=hand_pb2.Details(site="X", unique_number=True)))
+
+
+@pytest.mark.parametrize(("number", "again"), [("71", ""), ("72", "72")])
+def test_a_redeal_with_no_number_of_its_own_borrows_no_cards(server, platform, number, again):
+    details = hand_pb2.Details(site="Again", number=number, unique_number=True)
+    for holes in (["AsAh", "KsKh", "QsQh"], ["KsKh", "????", "????"]):
+        void = dealt(platform, ["AsAh", "KsKh", "QsQh"], opening=holdem(details=details))
+        void.record(poker.MisdealCalled(cause=poker.MISDEAL_CAUSE_OTHER))
+        hand = platform.redeal(void.id, holes, number=again)
+        hand.close(poker.Fold(seat=2), poker.Fold(seat=0), poker.Payout(seat=1, amount=10))
+    told = run("replay", hand.id, "--store", server.store).stdout
+    assert "Verdict: clean" in told and "Qs" not in told
+
+
+def test_a_late_timeout_is_stored_but_changes_nothing(platform):
+    hand = dealt(platform)
+    before = hand.record(poker.Fold(seat=2), poker.Call(seat=0, amount=5), poker.Check(seat=1))
+    late = hand.record(poker.TimedOut(seat=1))
+    assert [finding.rule for finding in late.findings] == ["no-effect"]
+    assert late.state.players == before.state.players
+
+
+def test_the_log_names_the_damaged_hand_that_ends_a_subscription(own_server):
+    platform = own_server.client()
+    hand = walked(platform)
+    with closing(sqlite3.connect(own_server.store)) as db, db:
+        for (name,) in db.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'trigger'"
+        ).fetchall():
+            db.execute(f"DROP TRIGGER {name}")
+        db.execute("UPDATE stored_events SET state = x'ff' WHERE originator_version = 2")
+    with fails("DATA_LOSS"):
+        next(platform.subscribe())
+    assert own_server.lines()[-1]["hand_id"] == hand.id
