@@ -70,8 +70,10 @@ class Lanes:
         return self._news
 
     async def wait_for(self, news: asyncio.Event) -> None:
+        # Before Python 3.12, asyncio.wait_for loses a cancellation that comes with the news.
         with suppress(TimeoutError):
-            await asyncio.wait_for(news.wait(), POLL_SECONDS)
+            async with asyncio.timeout(POLL_SECONDS):
+                await news.wait()
 
     def announce(self) -> None:
         self._news.set()

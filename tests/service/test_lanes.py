@@ -1,0 +1,27 @@
+"""A race too narrow to be hit at will over a socket."""
+
+import asyncio
+
+import pytest
+
+from cardspeak.services.rpc.lanes import Lanes
+
+
+@pytest.mark.parametrize("turns", range(3))
+def test_a_subscriber_that_leaves_just_as_news_comes_is_let_go(turns):
+    async def goes_on():
+        lanes = Lanes(None, "", None)
+
+        async def follow():
+            while True:
+                await lanes.wait_for(lanes.next_news())
+
+        follower = asyncio.create_task(follow())
+        await asyncio.sleep(0.01)
+        lanes.announce()
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        follower.cancel()
+        return bool((await asyncio.wait([follower], timeout=1))[1])
+
+    assert not asyncio.run(goes_on())
