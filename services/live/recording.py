@@ -11,9 +11,11 @@ from cardspeak.domain.phrases import say
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.thirteen.facts import ResultClaimed
 from cardspeak.domain.thirteen.hand import ThirteenHand
+from cardspeak.formats.limits import CARDS_AT_ONCE
 from cardspeak.formats.records import bad
 from cardspeak.formats.wording import word
 from cardspeak.services.live.errors import Rejected, rejected
+from cardspeak.services.live.limits import BOARD_CARDS
 from cardspeak.services.live.state import describe
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.views import Reader, visible_facts
@@ -23,6 +25,7 @@ FINDINGS_SHOWN = 3  # A refusal travels in a trailer, which clients cap at a few
 
 
 def record(stored: HandAggregate, facts: Sequence[Fact], reader: Reader, language: str) -> None:
+    first = len(stored.hand.facts)
     for place, fact in enumerate(facts):
         check_next(stored.hand, fact)
         try:
@@ -33,9 +36,10 @@ def record(stored: HandAggregate, facts: Sequence[Fact], reader: Reader, languag
             else:
                 stored.observe(fact)
         except Refused as refused:
-            hand = stored.hand
-            facts = [*hand.facts, hand.spell_out(fact)]
-            raise _refusal(refused.breaches, facts, place, reader, language) from None
+            # As they were sent: a bare Show is spelled out with its cards, and none is stored.
+            sent = [*stored.hand.facts[:first], *facts[: place + 1]]
+            refusal = _refusal(refused.breaches, stored.hand.facts, sent, reader, language, place)
+            raise refusal from None
         check_size(stored.hand)
 
 
@@ -43,7 +47,7 @@ def check_opening(stored: HandAggregate, reader: Reader, language: str) -> None:
     found = stored.hand.findings()
     breaches = [each for each in found if each.rule.severity is Severity.VIOLATION]
     if breaches and stored.enforces:
-        raise _refusal(breaches, stored.hand.facts, 0, reader, language)
+        raise _refusal(breaches, stored.hand.facts, stored.hand.facts, reader, language, 0)
 
 
 def check_next(hand: Hand, fact: Fact) -> None:
@@ -64,17 +68,27 @@ def check_next(hand: Hand, fact: Fact) -> None:
 
 
 def check_size(hand: Hand) -> None:
-    """Unknown stacks put no bound on a pot, and its amount must fit a message."""
-    if isinstance(hand, PokerHand) and hand.ledger.total() > 10 * MAX_CHIPS:
+    """What facts add up to, though each is within its own limits."""
+    if not isinstance(hand, PokerHand):
+        return
+    if hand.ledger.total() > 10 * MAX_CHIPS:  # Unknown stacks put no bound on a pot.
         raise bad("too-large", field="facts")
+    if max(map(len, hand.holes)) > CARDS_AT_ONCE:  # A Show of them all could not be read back.
+        raise rejected("too-many-cards", hand=CARDS_AT_ONCE, board=BOARD_CARDS)
+    if max(map(len, hand.boards)) > BOARD_CARDS:  # Ranking on it would hold up every table.
+        raise rejected("too-many-cards", hand=CARDS_AT_ONCE, board=BOARD_CARDS)
 
 
 def _refusal(
-    breaches: Sequence[Finding], facts: Sequence[Fact], place: int, reader: Reader, language: str
+    breaches: Sequence[Finding],
+    accepted: Sequence[Fact],
+    sent: Sequence[Fact],
+    reader: Reader,
+    language: str,
+    place: int,
 ) -> Rejected:
-    """The last fact is refused. A breach that the table cannot see gets only its rule's words."""
-    visible = visible_facts(facts, reader)
-    before, after = games.play(visible[:-1] or visible), games.play(visible)
+    """The last fact sent is refused. A breach that the table cannot see gets its rule's words."""
+    before, after = (games.play(visible_facts(facts, reader)) for facts in (accepted, sent))
     seen = {(found.rule.id, found.seat): found.says for found in after.findings()}
     state = state_pb2.HandState()
     describe(before, state)

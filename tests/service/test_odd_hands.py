@@ -1,0 +1,116 @@
+"""Well-formed commands that a careless service would leak by, accuse by, or choke on."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from cardspeak.client import Refused
+from cardspeak.v1 import hand_pb2, state_pb2
+from cardspeak.v1 import poker_pb2 as poker
+from cardspeak.v1 import service_pb2 as pb
+from serving import dealt, fails, holdem, walked
+from support import phh, run
+
+
+@pytest.mark.parametrize("guess", ["4c4d", "Ks4d"])
+def test_a_refused_command_does_not_tell_the_cards_of_a_show_in_it(platform, guess):
+    hand = dealt(platform, ["AsAh", "KsKh", "QsQh"])
+    with pytest.raises(Refused) as caught:
+        hand.record(poker.Show(seat=1), poker.Show(seat=1, cards=guess))
+    refusal = caught.value
+    assert (refusal.rule, refusal.legal_actions[0].seat) == ("shown-cards", 2)
+    assert "Kh" not in f"{refusal} {refusal.findings}"
+    assert hand.refresh().version == 5
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        [poker.HoleCards(seat=0, cards="??" * 51), poker.Show(seat=0)],
+        [poker.Board(cards="??" * 7), poker.Board(cards="??" * 6)],
+    ],
+)
+def test_cards_that_add_up_past_the_limit_leave_the_hand_readable(platform, analyst, facts):
+    hand = dealt(platform, observe=True)
+    with fails("RESOURCE_EXHAUSTED", "TOO_MANY_CARDS"):
+        hand.record(*facts)
+    hand.record(poker.HoleCards(seat=0, cards="??" * 50), poker.Show(seat=0))
+    assert analyst.hand(hand.id).state.players[0].card_count == 52
+
+
+def test_an_imported_hand_that_could_not_be_read_back_is_not_stored(platform):
+    (result,) = platform.import_hands([phh("d dh p1 " + "??" * 52, "p1 sm -")])
+    assert not result.hand_id and "at most 52 cards" in result.unreadable
+
+
+def to_showdown(platform, holes, **options):
+    """Ann and Bo check it down, for a pot of 20."""
+    hand = dealt(platform, holes, **options)
+    hand.record(poker.Fold(seat=2), poker.Call(seat=0, amount=5), poker.Check(seat=1))
+    for cards in ("2c7d9h", "Jd", "3d"):
+        hand.record(poker.Board(cards=cards), poker.Check(seat=0), poker.Check(seat=1))
+    return hand
+
+
+@pytest.mark.parametrize(("ann", "winner"), [("AsAh", 0), ("4s5s", 1)])
+def test_paying_a_mucked_hand_that_plays_is_no_fault_to_those_who_cannot_see_it(
+    server, platform, auditor, analyst, ann, winner
+):
+    rules = pb.Rules(options={"mucked_hand": "plays"})
+    hand = to_showdown(platform, [ann, "KsKh", "QsQh"], rules=rules)
+    mucked = hand.record(poker.Muck(seat=0))
+    assert mucked.events[0].fact.HasField("muck") and not mucked.events[0].redacted
+    assert [action.seat for action in mucked.state.legal_actions] == [1, 1]
+    assert hand.record(poker.Show(seat=1)).state.phase == state_pb2.PHASE_SETTLEMENT
+
+    assert hand.close(poker.Payout(seat=winner, amount=20)).verdict == "undetermined"
+    assert analyst.report(hand.id).verdict == "undetermined"
+    assert ann not in f"{analyst.events(hand.id)} {analyst.hand(hand.id)}"
+    for reader in (auditor, server.client("player", player="Ann")):
+        assert reader.report(hand.id).verdict == "clean"
+
+
+def test_a_mucked_hand_that_nobody_knows_is_dead_even_where_one_may_play(platform):
+    rules = pb.Rules(options={"mucked_hand": "plays"})
+    hand = to_showdown(platform, ["????", "KsKh", "QsQh"], rules=rules)
+    assert hand.close(poker.Muck(seat=0), poker.Payout(seat=0, amount=20)).verdict == "faulty"
+
+
+def test_a_unique_number_needs_a_number(platform):
+    with fails("INVALID_ARGUMENT", "MISSING"):
+        platform.start_hand(holdem(details=hand_pb2.Details(site="X", unique_number=True)))
+
+
+@pytest.mark.parametrize(("number", "again"), [("71", ""), ("72", "72")])
+def test_a_redeal_with_no_number_of_its_own_borrows_no_cards(server, platform, number, again):
+    details = hand_pb2.Details(site="Again", number=number, unique_number=True)
+    for holes in (["AsAh", "KsKh", "QsQh"], ["KsKh", "????", "????"]):
+        void = dealt(platform, ["AsAh", "KsKh", "QsQh"], opening=holdem(details=details))
+        void.record(poker.MisdealCalled(cause=poker.MISDEAL_CAUSE_OTHER))
+        hand = platform.redeal(void.id, holes, number=again)
+        hand.close(poker.Fold(seat=2), poker.Fold(seat=0), poker.Payout(seat=1, amount=10))
+    told = run("replay", hand.id, "--store", server.store).stdout
+    assert "Verdict: clean" in told and "Qs" not in told
+
+
+def test_a_late_timeout_is_stored_but_changes_nothing(platform):
+    hand = dealt(platform)
+    before = hand.record(poker.Fold(seat=2), poker.Call(seat=0, amount=5), poker.Check(seat=1))
+    late = hand.record(poker.TimedOut(seat=1))
+    assert [finding.rule for finding in late.findings] == ["no-effect"]
+    assert late.state.players == before.state.players
+
+
+def test_the_log_names_the_damaged_hand_that_ends_a_subscription(own_server):
+    platform = own_server.client()
+    hand = walked(platform)
+    with closing(sqlite3.connect(own_server.store)) as db, db:
+        for (name,) in db.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'trigger'"
+        ).fetchall():
+            db.execute(f"DROP TRIGGER {name}")
+        db.execute("UPDATE stored_events SET state = x'ff' WHERE originator_version = 2")
+    with fails("DATA_LOSS"):
+        next(platform.subscribe())
+    assert own_server.lines()[-1]["hand_id"] == hand.id
