@@ -44,10 +44,10 @@ def get_report(history: HandHistory, call: Call) -> pb.GetReportResponse:
     request: pb.GetReportRequest = call.request
     view = view_of(history, request.hand_id, call.reader)
     at = _at(request, view)
-    facts = view.facts if at is None else view.facts[: at + 1]
+    facts = view.facts
     if request.rules.preset or request.rules.options:
-        facts = games.under(_other_rules(view, request.rules), facts)
-    report = view.report(replay(facts), call.language)
+        facts = view.under(_other_rules(view, request.rules))
+    report = view.report(replay(facts if at is None else facts[: at + 1]), call.language)
     return pb.GetReportResponse(report=messages.report_out(report, view, at), json=report.to_json())
 
 

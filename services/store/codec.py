@@ -17,7 +17,7 @@ from cardspeak.domain.facts import Fact
 from cardspeak.domain.games import HouseRules
 from cardspeak.domain.poker import facts as poker
 from cardspeak.domain.thirteen import facts as thirteen
-from cardspeak.formats.notation import read_cards
+from cardspeak.formats.notation import plain_cards
 from cardspeak.formats.presets.content import content_id
 from cardspeak.v1 import events_pb2
 
@@ -116,7 +116,7 @@ class Codec:
         if kind is int:
             return _Way(NAMES.__getitem__, NAMES.index)
         if get_origin(kind) is tuple:
-            return _Way(lambda cards: "".join([NAMES[card] for card in cards]), read_cards)
+            return _Way(lambda cards: "".join([NAMES[card] for card in cards]), _cards_back)
         return self._rules
 
     def _wrapped(self, kind: Any, descriptor: Any) -> _Way:
@@ -129,6 +129,11 @@ class Codec:
                 way.back(getattr(box, name)) if inner.is_repeated or box.HasField(name) else None
             ),
         )
+
+
+def _cards_back(text: str) -> tuple[int, ...]:
+    """With no limit on how many: whatever has been stored must load."""
+    return plain_cards(text) or tuple(NAMES.index(text[n : n + 2]) for n in range(0, len(text), 2))
 
 
 def _required(kind: Any) -> Any:

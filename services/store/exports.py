@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cardspeak.domain.facts import Fact
-from cardspeak.projections.across.versions import with_cards_of
+from cardspeak.projections.across.versions import contradict, with_cards_of
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import MAX_VERSIONS_COMPARED, Listing, lineage_of
@@ -25,8 +25,11 @@ def pooled(
     if lineage is None or listing.conflict:
         return facts, []
     versions = history.catalogue.by_lineage(lineage, MAX_VERSIONS_COMPARED)
-    others = [each.id for each in versions if each.id != listing.id and not each.conflict]
+    ids = [each.id for each in versions if each.id != listing.id and not each.conflict]
+    loaded = {other: history.load(other).hand.facts for other in ids}
+    # A hand that was recorded live is not compared with the others when it is stored.
+    others = [other for other in ids if not contradict(loaded[other], facts)]
     if not others:
         return facts, []
-    merged = with_cards_of([history.load(other).hand.facts for other in others], facts)
+    merged = with_cards_of([loaded[other] for other in others], facts)
     return (facts, []) if merged == facts else (merged, others)

@@ -114,3 +114,26 @@ def test_the_log_names_the_damaged_hand_that_ends_a_subscription(own_server):
     with fails("DATA_LOSS"):
         next(platform.subscribe())
     assert own_server.lines()[-1]["hand_id"] == hand.id
+
+
+@pytest.mark.parametrize(
+    ("pinned", "other", "verdict"), [("dead", "plays", "undetermined"), ("plays", "dead", "faulty")]
+)
+def test_a_what_if_reads_a_hidden_muck_by_its_own_rules(platform, pinned, other, verdict):
+    pinned, other = (pb.Rules(options={"mucked_hand": word}) for word in (pinned, other))
+    hand = to_showdown(platform, ["AsAh", "KsKh", "QsQh"], rules=pinned)
+    hand.close(poker.Muck(seat=0), poker.Show(seat=1), poker.Payout(seat=0, amount=20))
+    assert platform.report(hand.id, rules=other).verdict == verdict
+
+
+def test_live_hands_that_share_a_number_and_differ_lend_no_cards(server, platform):
+    opening = holdem(details=hand_pb2.Details(site="Twice", number="7", date="2020-01-01"))
+    for holes in (["AsAh", "KsKh", "QsQh"], ["KsKh", "????", "????"]):
+        hand = walked(platform, opening=opening, holes=holes)
+    assert "Verdict: clean" in run("replay", hand.id, "--store", server.store).stdout
+
+
+def test_a_show_of_more_cards_than_a_deck_loads_again(tmp_path):
+    (tmp_path / "many.phh").write_text(phh("d dh p1 " + "??" * 52, "p1 sm -"))
+    run("import", tmp_path / "many.phh", "--store", tmp_path / "hands.db")
+    assert run("replay", "many", "--store", tmp_path / "hands.db").returncode == 0
