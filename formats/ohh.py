@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -143,7 +142,7 @@ class _Reading:
         where = f"{_text(hand, 'site_name')} {_text(hand, 'network_name')}".lower().replace(" ", "")
         unknown = (_text(hand, "site_name"), "online")
         site = next((site for word, site in _SITES.items() if word in where), unknown)
-        sheet = Sheet(replace(Habits(*site), silent_mucks=False), self.first_line)
+        sheet = Sheet(Habits(*site, silent_mucks=False, heads_with_bets=False), self.first_line)
         sheet.number, sheet.table = _text(hand, "game_number"), _text(hand, "table_name")
         sheet.currency = _text(hand, "currency").upper()
         info, limit = _object(hand, "tournament_info"), _object(hand, "bet_limit")

@@ -26,7 +26,7 @@ class Level(NamedTuple):
 
 def forced_bets(sheet: Sheet, players: list[str]) -> tuple[Level, list[Posted]]:
     """The posts come in the order of play, each with the chips that it adds."""
-    posts = _named(sheet, players)
+    posts = sorted(_named(sheet, players), key=lambda post: _ORDER[post.kind])
     level = _level(sheet, players, posts)
     if sheet.unwritten_blinds and not any(post.kind in (SMALL, BIG) for post in posts):
         level = level._replace(everyone_antes=bool(level.ante))
@@ -34,7 +34,14 @@ def forced_bets(sheet: Sheet, players: list[str]) -> tuple[Level, list[Posted]]:
     spelled = []
     live: dict[str, Fine] = {}
     for line, name, kind, amount in posts:
-        if kind is None and amount < level.big_blind and amount != sheet.stacks[name]:
+        if (
+            kind is BIG
+            and sheet.habits.dead_in_big_blind
+            and amount == level.small_blind + level.big_blind > level.big_blind
+        ):
+            spelled.append(Posted(line, name, DEAD, level.small_blind))
+            amount = level.big_blind
+        elif kind is None and amount < level.big_blind and amount != sheet.stacks[name]:
             kind = DEAD
         elif kind is None:
             if (dead := amount - level.big_blind) > 0:
@@ -53,12 +60,21 @@ def _named(sheet: Sheet, players: list[str]) -> list[Posted]:
     posts = sheet.posts
     smalls = [post for post in posts if post.kind is SMALL]
     bigs = [post for post in posts if post.kind is BIG]
-    if len(smalls) > 1 or len(bigs) > 1 or (smalls and bigs):
-        small, big = _table_blinds(players, smalls, bigs)
-        posts = [
-            post if post is small or post is big else _extra(sheet, post, bigs) for post in posts
-        ]
-    return sorted(posts, key=lambda post: _ORDER[post.kind])
+    small, big = _table_blinds(players, smalls, bigs)
+    if small and big and _is_missing_big_blind(sheet, players, small, big):
+        big = None
+    return [post if post is small or post is big else _extra(sheet, post, bigs) for post in posts]
+
+
+def _is_missing_big_blind(sheet: Sheet, players: list[str], small: Posted, big: Posted) -> bool:
+    """The only one posted is a new player's, if play begins as though another had been."""
+    after = players.index(small.name) + 1
+    due, first = (players[at % len(players)] for at in (after, after + 1))
+    return len(players) > 2 and big.name != due and _first_to_act(sheet) == first
+
+
+def _first_to_act(sheet: Sheet) -> str | None:
+    return next((name for _, verb, name, _ in sheet.entries if verb in WAGERS), None)
 
 
 def _table_blinds(
@@ -120,18 +136,44 @@ def _blinds(
 ) -> tuple[Fine, Fine, Fine]:
     """The small and big blind and, where the heading gives the bets of fixed limit, the big bet."""
     small, big = full.get(SMALL), full.get(BIG)
+    least_small = short.get(SMALL, 0)
     if sheet.level is not None and sheet.level[1]:
         low, high = sheet.level
-        if small == low or big == high or (sheet.unwritten_blinds and not (small or big)):
+        if _heading_gives_bets(sheet, small, big):
+            if small and _is_small_blind_of(small, low):
+                return small, low, high
+            half = _half(low, sheet)
+            return least_small if half < least_small < low else half, low, high
+        if small == low or big == high or not (small or big):
             return low, high, 0
-        fixed = sheet.limit is Limit.FIXED_LIMIT
-        if (fixed and big in (None, low)) or (sheet.limit is None and big == low):
-            return small or max(short.get(SMALL, 0), _half(low, sheet)), low, high
-        if not (small or big) or not (sheet.tournament or (small and big)):
+        # A tournament's level may have changed, and in a cash game it takes both blinds to tell.
+        if not (small and big) and (not sheet.tournament or _first_call(sheet) == high):
             return low, high, 0
     # There is no heading to go by, or it names a level that is not the one in force.
-    big = big or _first_call(sheet) or max(2 * (small or short.get(SMALL, 0)), short.get(BIG, 0))
-    return small or max(short.get(SMALL, 0), _half(big, sheet)), big, 0
+    call = _first_call(sheet)
+    if not big or (small and call == 2 * small):
+        big = call or max(2 * (small or least_small), short.get(BIG, 0))
+    return small or max(least_small, _half(big, sheet)), big, 0
+
+
+def _heading_gives_bets(sheet: Sheet, small: Fine | None, big: Fine | None) -> bool:
+    """Whichever reading more of the posts fit, so that one wrong blind does not decide it."""
+    assert sheet.level is not None
+    low, high = sheet.level
+    if sheet.limit not in (None, Limit.FIXED_LIMIT) or (sheet.unwritten_blinds and not big):
+        return False
+    as_bets = (big == low) + (small == _half(low, sheet))
+    as_blinds = (big == high) + (small == low)
+    if sheet.limit is None:
+        return big == low != high and as_bets > as_blinds
+    if as_bets == as_blinds:
+        return sheet.habits.heads_with_bets and (as_bets > 0 or not (small and big))
+    return as_bets > as_blinds
+
+
+def _is_small_blind_of(small: Fine, big: Fine) -> bool:
+    """Half, or the nearest that chips allow: 1/3, 2/5, 10/15."""
+    return big <= 3 * small and 4 * small <= 3 * big
 
 
 def _half(blind: Fine, sheet: Sheet) -> Fine:
@@ -162,7 +204,7 @@ def _bet_before_flop(sheet: Sheet) -> bool:
 def _unwritten(sheet: Sheet, players: list[str], level: Level, posts: list[Posted]) -> list[Posted]:
     """They are the last to act. If that leaves the big blind first, the small blind is dead."""
     line = sheet.deal_line or sheet.first_line
-    first = next((name for _, verb, name, _ in sheet.entries if verb in WAGERS), None)
+    first = _first_to_act(sheet)
     big = players.index(first) - 1 if first else int(len(players) > 2)
     owed = [(name, ANTE, level.ante) for name in players if level.ante and not posts]
     if big or len(players) == 2:

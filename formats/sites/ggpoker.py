@@ -32,10 +32,10 @@ SITE = Site(
         **pokerstars.PLAY,
         "{player}: posts missed blind {amount}(?: and is all-in)?": Sheet.post_dead,
         "Cash Drop to Pot ?: total {amount}": Sheet.house_adds,
-        r"{player}: gets? an all-in insurance.*": Sheet.ignore,  # Only the offer.
+        r"{player}: gets? an all-in insurance(?: \(premium .*)?": Sheet.ignore,  # Only the offer.
         r"{player}: pays? premium of all-in insurance \({amount}\)": Sheet.pay_premium,
-        r"{player}: (?:gets?|receives?) (?:the |a )?(?:compensation|payout) (?:of|for|from) all-in "
-        r"insurance \({amount}\)": Sheet.claim_insurance,
+        r"{player}: (?:gets?|receives?|wins?) (?=[\w -]*insurance)[\w -]*(?:compensation|payout)"
+        r"[\w -]* \({amount}\)": Sheet.claim_insurance,
         # An EV cash-out leaves the pot to the cards, and settles the difference beside it.
         "{player}: Chooses to EV Cashout": Sheet.ignore,
         r"{player}: Pays Cashout Risk \({amount}\)": Sheet.pay_premium,

@@ -13,7 +13,7 @@ _NOT_COVERED = re.compile(
 )
 _SHORT_DECK = re.compile(r"(?i)short ?deck|six ?plus|6\+")
 _OMAHA = re.compile(r"(?i)omaha|\b[pnf]lo(?!p)")
-_HI_LO = re.compile(r"(?i)hi(?:gh)?[ /-]?lo|h/?l\b|o8\b|8 or better")
+_HI_LO = re.compile(r"(?i)hi(?:gh)?[ /-]?lo|h/?l\b|(?:o|omaha ?)8\b|8 or better")
 _HOLDEM = re.compile(r"(?i)hold.{0,3}em|\b(?:[npf]?lhe?)\b")
 _HOLE_CARDS = re.compile(r"(?i)\b([56])[ -]?card|(?:lo|omaha)[ -]?([56])\b")
 _LIMITS = (

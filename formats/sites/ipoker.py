@@ -14,7 +14,7 @@ from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 from cardspeak.formats.sites.translate import record_of
 from cardspeak.formats.sources import stem
 
-HABITS = Habits("iPoker", "ipoker")
+HABITS = Habits("iPoker", "ipoker", dead_in_big_blind=True)
 
 _TELLTALE = re.compile(r"<session\s+sessioncode|<game\s+gamecode")
 _AMOUNT = compiled(r"\s*{amount}\s*")
@@ -51,8 +51,6 @@ _ACTIONS: dict[str, Handler] = {
     "5": Sheet.add,
     "6": Sheet.add,
     "7": _all_in,
-    "8": Sheet.ignore,
-    "9": Sheet.ignore,
     "15": Sheet.post_ante,
     "23": Sheet.raise_to,
 }
@@ -168,14 +166,14 @@ def _read_tag(sheet: Sheet, tag: Tag) -> None:
         case "round" if given.get("no") != "0":
             sheet.deal()
         case "action" if given.get("type") in ("8", "9"):
-            sheet.sits_out(name)
+            sheet.stalls(name, " ".join(tag.raw.split()))
         case "action" if name in sheet.seats and given.get("sum") == "DP":
             sheet.protected(name)
         case "action" if name in sheet.seats and given.get("type") in _ACTIONS and "sum" in given:
             _ACTIONS[given["type"]](sheet, name, _number(tag, "sum"))
-        case "cards" if name in sheet.seats and given.get("type") == "Pocket":
+        case "cards" if name in sheet.seats and given.get("type", "").title() == "Pocket":
             sheet.dealt(name, tag.text[: limits.NAME_CHARS])
-        case "cards" if (street := given.get("type", "")) in ("Flop", "Turn", "River"):
+        case "cards" if (street := given.get("type", "").title()) in ("Flop", "Turn", "River"):
             run = given.get("board") if given.get("board") in ("1", "2", "3") else None
             sheet.board(street, tag.text[: limits.NAME_CHARS], run)
         case "/game":

@@ -71,11 +71,15 @@ def _pots(sheet: Sheet, text: str) -> None:
         elif "side" not in text.lower():
             sheet.pot(amount, after_rake=True)
         else:
-            _side_pot(sheet)
+            sheet.main_pot_only = True
 
 
 def _side_pot(sheet: Sheet) -> None:
     sheet.main_pot_only = True
+
+
+def _no_response(sheet: Sheet, name: str, words: str) -> None:
+    sheet.stalls(name, name + words)
 
 
 def _balance(sheet: Sheet, name: str, cashed_out: str | None, rest: str) -> None:
@@ -97,21 +101,19 @@ _SUM = r" {0,2}[\[(] ?{amount} ?[\])]\.?"
 _MORE = r"(?:\.|$){more}"
 
 _ANY_TIME: Lines = {
-    "{player}: .*": Sheet.ignore,
-    "{player} (?:is sitting out|has left the table)\\.?{more}": Sheet.sits_out,
-    r"{player} (?:could|did) not respond in time\.?(?: ?\(disconnected\))?{more}": Sheet.sits_out,
-    r"{player} (?:will be using|is disconnected|has been (?:re|dis)connected|finished in) .*": (
-        Sheet.ignore
-    ),
+    "{player}:(?: .*)?": Sheet.ignore,
+    r"{player} (?:is sitting out|has left the table)\.?{more}": Sheet.sits_out,
+    r"{player}( (?:could|did) not respond in time)\.?(?: ?\(disconnected\))?{more}": _no_response,
     r"{player} (?:wins|has won|won) [^.]{0,30}bounty.*": Sheet.ignore,
     r".{1,60}? (?:has (?:joined|left) the table|is sitting out)\.?{more}": Sheet.ignore,
-    r".{1,60} (?:finished in \d|has been (?:moved|eliminated|reconnected)|is disconnected\.).*": (
-        Sheet.ignore
-    ),
+    r".{1,60} (?:finished in|has been (?:moved|eliminated|(?:re|dis)connected)|is disconnected"
+    r"|will be using \w+ time ?bank)\b.*": Sheet.ignore,
     r"(?:Your time bank|Congratulations|>?You have options|There will be a break|Connection Lost"
-    r"|There is no Small Blind|The (?:Small|Big) Blind left"
-    r"|The blinds|Blinds will).*": Sheet.ignore,
+    r"|There is no Small Blind|The (?:Small|Big) Blind left|The blinds|Blinds will"
+    r"|No (?:qualifying )?low\b).*": Sheet.ignore,
     r"Game #\w+ starts\.|#Game No ?: \w+": Sheet.close,
+    # Chat from the rail. What has only an amount after the colon is more likely the site's.
+    r"(?!Seat |Dealer:|.*Trny)[^\s:]{1,30}:(?! ?{money}$)(?: .*)?": Sheet.ignore,
 }
 
 PLAY: Lines = {
@@ -131,10 +133,10 @@ PLAY: Lines = {
     "{player} (?:posts )?straddles?" + _SUM + "{more}": Sheet.straddle,
     "{player} shows ?{cards}[^.]*" + _MORE: Sheet.show,
     r"{player} shows ?[\w,]+ +for low" + _MORE: Sheet.ignore,
-    "{player} doesn't show ?{cards}[^.]*" + _MORE: Sheet.muck,
+    "{player} doesn't show ?{cards}[^.]*" + _MORE: Sheet.holds,
     "{player} does not show cards" + _MORE: Sheet.ignore,
     r"{player} wins (?:(?:Lo|Hi) )?\(? ?{amount}(?: chips)? ?\)?"
-    r"(?: +from +(?:the )?(?:main|side) pot[^.]*)?(?:\.(?!\d)|$){more}": Sheet.collect,
+    r"(?: +(?:from +(?:the )?(?:main|side) pot|with )[^.]*)?(?:\.(?!\d)|$){more}": Sheet.collect,
     r"{player} Cashout Amount is {amount}": Sheet.cash_out,
     r"{player} (?:Cash-out Premium % is [\d.]+|opted for cash-out|probabi?li?ty is [\d.]+)": (
         Sheet.ignore
@@ -142,7 +144,7 @@ PLAY: Lines = {
     "Dealt to {player} {cards}": Sheet.dealt,
     r"Seat (\d{1,2}): (.{1,200}) \( ?{amount} ?\)": Sheet.seat,
     r"Seat (\d{1,2}) is the button": Sheet.button_at,
-    r"Table (.{1,200}?) +\( ?(?:Real|Play) Money ?\)(?: -- Seat (\d{1,2}) is the button)?": _table,
+    r"Table (.{1,200}?) *\( ?(?:Real|Play) Money ?\)(?: -- Seat (\d{1,2}) is the button)?": _table,
     r"Total number of players ?: \d+(?:/\d+)?": Sheet.ignore,
     r"Stakes ?\({money}/{money}\)": Sheet.ignore,
     r"Trny: ?(\d+) Level: ?\d+": _tournament,
@@ -179,6 +181,6 @@ SITE = Site(
     PLAY,
     SUMMARY,
     clue="*****",
-    chat=r"(?!Seat \d|Board|Trny)[^:*]{0,29}[^:* ]: ",
+    chat=r"(?!(?i:Seat \d|Board|Main Pot|Side Pot|.*Trny))[^:*]{0,29}[^:* ]: ",
     after=_after,
 )

@@ -47,7 +47,7 @@ def _summary(sheet: Sheet) -> None:
 
 
 _SUM = r"\[ ?{amount} ?\]"
-_MONEY = r"(?: \d+ Max)? \((?:Real Money|Practice Play|Play Money)\)"
+_MONEY = r"(?: \d+ Max)? ?\((?:Real|Practice|Play)[\w ]{0,12}\)"
 
 _RESULTS: Lines = {
     "{player} shows {cards}": Sheet.show,
@@ -68,6 +68,7 @@ PLAY: Lines = {
     "{player} posts big blind " + _SUM: Sheet.post_big,
     "{player} (?:posts )?straddles? " + _SUM: Sheet.straddle,
     r"{player} posts dead (?:big )?blind \[ ?{amount} ?\+ ?{amount} ?\]": _post_both,
+    "{player} posts dead (?:small )?blind " + _SUM: Sheet.post_both,
     "Dealt to {player} {cards}": Sheet.dealt,
     r"({amount}/{amount}) Blinds (.{1,80}?) - \*\*\*(.*)": _stakes,
     r"Tournament #(\d+) (.{0,80}?) ?- Table #?(\d+)" + _MONEY: _tournament,
@@ -83,7 +84,7 @@ PLAY: Lines = {
 }
 
 SITE = Site(
-    Habits("888poker", "888poker", closes=False),
+    Habits("888poker", "888poker", closes=False, heads_with_bets=False),
     r"\*{5} [^*]{1,60} Hand History for Game (\d{1,30}) \*{5}",
     Sheet.ignore,
     PLAY,

@@ -76,24 +76,25 @@ _PLACES = r"(?: ?\((?:button|small blind|big blind|button blind|straddle)\)){0,3
 _COMES_AND_GOES = (
     r":? (?:joins the table at seat #\d+|leaves the table|is (?:dis)?connected|has returned"
     r"|has timed out(?: while (?:being )?disconnected)?|will be allowed to play after the button"
-    r"|was removed from the table.*|is sitting out|sits out|has (?:dis|re)connected.*)"
+    r"|was removed from the table.*|is sitting out|sits out|has (?:dis|re)connected.*"
+    r"|is feeling \w+)"
 )
 
 ANY_TIME: Lines = {
     '{player} said, ".*': Sheet.ignore,
-    "{player} (?:is connected|has returned)": Sheet.ignore,
+    r"{player} (?:is connected|has returned|is feeling \w+)": Sheet.ignore,
     "{player}" + _COMES_AND_GOES: Sheet.sits_out,
-    "{player} wins (?:the )?{amount} (?:bounty )?for (?:eliminating|splitting the elimination of)"
-    " (.*)": _bounty,
+    "{player} wins (?:the |an? )?{amount} (?:bounty )?for "
+    "(?:eliminating|splitting the elimination of) (.*)": _bounty,
     "{player} (?:finished|wins) the tournament.*": Sheet.ignore,
-    "{player} wins an? .{1,120} (?:ticket|entry|seat|package).*": Sheet.ignore,
-    "{player} wins an entry to .*": Sheet.ignore,
+    "{player} wins an? (?:.{1,120} )?(?:ticket|entry|seat|package).*": Sheet.ignore,
     r"{player} (?:re-buys|takes the add-on|adds on) and receives .*": Sheet.buys_chips,
     r'.{1,60} said, ".*"': Sheet.ignore,
     ".{1,60}" + _COMES_AND_GOES: Sheet.ignore,
     r".{1,60} (?:re-buys|takes the add-on) and receives .*": Sheet.ignore,
     r".{1,200} split the {money} bounty for eliminating .*": Sheet.ignore,
-    r".{1,60} finished the tournament.*": Sheet.ignore,
+    r".{1,60} (?:finished the tournament|wins an entry to).*": Sheet.ignore,
+    "The blinds are now {money}/{money}.*": Sheet.ignore,
 }
 
 PLAY: Lines = {
@@ -142,7 +143,7 @@ SUMMARY: Lines = {
 }
 
 SITE = Site(
-    Habits("PokerStars", "pokerstars", silent_mucks=False),
+    Habits("PokerStars", "pokerstars", silent_mucks=False, marks_absence=True),
     r"PokerStars(?: Zoom| Home Game| Home)? (?:Hand|Game) #(\d{1,30}):",
     _heading,
     PLAY,

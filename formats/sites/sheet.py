@@ -22,8 +22,9 @@ from cardspeak.formats.sites.headings import game_named, moment_in
 _STREETS = {"flop": 1, "turn": 2, "river": 3}
 _RUNS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1": 1, "2": 2, "3": 3, "4": 4}
 _MONEY_WORDS = re.compile(
-    r"(?i)\d|all.?in|bet|call|rais|post|wins?\b|won\b|collect|pa(?:y|id)|cash|pot\b|ante|blind"
-    r"|straddl|refund|rake|fee|cancel|void|insur|chips|fold|check|muck|\bdeal|\[|\*\*"
+    r"(?i)\d|\[|\*\*|\ball.?in|\b(?:bet(?:s|ting)?|wins?|won|pots?|antes?|fees?)\b|\b(?:call|rais"
+    r"|post|collect|pa[yi]|cash|blind|straddl|refund|rake|cancel|void|insur|chip|fold|check|muck"
+    r"|deal|jackpot|uncalled)"
 )
 
 
@@ -39,6 +40,12 @@ class Habits:
     silent_mucks: bool = True
     # Whether a hand ends in a line of its own, so that one that is cut off can be told.
     closes: bool = True
+    # Whether a player who is away is always said to be.
+    marks_absence: bool = False
+    # Whether a fixed-limit heading gives the small and big bet, rather than the blinds.
+    heads_with_bets: bool = True
+    # Whether a dead small blind is added to the big blind's own post, with no word of it.
+    dead_in_big_blind: bool = False
     second_small_blind: Forced = Forced.DEAD_BLIND
 
 
@@ -92,9 +99,8 @@ class Sheet:
         self.limit: Limit | None = None
         self.hole_cards: int | None = None
         self.pot_limit_preflop = self.bomb_pot = self.unwritten_blinds = False
-        self.level: tuple[Fine, Fine] | None = (
-            None  # The blinds or, in fixed limit, maybe the bets.
-        )
+        # The blinds or, in fixed limit, maybe the bets.
+        self.level: tuple[Fine, Fine] | None = None
         self.ante: Fine = 0
         self.button_blind: Fine = 0
         self.cap: Fine = 0
@@ -107,6 +113,8 @@ class Sheet:
         self.names: list[str] = []  # The longest first, since one may begin with another.
         self.away: set[str] = set()
         self.active: set[str] = set()
+        self.folded: set[str] = set()
+        self.stalled: dict[str, Entry] = {}
         self.holes: dict[str, tuple[int, Cards]] = {}
         self.dealt_to: set[str] = set()  # Whose hole cards come from the deal, and not from a muck.
         self.shares: dict[str, Fine] = {}  # Of the pots, which a cash-out left to the house.
@@ -190,6 +198,14 @@ class Sheet:
     def sits_out(self, name: str) -> None:
         self.away.add(name)
 
+    def stalls(self, name: str, text: str) -> None:
+        """Unless the player acts again, this may have been a fold, or a protected all-in."""
+        self.away.add(name)
+        in_hand = self.deal_line and name in self.active and name not in self.folded
+        if in_hand and name not in self.stalled:
+            self.note(Verb.UNREAD, "", (text[: limits.NAME_CHARS], False))
+            self.stalled[name] = self.entries[-1]
+
     def held_cards(self, name: str) -> None:
         if name not in self.away:
             self.active.add(name)
@@ -270,14 +286,17 @@ class Sheet:
             self.active.add(name)
             self.note(Verb.SHOW, name, shown)
 
-    def muck(self, name: str, cards: str | None = None) -> None:
-        """Cards named with it were never tabled: the site tells them to those at the showdown."""
+    def holds(self, name: str, cards: str | None) -> None:
+        """They were never tabled: the site tells them to those at the showdown."""
         held = self.cards(cards or "")
-        self.note(Verb.MUCK, name)
         if held and name not in self.holes:
             self.holes[name] = self.line, held
         elif held and not set(held) <= set(self.holes[name][1]):
             self.note(Verb.SHOW, name, held)
+
+    def muck(self, name: str, cards: str | None = None) -> None:
+        self.holds(name, cards)
+        self.note(Verb.MUCK, name)
 
     # Actions
 
@@ -286,12 +305,15 @@ class Sheet:
             raise NotUnderstood
         if self.deal_line is None:
             self.deal_line = self.line
+        if name in self.stalled:
+            self.entries.remove(self.stalled.pop(name))
         self.active.add(name)
         self.entries.append((self.line, verb, name, amount and self.chips(amount)))
 
     def fold(self, name: str, cards: str | None = None) -> None:
         shown = self.cards(cards) if cards else ()
         self.act(Verb.FOLD, name)
+        self.folded.add(name)
         if shown:
             self.note(Verb.SHOW, name, shown)
 

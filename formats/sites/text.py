@@ -28,7 +28,7 @@ def as_written(text: str) -> str:
 
 def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[Record | Unreadable]:
     any_start = re.compile("|".join(f"(?:{site.start})" for site in sites), re.IGNORECASE)
-    clues = {site.clue for site in sites}
+    clues = {spelling for site in sites for spelling in (site.clue, site.clue.upper())}
     site: Site | None = None
     held: list[str] = []
     size, first, number, ended = 0, 1, 0, True
@@ -44,14 +44,16 @@ def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[R
         if found:
             at = found.start()
             begun = next(each for each in sites if each.starts.match(line, at))
-            if (whole and not at) or (begun is site and not re.match(site.chat, line)):
+            # In the middle of a line, it follows a hand of the same site that was cut off.
+            runs_on = begun is site if site else line.startswith(line[:5], at)
+            if (whole and not at) or (runs_on and not re.match(begun.chat, line)):
                 held += [line[:at]] if at else []
                 yield from _hands(source, site, first, held, size, broken=at > 0)
                 site, held, size, first, line = begun, [], 0, number, line[at:]
         size += len(raw)
         if size <= limits.HAND_CHARS and (whole or not held):
             held.append(line)
-    yield from _hands(source, site, first, held, size, broken=not ended)
+    yield from _hands(source, site, first, held, size, broken=not ended and any(held[-1:]))
 
 
 def _hands(
@@ -123,11 +125,15 @@ def _may_be_cut(sheet: Sheet, line: str, broken: bool) -> bool:
     """`calls 1` may be what is left of `calls 15`."""
     if not sheet.habits.closes:
         sentence = " pot" in line
-        return broken and (line[-1] != "." if sentence else line.rstrip(".,")[-1:].isdigit())
+        return broken and (line[-1] != "." if sentence else _ends_in_open_number(line))
     if broken and "|" in line:  # More digits of the rake, or another fee, may have followed.
         return not sheet.tournament and line.rstrip(".,")[-1:].isdigit()
     midway = not (sheet.in_summary or sheet.paid)
-    return (broken or midway) and _OPEN_NUMBER.search(line[-20:]) is not None
+    return (broken or midway) and _ends_in_open_number(line)
+
+
+def _ends_in_open_number(line: str) -> bool:
+    return _OPEN_NUMBER.search(line[-20:]) is not None
 
 
 def _apply_unless_money(sheet: Sheet, grammar: Grammar, line: str) -> None:

@@ -15,8 +15,9 @@ from cardspeak.formats.currencies import coin_places
 from cardspeak.formats.records import BadInput, Record, Unreadable, bad, quote
 from cardspeak.formats.sites.amounts import Fine
 from cardspeak.formats.sites.forced import Level, forced_bets
+from cardspeak.formats.sites.runs import in_runs
 from cardspeak.formats.sites.seating import dealt_in
-from cardspeak.formats.sites.sheet import WAGERS, Entry, Posted, Sheet, Verb
+from cardspeak.formats.sites.sheet import Entry, Posted, Sheet, Verb
 from cardspeak.formats.sources import stem
 
 _CLOSED = HandClosed()
@@ -38,13 +39,12 @@ def _translate(sheet: Sheet) -> tuple[list[Fact], list[int]]:
         raise bad("too-many-events", limit=MAX_EVENTS)
     if not sheet.game_name:
         raise _lacking(sheet, "site.no-game")
-    entries = _with_runs(sheet.entries)
+    entries = in_runs(sheet.entries)
     if sheet.game is None or entries is None:
         game = sheet.game_name if sheet.game is None else f"{sheet.game_name}, double board"
         names = list(sheet.seats)[: f.MAX_PLAYERS]
-        return [UnsupportedHand(_details(sheet, names), tuple(names), game), _CLOSED], [
-            sheet.first_line
-        ] * 2
+        unsupported = UnsupportedHand(_details(sheet, names), tuple(names), game)
+        return [unsupported, _CLOSED], [sheet.first_line, sheet.first_line]
     if sheet.complete and not sheet.cancelled and _never_began(sheet):
         sheet.cancel()
         entries = sheet.entries
@@ -86,29 +86,6 @@ def _details(sheet: Sheet, players: list[str]) -> Details:
     )
 
 
-def _with_runs(entries: list[Entry]) -> list[Entry] | None:
-    """One run after another, each with only its own cards. None if there is betting on two boards.
-
-    A board entry of run 0 stands for the agreement, and holds the number of runs.
-    """
-    later = [entry for entry in entries if entry[1] is Verb.BOARD and entry[3][0] > 1]
-    if not later:
-        return entries
-    rest = [entry for entry in entries if entry[1] is not Verb.BOARD or entry[3][0] == 1]
-    first = {entry[3][1]: at for at, entry in enumerate(rest) if entry[1] is Verb.BOARD}
-    last_wager = max((at for at, entry in enumerate(rest) if entry[1] in WAGERS), default=-1)
-    shared = {rest[at][3][1:] for at in first.values() if at < last_wager}
-    later = sorted((entry for entry in later if entry[3][1:] not in shared), key=lambda e: e[3][0])
-    start = first.get(min((entry[3][1] for entry in later), default=0))
-    if start is None:
-        return entries
-    if start < last_wager:
-        return None
-    end = max(first.values()) + 1
-    agreed = (rest[start][0], Verb.BOARD, "", (0, later[-1][3][0], ()))
-    return [*rest[:start], agreed, *rest[start:end], *later, *rest[end:]]
-
-
 class _Translation:
     def __init__(self, sheet: Sheet, game: Game, players: list[str]) -> None:
         self.sheet, self.game, self.players = sheet, game, players
@@ -139,8 +116,7 @@ class _Translation:
         for line, verb, name, value in entries:
             seat = self.seat_of.get(name, -1)
             if (seat >= 0 or not name) and (fact := _FACTS[verb](self, seat, value)) is not None:
-                self.facts.append(fact)
-                self.lines.append(line)
+                self._say(line, fact)
         self._finish()
         return [self._opening(level, rules), *self.facts], [sheet.first_line, *self.lines]
 
@@ -233,9 +209,17 @@ class _Translation:
 
     def fold(self, seat: int, _: object) -> Fact:
         self.out.add(seat)
-        if self.spent[seat] == self.stacks[seat] and self.players[seat] in self.sheet.away:
+        if self.spent[seat] == self.stacks[seat] and self._may_be_away(self.players[seat]):
             return f.Killed(seat, f.KillCause.ABSENT)
         return f.Fold(seat)
+
+    def _may_be_away(self, name: str) -> bool:
+        """Where the site does not say who is, it is anyone whom the forced bets put all-in."""
+        sheet = self.sheet
+        posted = sum(post.amount for post in sheet.posts if post.name == name)
+        return name in sheet.away or (
+            not sheet.habits.marks_absence and posted == sheet.stacks[name]
+        )
 
     def call(self, seat: int, amount: Fine) -> Fact:
         return self._all_in(seat, amount) or f.Call(seat, self._chips(amount))

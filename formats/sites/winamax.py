@@ -51,6 +51,7 @@ def _total(sheet: Sheet, pot: str, times: str, rake: str | None) -> None:
 
 
 _ALL_IN = "(?: and is all-in)?"
+_DECLINES = " den(?:ies|y) (?:(?:big|small) blind|ante|[BS]B)(?: {money})?"
 _PLACES = r"(?: \((?:button|small blind|big blind)\)){0,3}"
 
 PLAY: Lines = {
@@ -78,13 +79,15 @@ PLAY: Lines = {
     r"\*\*\* (FLOP|TURN|RIVER) \*\*\*:? (?:\[[^\[\]]*\] ?)?{cards}": Sheet.board,
     r"\*\*\* (?:ANTE/BLINDS|SHOW DOWN) \*\*\*:?": Sheet.ignore,
     r"\*\*\* SUMMARY \*\*\*:?": Sheet.summary,
-    "Escape to Pot: total {amount}": Sheet.house_adds,
-    r".{1,60} den(?:ies|y) (?:(?:big|small) blind|ante|[BS]B)(?: {money})?": Sheet.ignore,
+    "(?:Escape|Hold-up) to Pot ?: total {amount}": Sheet.house_adds,
+    "{player}" + _DECLINES: Sheet.sits_out,
+    ".{1,60}" + _DECLINES: Sheet.ignore,
 }
 
 SUMMARY: Lines = {
     r"Seat \d+: {player}" + _PLACES + " showed {cards}.*": Sheet.show,
     r"Seat \d+: {player}" + _PLACES + " mucked(?: {cards})?": Sheet.muck,
+    r"Seat \d+: {player}" + _PLACES: Sheet.ignore,
     r"Total pot {amount}([kM]?)€? \| (?:No rake|Rake {amount})": _total,
     r"Seat \d+: .* (?:won|folded|mucked)\b.*|Board:? \[[^\[\]]*\]": Sheet.ignore,
 }

@@ -36,7 +36,7 @@ def _board(sheet: Sheet, street: str, run: str | None, cards: str) -> None:
 
 
 def _total(sheet: Sheet, pot: str, taken: str) -> None:
-    pokerstars.fees(sheet, taken)
+    pokerstars.fees(sheet, taken or "| Rake 0")  # It is left out when there is none.
     sheet.pot(pot, after_rake=True)
     sheet.close()
 
@@ -100,9 +100,8 @@ SUMMARY: Lines = {
     r"Seat \d+: {player}" + _PLACES + " showed {cards}.*": Sheet.show,
     r"Seat \d+: {player}" + _PLACES + " mucked(?: {cards})?.*": Sheet.muck,
     r"Total pot {amount} ?(\|.*|)": _total,
-    r"Seat \d+: .* (?:folded|did not show(?! and won)|is sitting out|sits out|lost)\b.*": (
-        Sheet.ignore
-    ),
+    r"Seat \d+: {player}" + _PLACES + " folded .*": Sheet.held_cards,
+    r"Seat \d+: (?!.* won {money}).*": Sheet.ignore,
     r"Board(?: \d)? \[[^\[\]]*\]": Sheet.ignore,
 }
 
@@ -140,7 +139,7 @@ def _received(sheet: Sheet, name: str, card: str | None = None) -> None:
 
 
 def _old_total(sheet: Sheet, pot: str, rake: str | None, fee: str | None) -> None:
-    sheet.rake(rake, fee)
+    sheet.rake(rake or 0, fee)
     sheet.pot(pot, after_rake=True)
 
 
@@ -173,14 +172,14 @@ OLD_PLAY: Lines = {
     "Player {player} allin" + _SUM: Sheet.all_in,
     "Player {player} caps" + _SUM: Sheet.reach_cap,
     "Player {player} allin": Sheet.protected,
-    "Player {player} (?:posts )?ante" + _SUM: Sheet.post_ante,
+    "Player {player} (?:posts |has )?ante" + _SUM: Sheet.post_ante,
     "Player {player} has small blind" + _SUM: Sheet.post_small,
     "Player {player} has big blind" + _SUM: Sheet.post_big,
     "Player {player} posts" + _SUM: Sheet.post_live,
     "Player {player} posts" + _SUM + " as a dead bet": Sheet.post_dead,
     "Player {player} straddles?" + _SUM: Sheet.straddle,
     r"Player {player} (?:sitting out|wait BB|is timed out\.)": Sheet.sits_out,
-    r"Player {player} (?:mucks cards|is disconnected and ALL IN\.)": Sheet.ignore,
+    r"Player {player} (?:(?:mucks|shows) cards|is disconnected and ALL IN\.)": Sheet.ignore,
     r"Uncalled bet \({amount}\) returned to {player}": Sheet.give_back,
     r"Game ID: (\d{1,30}) {amount}/{amount} (.{0,200}) \(([^()]{1,40})\)(?: \w+)?": _game,
     r"Seat (\d{1,2}) is the button": Sheet.button_at,
@@ -192,7 +191,7 @@ OLD_PLAY: Lines = {
 }
 
 OLD_SUMMARY: Lines = {
-    r"\*?Player {player} shows: [^\[\]]*{cards}[^\[\]]*?" + _FIGURES: _shows,
+    r"\*?Player {player} shows: [^\[\]]*{cards}.*?" + _FIGURES: _shows,
     r"\*?Player {player} mucks \(does not show(?: cards|: {cards})\)" + _FIGURES: _mucks,
     r"\*?Player {player} does not show cards" + _FIGURES: Sheet.collect,
     r"Pot: {amount}(?:\. Rake:? {amount})?(?:\. JP fee:? {amount})?\.?": _old_total,

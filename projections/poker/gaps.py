@@ -8,6 +8,7 @@ from cardspeak.projections.ruling import Ruling, Status, Verdict
 UNKNOWN_LINE = Rule("unknown-line", Severity.NOTE, cites="the record")
 
 _ON_THE_MONEY = ("payout", "rake", "unstated-rake", "unstated-fee", "pot-total", "odd-chip")
+_ON_THE_TURN = ("out-of-turn", "not-in-hand", "deal")
 
 
 def allow_for_gaps(table: Table, ruling: Ruling) -> None:
@@ -43,13 +44,18 @@ def _is_on_the_money(found: Finding) -> bool:
 
 
 def _not_understood(ruling: Ruling, unread: list[tuple[int, Unread]]) -> None:
-    """Any such line might explain what looks like a fault, which is then only told of."""
-    doubtful = ruling.verdict is Verdict.FAULTY
+    """What such a line might explain is only told of, and nobody is accused of it."""
+    doubtful = any(
+        _could_explain(event, fact, found)
+        for found in ruling.findings
+        if found.rule.severity is Severity.VIOLATION
+        for event, fact in unread
+    )
     if doubtful or any(fact.could_move_money for _, fact in unread):
         _withhold_figures(ruling)
     ruling.findings = [
         UNDETERMINED.found(found.event, found.seat, "suspect", fault=found.says)
-        if found.rule.severity is Severity.VIOLATION
+        if doubtful and found.rule.severity is Severity.VIOLATION
         else found
         for found in ruling.findings
     ]
@@ -59,6 +65,11 @@ def _not_understood(ruling: Ruling, unread: list[tuple[int, Unread]]) -> None:
         else UNKNOWN_LINE.found(event, None, text=fact.text)
         for event, fact in unread
     ]
+
+
+def _could_explain(event: int, line: Unread, fault: Finding) -> bool:
+    """A line with no money in it could still be a fold or a check, in other words."""
+    return line.could_move_money or (fault.rule.id in _ON_THE_TURN and event < (fault.event or 0))
 
 
 def _withhold_figures(ruling: Ruling) -> None:

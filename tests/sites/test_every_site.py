@@ -113,6 +113,33 @@ def test_an_unknown_line_without_money_is_only_noted(layout):
     assert (report.verdict, report.findings[0].rule) == ("clean", "unknown-line")
 
 
+@text_layouts
+@pytest.mark.parametrize("fault", [{"winner": "Cy"}, {"to": 30}, {"river": "Kh"}], ids=str)
+def test_an_unknown_line_without_money_excuses_no_fault_of_money_or_cards(layout, fault):
+    lines = written(layout, **fault).split("\n")
+    lines.insert(12, "Ann is feeling better")
+    assert violations_in(audit_one("\n".join(lines))) == violations_in(
+        audit_one(written(layout, **fault))
+    )
+
+
+@text_layouts
+def test_an_unknown_line_may_be_a_missing_turn(layout):
+    report = audit_one(written(layout).replace("Bo folds", "Bo passe").replace(": folds", " passe"))
+    assert (report.verdict, report.net) == ("undetermined", None)
+
+
+@text_layouts
+def test_a_file_may_begin_with_part_of_a_heading(layout):
+    text = written(layout).removeprefix("#Game No : 7001\n")
+    assert [r.net for r in cardspeak.audit_text(f"{text[:9]}{text}\n{text}")] == [NET, NET]
+
+
+@text_layouts
+def test_a_hand_in_capitals_is_read(layout):
+    assert audit_one(written(layout).upper()).net["ANN"] == 70
+
+
 @every_layout
 def test_a_hand_cut_anywhere_is_never_faulty(layout):
     text = written(layout)

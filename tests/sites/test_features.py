@@ -14,6 +14,7 @@ from site_hands import (
     pokerstars,
     stars,
     winamax,
+    wpn,
     wpn_old,
     written,
 )
@@ -199,6 +200,66 @@ def test_a_heading_may_name_the_next_level_but_one_wrong_blind_is_a_fault():
     assert faults(written(ggpoker).replace("(10/20)", "(5/20)")) == [("forced-bet", "Bo")]
 
 
+def test_a_site_that_does_not_say_who_is_away_may_fold_an_all_in_blind():
+    text = written(poker888).replace("Bo ( $1,000 )", "Bo ( $10 )")
+    assert clean(text) == {"Ann": 70, "Bo": -10, "Cy": -60}
+
+
+@pytest.mark.parametrize(
+    ("small", "big", "wrong"),
+    [(5, 10, []), (4, 10, []), (10, 10, ["Bo"]), (2, 10, ["Bo"]), (5, 20, ["Cy"]), (5, 5, ["Cy"])],
+)
+def test_one_wrong_blind_does_not_change_the_stakes_of_fixed_limit(small, big, wrong):
+    posts = f"Bo: posts small blind ${small}; Cy: posts big blind ${big}"
+    text = stars(posts, DEAL, "Ann: folds", "", game="Hold'em Limit ($10/$20 USD)")
+    assert faults(text) == [("forced-bet", name) for name in wrong]
+
+
+def test_with_no_stakes_in_the_heading_the_first_call_shows_a_wrong_big_blind():
+    posts = "Bo: posts small blind $1; Cy: posts big blind $1"
+    text = stars(posts, DEAL, "Ann: calls $2", "", game="Hold'em No Limit")
+    assert faults(text)[0] == ("forced-bet", "Cy")
+
+
+def test_a_missing_big_blind_is_not_blamed_on_a_new_player():
+    posts = "Bo: posts small blind $1; Ann: posts big blind $2"
+    text = stars(posts, DEAL, "Di: folds; Ann: checks; Bo: folds; Cy: folds", "", stacks=[200] * 4)
+    assert faults(text)[0] == ("forced-bet", "Cy")
+
+
+def test_an_ipoker_big_blind_may_hold_a_dead_small_blind():
+    text = written(ipoker).replace('type="2" sum="20"', 'type="2" sum="30"')
+    text = text.replace("Holdem NL", "Holdem NL 10/20")
+    assert clean(text.replace('win="130"', 'win="140"')) == {"Ann": 80, "Bo": -10, "Cy": -70}
+
+
+def test_wpn_leaves_out_a_rake_of_nothing():
+    assert faults(written(wpn, short=1)) == [("payout", "Ann")]
+    assert faults(written(wpn_old, short=1)) == [("payout", "Ann")]
+
+
+@pytest.mark.parametrize(
+    ("heading", "game", "limit"),
+    [
+        ("HORSE (Hold'em Limit, $2/$4 USD)", "HOLDEM", "FIXED_LIMIT"),
+        ("8-Game (Omaha Pot Limit, $1/$2 USD)", "OMAHA", "POT_LIMIT"),
+        ("Mixed NLH/PLO (Hold'em No Limit, $1/$2 USD)", "HOLDEM", "NO_LIMIT"),
+        ("Mixed Omaha H/L (Omaha Hi/Lo Limit, $2/$4 USD)", "OMAHA_HI_LO", "FIXED_LIMIT"),
+        ("{Club #31} Hold'em No Limit (1/2)", "HOLDEM", "NO_LIMIT"),
+        ("{Draw Club} Tournament #5, 9+1 Omaha Pot Limit - Level I (1/2)", "OMAHA", "POT_LIMIT"),
+        ("Zoom Tournament #5, ₹90+₹10 INR Hold'em No Limit - Level I (1/2)", "HOLDEM", "NO_LIMIT"),
+        ("Showtime Hold'em No Limit (€1/€2 EUR)", "HOLDEM", "NO_LIMIT"),
+    ],
+)
+def test_pokerstars_names_its_games_in_many_ways(heading, game, limit):
+    opening = next(read_text(stars(BLINDS, DEAL, "", game=heading), "")).opening
+    assert (opening.game.name, opening.limit.name, opening.stakes.big_blind) == (
+        game,
+        limit,
+        2 * 10**opening.scale,
+    )
+
+
 @pytest.mark.parametrize(
     ("stack", "ranks"), [("$ 1.000", "A H B"), ("1 000,00 $", "E K Kn"), ("1'000", "Т К В")]
 )
@@ -226,8 +287,20 @@ def test_party_may_leave_out_the_blinds_and_run_lines_together():
 
 
 def test_party_chat_is_not_play():
-    text = written(partypoker).replace("Bo folds\n", "Bo folds\nBo: Ann folds\n")
+    text = written(partypoker).replace("Bo folds\n", "Bo folds\nBo: Ann folds\nZed7: gl 2 all\n")
     assert clean(text)["Ann"] == 70
+    assert audit_one(text.replace("Zed7: gl 2 all", "Jackpot: 5")).verdict == "undetermined"
+
+
+def test_a_losing_hand_that_party_reveals_is_judged_on_its_cards():
+    text = written(partypoker, winner="Cy").replace("Ann shows", "Ann doesn't show")
+    assert audit_one(text).owed == {"Ann": 130, "Cy": -130}
+
+
+def test_a_disconnected_player_who_never_acts_again_may_have_been_protected():
+    gone = "Bo could not respond in time.(disconnected)\n"
+    assert notes_in(audit_one(written(partypoker).replace("Bo folds", f"{gone}Bo folds"))) == []
+    assert audit_one(written(partypoker).replace("Bo folds\n", gone)).verdict == "undetermined"
 
 
 def test_a_hand_that_winamax_does_not_show_was_mucked():
