@@ -162,10 +162,11 @@ def _heading_gives_bets(sheet: Sheet, small: Fine | None, big: Fine | None) -> b
     low, high = sheet.level
     if sheet.limit not in (None, Limit.FIXED_LIMIT) or (sheet.unwritten_blinds and not big):
         return False
-    as_bets = (big == low) + (small == _half(low, sheet))
+    near_half = bool(small and not sheet.tournament and _is_small_blind_of(small, low))
+    as_bets = (big == low) + (near_half or small == _half(low, sheet))
     as_blinds = (big == high) + (small == low)
     if sheet.limit is None:
-        return big == low != high and as_bets > as_blinds
+        return big in (low, None) and as_bets > as_blinds
     if as_bets == as_blinds:
         return sheet.habits.heads_with_bets and (as_bets > 0 or not (small and big))
     return as_bets > as_blinds

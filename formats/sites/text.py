@@ -18,6 +18,7 @@ _DIVIDER = re.compile(
     r"|#Game No ?: \w+|Game #\w+ starts\."
 )
 _OPEN_NUMBER = re.compile(r"[0-9][.,]?$(?<!\.[0-9]{2})")  # It has no cents yet, so could go on.
+_FROM_A_POT = re.compile(r"from (?:the )?(?:main|side) pot")
 _TYPESET = str.maketrans("\xa0‘’“”–—", " ''\"\"--")
 
 
@@ -105,10 +106,17 @@ def _fill(sheet: Sheet, site: Site, lines: list[str], broken: bool) -> int:
                 if strays.is_a_record(lines[at:]):
                     sheet.line = before
                     return at
-            sheet.unread(line, partial=broken and at == last)
+            sheet.unread(line, partial=at == last and (broken or _is_fragment(sheet, line)))
     if not broken and last < len(lines) - 1 and not sheet.habits.closes and sheet.paid:
         sheet.close()  # By the blank line.
     return len(lines)
+
+
+def _is_fragment(sheet: Sheet, line: str) -> bool:
+    """For a hand's last line, which may have been cut and then given an end."""
+    unfinished = not (sheet.complete if sheet.habits.closes else sheet.paid)
+    begun = (f"{name} {verb}" for name in sheet.names for verb in ("shows", "collected", "wins"))
+    return unfinished or (not sheet.complete and any(text.startswith(line) for text in begun))
 
 
 def _apply(sheet: Sheet, grammar: Grammar, line: str) -> str:
@@ -124,8 +132,8 @@ def _apply(sheet: Sheet, grammar: Grammar, line: str) -> str:
 def _may_be_cut(sheet: Sheet, line: str, broken: bool) -> bool:
     """`calls 1` may be what is left of `calls 15`."""
     if not sheet.habits.closes:
-        sentence = " pot" in line
-        return broken and (line[-1] != "." if sentence else _ends_in_open_number(line))
+        sentence = _FROM_A_POT.search(line)
+        return line[-1] != "." if sentence else broken and _ends_in_open_number(line)
     if broken and "|" in line:  # More digits of the rake, or another fee, may have followed.
         return not sheet.tournament and line.rstrip(".,")[-1:].isdigit()
     midway = not (sheet.in_summary or sheet.paid)

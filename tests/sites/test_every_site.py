@@ -149,6 +149,14 @@ def test_a_hand_cut_anywhere_is_never_faulty(layout):
             assert report.verdict != "clean" or report.net == NET, text[:end]
 
 
+@text_layouts
+def test_a_cut_line_that_was_given_an_end_accuses_nobody(layout):
+    text = written(layout)
+    for word in re.finditer(r"(?m)^[A-Z][a-z]", text):
+        reports = cardspeak.audit_text(f"{text[: word.end()]}\n\n{text}")
+        assert "faulty" not in [report.verdict for report in reports], text[: word.end()]
+
+
 @every_layout
 def test_a_hand_run_into_the_next_spoils_only_itself(layout):
     first = written(layout)

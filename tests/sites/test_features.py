@@ -233,6 +233,12 @@ def test_an_ipoker_big_blind_may_hold_a_dead_small_blind():
     assert clean(text.replace('win="130"', 'win="140"')) == {"Ann": 80, "Bo": -10, "Cy": -70}
 
 
+def test_wpn_s_older_fixed_limit_is_told_by_the_small_blind_if_the_big_one_is_short():
+    text = written(wpn_old).replace("10/20", "20/40").replace("Cy (1000)", "Cy (20)")
+    stakes = next(read_text(text, "")).opening.stakes
+    assert (stakes.small_blind, stakes.big_blind, stakes.big_bet) == (10, 20, 40)
+
+
 def test_wpn_leaves_out_a_rake_of_nothing():
     assert faults(written(wpn, short=1)) == [("payout", "Ann")]
     assert faults(written(wpn_old, short=1)) == [("payout", "Ann")]
