@@ -18,6 +18,7 @@ _DIVIDER = re.compile(
     r"|#Game No ?: \w+|Game #\w+ starts\."
 )
 _OPEN_NUMBER = re.compile(r"[0-9][.,]?$(?<!\.[0-9]{2})")  # It has no cents yet, so could go on.
+_FROM_A_POT = re.compile(r"from (?:the )?(?:main|side) pot")
 _TYPESET = str.maketrans("\xa0‘’“”–—", " ''\"\"--")
 
 
@@ -28,7 +29,7 @@ def as_written(text: str) -> str:
 
 def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[Record | Unreadable]:
     any_start = re.compile("|".join(f"(?:{site.start})" for site in sites), re.IGNORECASE)
-    clues = {site.clue for site in sites}
+    clues = {spelling for site in sites for spelling in (site.clue, site.clue.upper())}
     site: Site | None = None
     held: list[str] = []
     size, first, number, ended = 0, 1, 0, True
@@ -44,14 +45,16 @@ def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[R
         if found:
             at = found.start()
             begun = next(each for each in sites if each.starts.match(line, at))
-            if (whole and not at) or (begun is site and not re.match(site.chat, line)):
+            # In the middle of a line, it follows a hand of the same site that was cut off.
+            runs_on = begun is site if site else line.startswith(line[:5], at)
+            if (whole and not at) or (runs_on and not re.match(begun.chat, line)):
                 held += [line[:at]] if at else []
                 yield from _hands(source, site, first, held, size, broken=at > 0)
                 site, held, size, first, line = begun, [], 0, number, line[at:]
         size += len(raw)
         if size <= limits.HAND_CHARS and (whole or not held):
             held.append(line)
-    yield from _hands(source, site, first, held, size, broken=not ended)
+    yield from _hands(source, site, first, held, size, broken=not ended and any(held[-1:]))
 
 
 def _hands(
@@ -103,10 +106,17 @@ def _fill(sheet: Sheet, site: Site, lines: list[str], broken: bool) -> int:
                 if strays.is_a_record(lines[at:]):
                     sheet.line = before
                     return at
-            sheet.unread(line, partial=broken and at == last)
+            sheet.unread(line, partial=at == last and (broken or _is_fragment(sheet, line)))
     if not broken and last < len(lines) - 1 and not sheet.habits.closes and sheet.paid:
         sheet.close()  # By the blank line.
     return len(lines)
+
+
+def _is_fragment(sheet: Sheet, line: str) -> bool:
+    """For a hand's last line, which may have been cut and then given an end."""
+    unfinished = not (sheet.complete if sheet.habits.closes else sheet.paid)
+    begun = (f"{name} {verb}" for name in sheet.names for verb in ("shows", "collected", "wins"))
+    return unfinished or (not sheet.complete and any(text.startswith(line) for text in begun))
 
 
 def _apply(sheet: Sheet, grammar: Grammar, line: str) -> str:
@@ -122,12 +132,16 @@ def _apply(sheet: Sheet, grammar: Grammar, line: str) -> str:
 def _may_be_cut(sheet: Sheet, line: str, broken: bool) -> bool:
     """`calls 1` may be what is left of `calls 15`."""
     if not sheet.habits.closes:
-        sentence = " pot" in line
-        return broken and (line[-1] != "." if sentence else line.rstrip(".,")[-1:].isdigit())
+        sentence = _FROM_A_POT.search(line)
+        return line[-1] != "." if sentence else broken and _ends_in_open_number(line)
     if broken and "|" in line:  # More digits of the rake, or another fee, may have followed.
         return not sheet.tournament and line.rstrip(".,")[-1:].isdigit()
     midway = not (sheet.in_summary or sheet.paid)
-    return (broken or midway) and _OPEN_NUMBER.search(line[-20:]) is not None
+    return (broken or midway) and _ends_in_open_number(line)
+
+
+def _ends_in_open_number(line: str) -> bool:
+    return _OPEN_NUMBER.search(line[-20:]) is not None
 
 
 def _apply_unless_money(sheet: Sheet, grammar: Grammar, line: str) -> None:
