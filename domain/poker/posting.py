@@ -64,8 +64,7 @@ def finish(table: Table) -> None:
         owed.append((big if stakes.antes is Antes.BIG_BLIND else button, ANTE))
     # A big blind next to the button means that the small blind is dead.
     if stakes.small_blind and SMALL_BLIND not in kinds and (small, BIG_BLIND) not in posts:
-        dead = table.rules.blind_seats == "as-posted" and BIG_BLIND in kinds
-        owed += [] if dead else [(small, SMALL_BLIND)]
+        owed.append((small, SMALL_BLIND))
     if stakes.big_blind and BIG_BLIND not in kinds:
         owed.append((big, BIG_BLIND))
     if stakes.button_blind and BUTTON_BLIND not in kinds:

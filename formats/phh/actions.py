@@ -151,7 +151,7 @@ def _exposed(line: _Line) -> Fact:
     card, *new = line.cards()
     if card == UNKNOWN or len(new) > 1:
         raise bad("action.cards")
-    return f.Exposed(seat, card, *new)
+    return f.Exposed(seat, card, new[0] if new else None)
 
 
 def _kill(line: _Line) -> Fact:

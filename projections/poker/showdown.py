@@ -44,9 +44,9 @@ def best_five(table: Table, seat: Seat, board: Cards) -> Made | None:
 
 def showdown_notes(table: Table, order: list[Seat], pots: list[Pot]) -> list[Finding]:
     notes = []
-    # When a player is all-in, everyone tables at once.
+    # When a player is all-in, everyone tables at once. Software lists hands in an order of its own.
     declared = [seat for seat in table.declared if seat in order]
-    if all(table.ledger.behind[seat] for seat in order):
+    if table.rules.dealer == "human" and all(table.ledger.behind[seat] for seat in order):
         for seat, due in zip(declared, order, strict=False):
             if seat != due:
                 player, first = table.name(seat), table.name(due)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from cardspeak.domain import games
-from cardspeak.domain.facts import Fact, Seat
+from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import UNDETERMINED
 from cardspeak.domain.money import Chips
 from cardspeak.domain.phrases import Value
-from cardspeak.domain.poker.facts import Call, Muck, Post
+from cardspeak.domain.poker.facts import Call, Muck, Post, Show
 from cardspeak.domain.poker.table import Table
 from cardspeak.domain.poker.unknown_stacks import may_be_short
 from cardspeak.projections.poker.awards import award, winning_seats
@@ -63,7 +63,7 @@ def with_paid_mucks_in_play(table: Table, ruling: Ruling) -> Table | None:
     paid = {seat for seat in table.mucked if ruling.owed.get(seat, 0) < 0}
     if not paid or table.rules.mucked_hand != "plays":
         return None
-    facts = [Fact() if isinstance(f, Muck) and f.seat in paid else f for f in table.facts]
+    facts = [Show(f.seat, ()) if isinstance(f, Muck) and f.seat in paid else f for f in table.facts]
     again = games.play(facts)
     assert isinstance(again, Table)
     return again if paid.isdisjoint(again.mucked) else None

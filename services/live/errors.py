@@ -5,6 +5,7 @@ from google.rpc import code_pb2 as codes
 from cardspeak.domain.facts import CannotApply
 from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.formats.records import CardspeakError
+from cardspeak.services.evidence.errors import Unproven
 from cardspeak.services.store.errors import StoreError
 from cardspeak.v1.service_pb2 import Refusal
 
@@ -24,6 +25,7 @@ _CODES = {
     "refused": codes.FAILED_PRECONDITION,
     "hand-closed": codes.FAILED_PRECONDITION,
     "hand-live": codes.FAILED_PRECONDITION,
+    "needs-hidden-cards": codes.FAILED_PRECONDITION,
     "not-void": codes.FAILED_PRECONDITION,
     "not-poker": codes.FAILED_PRECONDITION,
     "already-recorded": codes.FAILED_PRECONDITION,
@@ -62,8 +64,10 @@ def as_rejection(error: BaseException) -> Rejected:
     """The words of a fault inside the server are not passed on, since they could quote anything."""
     if isinstance(error, Rejected):
         return error
-    if isinstance(error, StoreError):
-        damaged = error.says.key in ("store.damaged", "store.bad-hand")
+    if isinstance(error, StoreError | Unproven) or _is_the_key_s_trouble(error):
+        assert isinstance(error, CardspeakError)
+        key = error.says.key
+        damaged = isinstance(error, Unproven) or key in ("store.damaged", "store.bad-hand")
         rejection = rejected("store-damaged" if damaged else "store-away")
     elif isinstance(error, CardspeakError | CannotApply):
         return Rejected(error.says)
@@ -71,3 +75,9 @@ def as_rejection(error: BaseException) -> Rejected:
         rejection = rejected("internal")
     rejection.__cause__ = error
     return rejection
+
+
+def _is_the_key_s_trouble(error: BaseException) -> bool:
+    """That is for the operator's log: it names the key's file, and is no fault of the caller's."""
+    keys = ("evidence.unreadable", "evidence.unwritable", "evidence.bad-signing-key")
+    return isinstance(error, CardspeakError) and error.says.key in keys

@@ -100,7 +100,8 @@ class Handlers:
                 rejection = rejected("cancelled")
                 raise
             except Exception as error:
-                if context.done():  # The client has gone, and a write to it failed.
+                # The client has gone, and a write to it failed.
+                if context.done() or isinstance(error, grpc.aio.InternalError):
                     rejection = rejected("cancelled")
                     return None
                 rejection = as_rejection(error)

@@ -87,7 +87,8 @@ async def _serve(store: str, address: Address, port: int, http_port: int) -> Non
         while not stop.is_set():
             await _sign(notary, lanes, telemetry)
             with suppress(TimeoutError):
-                await asyncio.wait_for(stop.wait(), CHECKPOINT_SECONDS)
+                async with asyncio.timeout(CHECKPOINT_SECONDS):
+                    await stop.wait()
         await checks.enter_graceful_shutdown()
         handlers.stopping = True
         lanes.announce()

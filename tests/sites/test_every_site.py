@@ -60,6 +60,12 @@ def test_an_under_raise_is_caught_at_its_line(layout):
     assert re.search('(?i)raise|type="23"', text.split("\n")[report.findings[0].line - 1])
 
 
+@text_layouts
+def test_a_missing_small_blind_is_caught(layout):
+    text = re.sub(r"(?m)^.*Bo:? (?:posts|has) (?:the )?small blind.*\n", "", written(layout))
+    assert ("forced-bet", "Bo") in violations_in(audit_one(text))
+
+
 @every_layout
 def test_a_duplicate_card_is_caught(layout):
     assert ("fouled-deck", None) in violations_in(audit_one(written(layout, river="Kh")))
