@@ -41,7 +41,7 @@ class Verified:
 
 
 def verify_store(history: HandHistory, against: Checkpoint | None, trusted: str | None) -> Verified:
-    with Log.open(history.uri) as log:
+    with history.open_log() as log:
         log.db.execute("BEGIN")
         if against and trusted:
             _check_keeper(log, against, trusted)
@@ -68,7 +68,7 @@ def verify_store(history: HandHistory, against: Checkpoint | None, trusted: str 
 
 def rebuild(history: HandHistory) -> Verified:
     """Only from a log that is sound, and all or nothing."""
-    with Log.open(history.uri) as log, log.writing():
+    with history.open_log() as log, log.writing():
         log.db.execute("DROP TABLE IF EXISTS tree")
         log.db.execute(database.TREE)
         walk = _Walk(log, None)

@@ -1,7 +1,7 @@
 """The `eventsourcing` application: the library owns versions, write conflicts and the log."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from hashlib import sha256
@@ -28,6 +28,7 @@ from cardspeak.services.store.catalogue import Catalogue, Listing, live_listing
 from cardspeak.services.store.codec import Codec
 from cardspeak.services.store.database import LOCK_SECONDS
 from cardspeak.services.store.errors import store_error
+from cardspeak.services.store.log import Log
 from cardspeak.services.store.mapper import HandMapper
 from cardspeak.services.store.requests import Requests
 
@@ -111,6 +112,11 @@ class HandHistory(Application[UUID]):
         self.codec = Codec(lru_cache(maxsize=256)(self._rules_by_id))
         super().__init__({"SQLITE_DBNAME": uri, "SQLITE_LOCK_TIMEOUT": str(LOCK_SECONDS)})
         self.catalogue, self.requests = Catalogue(self.datastore), Requests(self.datastore)
+
+    def open_log(self) -> AbstractContextManager[Log]:
+        # The library's first connection turns on the write-ahead log, so it must wait for no lock.
+        with self.datastore.get_connection(commit=False):
+            return Log.open(self.uri)
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
         """The library would also take settings from the process's environment."""

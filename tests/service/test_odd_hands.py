@@ -71,10 +71,16 @@ def test_paying_a_mucked_hand_that_plays_is_no_fault_to_those_who_cannot_see_it(
         assert reader.report(hand.id).verdict == "clean"
 
 
-def test_a_mucked_hand_that_nobody_knows_is_dead_even_where_one_may_play(platform):
-    rules = pb.Rules(options={"mucked_hand": "plays"})
+@pytest.mark.parametrize(
+    ("custom", "paid", "verdict"),
+    [("plays", 1, "clean"), ("plays", 0, "undetermined"), ("dead", 0, "faulty")],
+)
+def test_a_mucked_hand_that_nobody_knows_may_have_won_only_where_one_plays(
+    platform, custom, paid, verdict
+):
+    rules = pb.Rules(options={"mucked_hand": custom})
     hand = to_showdown(platform, ["????", "KsKh", "QsQh"], rules=rules)
-    assert hand.close(poker.Muck(seat=0), poker.Payout(seat=0, amount=20)).verdict == "faulty"
+    assert hand.close(poker.Muck(seat=0), poker.Payout(seat=paid, amount=20)).verdict == verdict
 
 
 def test_a_unique_number_needs_a_number(platform):

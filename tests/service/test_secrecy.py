@@ -83,6 +83,9 @@ def queries(hand_id, table, version, is_poker):
         yield "GetReport", pb.GetReportRequest(hand_id=hand_id, at=at)
     yield "GetReport", pb.GetReportRequest(hand_id=hand_id, rules=what_if)
     yield "ListHands", pb.ListHandsRequest(table=table)
+
+
+def proofs(hand_id):
     yield "GetEvidence", pb.GetEvidenceRequest(hand_id=hand_id)
     yield "GetEvidence", pb.GetEvidenceRequest(hand_id=hand_id, player="Bo")
     yield "GetCheckpoint", pb.GetCheckpointRequest()
@@ -144,6 +147,7 @@ def test_every_call_under_every_role_at_every_event_shows_only_what_it_may(
             calls = [
                 *queries(hand.id, table, version, is_poker),
                 *commands(hand.id, version, is_poker),
+                *proofs(hand.id),
             ]
             for method, request in calls:
                 shown = cards_in(answers(client, method, request)) & planted
