@@ -3,12 +3,16 @@
     python benchmarks/proofs.py FOLDER_OF_PHHS_FILES
 
 Every figure is the CPU time of a whole process. Rounds alternate, and each job's best counts.
+The two imports take turns on one core, so that the machine's noise hits both. That needs Linux.
 """
 
 import argparse
+import os
 import re
+import statistics
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from audit import CARDSPEAK, Cost, measure
@@ -34,11 +38,23 @@ def renumbered(folder: Path, target: Path, copies: int) -> None:
                 joined.write("\n")
 
 
+def slowdown(folder: Path, scratch: Path) -> float:
+    def seconds(program: list[str], name: str) -> float:
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # This thread, and its child.
+        (scratch / name).unlink(missing_ok=True)
+        command = [*program, "import", str(folder), "--store", str(scratch / name)]
+        return measure(command, scratch / f"{name}.out").seconds
+
+    with ThreadPoolExecutor(2) as pool:
+        programs = CARDSPEAK, [sys.executable, "-c", UNPROVEN]
+        proven, bare = pool.map(seconds, programs, ("proven.db", "bare.db"))
+    return proven / bare - 1
+
+
 def best(jobs: dict[str, list[str]], rounds: int, scratch: Path) -> dict[str, Cost]:
     costs: dict[str, list[Cost]] = {job: [] for job in jobs}
     for _ in range(rounds):
         for job, command in jobs.items():
-            (scratch / "fresh.db").unlink(missing_ok=True)
             costs[job].append(measure(command, scratch / "out"))
             if (scratch / "out").read_text("utf-8").startswith("NOT VERIFIED"):
                 sys.exit(f"{command} failed")
@@ -52,9 +68,9 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        fresh = ["import", str(options.folder), "--store", str(scratch / "fresh.db")]
-        jobs = {"import": [*CARDSPEAK, *fresh], "bare": [sys.executable, "-c", UNPROVEN, *fresh]}
-        hands = {}
+        slower = statistics.median(slowdown(options.folder, scratch) for _ in range(options.rounds))
+        print(f"Proofs slow import by {slower:.0%}.")
+        jobs, hands = {}, {}
         for copies in (1, 10):
             file, store = scratch / f"{copies}.phhs", str(scratch / f"{copies}.db")
             renumbered(options.folder, file, copies)
@@ -64,7 +80,6 @@ def main() -> None:
             jobs[f"verify {copies}"] = [*CARDSPEAK, "verify", "--store", store]
             jobs[f"evidence {copies}"] = [*CARDSPEAK, "evidence", first, "--store", store]
         costs = best(jobs, options.rounds, scratch)
-    print(f"Proofs slow import by {costs['import'].seconds / costs['bare'].seconds - 1:.0%}.")
     for job in ("verify", "evidence"):
         small, large = costs[f"{job} 1"], costs[f"{job} 10"]
         for count, cost in ((hands[1], small), (hands[10], large)):

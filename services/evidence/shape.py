@@ -7,8 +7,13 @@ _OPENINGS = {"PokerStarted", "ThirteenStarted", "UnsupportedHand"}
 _AFTER_THE_RECEIPT = {"DisputeOpened", "DisputeClosed"}
 _ENDED = {"Receipt", *_AFTER_THE_RECEIPT}
 # The sealed facts, each with its hidden field.
-_HIDDEN = {"hole_cards": "cards", "dealt": "cards", "arranged": "rows", "exposed": "new"}
-_HIDDEN |= {"unread": "text"}
+_HIDDEN = {
+    "hole_cards": "cards",
+    "dealt": "cards",
+    "arranged": "rows",
+    "exposed": "new",
+    "unread": "text",
+}
 _PREFIX = f"{pb.DESCRIPTOR.package}."
 
 
