@@ -24,6 +24,10 @@ def content_id(rules: HouseRules) -> str:
     return _content_id(rules, repr(rules))
 
 
+def id_of(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
+
+
 def from_content(text: str) -> HouseRules:
     table = json.loads(text)
     return with_options(GAME_OF[table.pop("extends")](), table)
@@ -32,4 +36,4 @@ def from_content(text: str) -> HouseRules:
 @lru_cache(maxsize=256)
 def _content_id(rules: HouseRules, _spelling: str) -> str:
     """Units of 1 and 1.00 are equal, but reports in them are not written alike."""
-    return sha256(content(rules).encode()).hexdigest()
+    return id_of(content(rules))

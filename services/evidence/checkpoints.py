@@ -62,7 +62,7 @@ def sign(key: SigningKey, log: str, number: int, size: int, root: bytes) -> Chec
 
 
 def read(document: bytes | str) -> Checkpoint:
-    checkpoint = documents.parse(document, Checkpoint)
+    checkpoint = documents.as_a(Checkpoint, documents.parse(document))
     checkpoint.check()
     return checkpoint
 

@@ -1,6 +1,8 @@
 """Checkpoints and evidence as JSON. Either may come from a stranger, so each is read strictly."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -33,9 +35,20 @@ def read_file(path: str) -> bytes:
     return data
 
 
-def parse(data: bytes | str, kind: type[Document]) -> Document:
+def parse(data: bytes | str) -> object:
+    with _undamaged():
+        return json.loads(data, object_pairs_hook=_no_key_twice)
+
+
+def as_a(kind: type[Document], parsed: object) -> Document:
+    with _undamaged():
+        return msgspec.convert(parsed, kind)
+
+
+@contextmanager
+def _undamaged() -> Iterator[None]:
     try:
-        return msgspec.convert(json.loads(data, object_pairs_hook=_no_key_twice), kind)
+        yield
     except (ValueError, TypeError, RecursionError, msgspec.ValidationError) as error:
         raise unproven("damaged", cause=str(error)[:200]) from None
 

@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from cardspeak.domain.facts import MAX_EVENTS, CannotApply, Opening
+from cardspeak.formats.presets.content import id_of
 from cardspeak.formats.records import CardspeakError, quote
 from cardspeak.projections.ruling import Verdict
 from cardspeak.services.evidence import documents, shape
@@ -24,6 +25,7 @@ from cardspeak.services.evidence.merkle import leaf_hash, proves_inclusion
 from cardspeak.services.evidence.notary import Notary
 from cardspeak.services.evidence.reading import Reading, read_hand
 from cardspeak.services.store import links
+from cardspeak.services.store.codec import pinned_id
 from cardspeak.services.store.log import Log
 from cardspeak.services.views import Reader, Role, View
 from cardspeak.v1 import events_pb2 as pb
@@ -85,8 +87,7 @@ def write_evidence(notary: Notary, view: View) -> str:
     with Log.open(notary.uri) as log:
         rows = log.rows_of(view.id)[: view.version + 1]
         parts = [pb.Stored.FromString(row.state) for row in rows]
-        opening = pb.Event.FromString(parts[0].event).fact
-        rules = log.rules(opening.poker_started.rules or opening.thirteen_started.rules)
+        rules = log.rules(pinned_id(pb.Event.FromString(parts[0].event).fact))
     opened = view.unsealed()
     entries = tuple(
         Entry(row.topic, None, part.event.hex(), (part.sealed.hex() or None) if is_open else None)
@@ -111,9 +112,10 @@ def _is_cleared_by_hidden_cards(reading: Reading, parts: Sequence[pb.Stored]) ->
 
 
 def verify_evidence(data: bytes | str, trusted: str | None = None) -> Proven:
-    if (name := documents.parse(data, _Named).format) != FORMAT and _LATER.fullmatch(name):
+    document = documents.parse(data)
+    if (name := documents.as_a(_Named, document).format) != FORMAT and _LATER.fullmatch(name):
         raise cannot("other-format", format=name, known=FORMAT)
-    exhibit = documents.parse(data, Exhibit)
+    exhibit = documents.as_a(Exhibit, document)
     exhibit.checkpoint.check()
     if trusted is not None:
         exhibit.checkpoint.check_signer(trusted)
@@ -138,7 +140,7 @@ def _proven_reading(exhibit: Exhibit) -> Reading:
     try:
         events = [_opened(index, entry) for index, entry in enumerate(exhibit.events)]
         _check_shapes([entry.topic for entry in exhibit.events], events)
-        _check_rules(exhibit.rules, events)
+        _check_rules(exhibit.rules, pinned_id(events[0][0].fact))
         return read_hand(exhibit.hand, events, exhibit.rules)
     except (CardspeakError, CannotApply) as error:
         if error.says.key.startswith("unproven."):
@@ -166,10 +168,8 @@ def _check_shapes(topics: list[str], events: Sequence[tuple[pb.Event, pb.Sealed 
             raise unproven("not-a-hand")
 
 
-def _check_rules(text: str | None, events: Sequence[tuple[pb.Event, object]]) -> None:
-    opening = events[0][0].fact
-    pinned = opening.poker_started.rules or opening.thirteen_started.rules
-    if pinned != ("" if text is None else sha256(text.encode()).hexdigest()):
+def _check_rules(text: str | None, pinned: str) -> None:
+    if pinned != ("" if text is None else id_of(text)):
         raise unproven("rules", id=pinned[:64])
 
 

@@ -10,6 +10,7 @@ from hashlib import sha256
 from google.protobuf.message import DecodeError
 
 from cardspeak.domain.phrases import Phrase, say
+from cardspeak.formats.presets.content import id_of
 from cardspeak.services.evidence import checkpoints, shape
 from cardspeak.services.evidence.checkpoints import Checkpoint
 from cardspeak.services.evidence.errors import Unproven, cannot, unproven
@@ -18,6 +19,7 @@ from cardspeak.services.evidence.merkle import Frontier
 from cardspeak.services.evidence.tree import KEPT_FROM_LEVEL, add_event, grow
 from cardspeak.services.store import database, indexing, links
 from cardspeak.services.store.application import HandHistory
+from cardspeak.services.store.codec import pinned_id
 from cardspeak.services.store.errors import StoreError
 from cardspeak.services.store.log import Log, Row
 from cardspeak.v1 import events_pb2 as pb
@@ -146,7 +148,7 @@ class _Walk:
 
     def _check_rules(self) -> None:
         for rules_id, text in self._log.db.execute("SELECT id, content FROM house_rules"):
-            if not isinstance(text, str) or sha256(text.encode()).hexdigest() != rules_id:
+            if not isinstance(text, str) or id_of(text) != rules_id:
                 raise unproven("rules", id=str(rules_id)[:64])
             self._rules.add(rules_id)
 
@@ -234,8 +236,7 @@ class _Walk:
             return "two-faced"
         if not index:
             self.verified.hands += 1
-            opening = event.fact.poker_started.rules or event.fact.thirteen_started.rules
-            if opening and opening not in self._rules:
+            if (pinned := pinned_id(event.fact)) and pinned not in self._rules:
                 return "no-rules"
         return None
 

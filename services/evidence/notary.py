@@ -16,6 +16,7 @@ from cardspeak.services.store.log import Log
 class Notary:
     def __init__(self, uri: str, key: Path) -> None:
         self.uri, self.key_path = uri, key
+        self._read_only = "mode=ro" in uri
         self.warn: Callable[[Phrase], object] = lambda _: None
 
     def checkpoint(self, covering: int | None = None, *, anew: bool = False) -> Checkpoint:
@@ -26,7 +27,7 @@ class Notary:
                 raise unproven("cut", size=size, number=last.number, signed=last.size)
             if last and not anew and last.size >= (size if covering is None else covering):
                 return last
-            if "mode=ro" in self.uri:
+            if self._read_only:
                 raise cannot("read-only")
             frontier = _signed_part(log, last)
             for nodes in grow(log, frontier, size):  # Writers wait only for the insert.
@@ -48,13 +49,13 @@ class Notary:
     def signer(self) -> Checkpoint:
         """The last checkpoint, once it is by the key that signs now."""
         last = self.checkpoint(0)
-        if "mode=ro" in self.uri or SigningKey.load_or_make(self.key_path).public == last.key:
+        if self._read_only or SigningKey.load_or_make(self.key_path).public == last.key:
             return last
         return self.checkpoint(anew=True)
 
     def rotate(self) -> Checkpoint:
         """The old key vouches for the new one, and is then gone."""
-        if "mode=ro" in self.uri:
+        if self._read_only:
             raise cannot("read-only")
         self.signer()
         with Log.open(self.uri) as log, log.writing():  # One rotation at a time.

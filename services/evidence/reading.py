@@ -23,7 +23,7 @@ from cardspeak.projections.ruling import Ruling
 from cardspeak.services.evidence.errors import unproven
 from cardspeak.services.live import recording
 from cardspeak.services.live.shapes import checker
-from cardspeak.services.store.catalogue import LIVE, SHORT_ID
+from cardspeak.services.store.catalogue import names_of
 from cardspeak.services.store.codec import FACTS, Codec
 from cardspeak.services.store.disputes import receipt_back
 from cardspeak.services.views import WITHHELD
@@ -89,11 +89,11 @@ def read_hand(
     if not isinstance(hand.facts[-1], HandClosed):
         raise unproven("not-a-hand")
 
-    origin = events[0][0].origin
+    origin, (source, name) = events[0][0].origin, names_of(hand_id, hand.opening, None)
     receipts = [sealed.ruling for event, sealed in events if sealed and event.HasField("receipt")]
     return Reading(
-        origin.source or LIVE,
-        origin.hand or hand.opening.details.number or hand_id[:SHORT_ID],
+        origin.source or source,
+        origin.hand or name,
         rule_on(hand),
         [_says(event, sealed, hand.opening.players) for event, sealed in events],
         sum(bool(event.seal) and sealed is None for event, sealed in facts[1:]),

@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import cache
-from types import NoneType
 from typing import Any, get_args, get_origin
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -21,6 +20,7 @@ from cardspeak.formats.notation import read_cards
 from cardspeak.formats.records import BadInput, bad
 from cardspeak.services.live.errors import rejected
 from cardspeak.services.live.limits import LIST_ITEMS
+from cardspeak.services.store.codec import is_map, required
 from cardspeak.v1 import thirteen_pb2
 
 # Takes a field's value and the number of players. It may return the value's proper spelling.
@@ -82,7 +82,7 @@ def checker(kind: Any, descriptor: Any) -> Check:
 def _check_items(items: Any, field: Any, check: Check, players: int) -> None:
     if len(items) > LIST_ITEMS:
         raise rejected("long-list", field=field.name, limit=LIST_ITEMS)
-    by_seat = _is_map(field)
+    by_seat = is_map(field)
     for key in list(items) if by_seat else range(len(items)):
         if by_seat:
             check_seat(key, players)
@@ -91,13 +91,13 @@ def _check_items(items: Any, field: Any, check: Check, players: int) -> None:
 
 
 def _field(kind: Any, field: Any) -> Check:
-    name, kind = field.name, _required(kind)
-    if _is_map(field):
+    name, kind = field.name, required(kind)
+    if is_map(field):
         return _value(
             get_args(get_args(kind)[0])[1], field.message_type.fields_by_name["value"], name
         )
     if field.is_repeated:
-        kind = _required(get_args(kind)[0])
+        kind = required(get_args(kind)[0])
     if name in _SEATS or f"{field.containing_type.name}.{name}" in _SEATS:
         return check_seat
     return _value(kind, field, name)
@@ -141,12 +141,3 @@ def _spell_cards(text: str, field: Any, *, one: bool) -> str:
     if one and (len(cards) != 1 or (cards[0] == UNKNOWN and not unseen)):
         raise rejected("one-card", field=name)
     return "".join([NAMES[card] for card in cards])
-
-
-def _is_map(field: Any) -> bool:
-    return field.message_type is not None and field.message_type.GetOptions().map_entry
-
-
-def _required(kind: Any) -> Any:
-    options = get_args(kind)
-    return next(each for each in options if each is not NoneType) if NoneType in options else kind

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from hashlib import sha256
 from typing import Any, NamedTuple, cast
 from uuid import UUID
 
@@ -21,7 +20,7 @@ from eventsourcing.utils import Environment, EnvType
 from google.protobuf.message import DecodeError
 
 from cardspeak.domain.games import HouseRules, pinned_rules
-from cardspeak.formats.presets.content import content, content_id, from_content
+from cardspeak.formats.presets.content import content, content_id, from_content, id_of
 from cardspeak.services.store import catalogue, links, requests
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent
 from cardspeak.services.store.catalogue import Catalogue, Listing, live_listing
@@ -181,7 +180,7 @@ class HandHistory(Application[UUID]):
 
     def _rules_by_id(self, rules_id: str) -> HouseRules:
         text = str(self._one("SELECT content FROM house_rules WHERE id = ?", rules_id))
-        if sha256(text.encode()).hexdigest() != rules_id:
+        if id_of(text) != rules_id:
             raise ValueError("its house rules do not match their hash")
         return from_content(text)
 

@@ -237,8 +237,9 @@ class Catalogue:
     def by_number(self, hand: str, limit: int) -> list[Listing]:
         return self._listings(f"hand = ? ORDER BY position LIMIT {limit}", hand)
 
-    def by_lineage(self, lineage: str, limit: int) -> list[Listing]:
-        return self._listings(f"lineage = ? ORDER BY position LIMIT {limit}", lineage)
+    def by_lineage(self, lineage: str) -> list[Listing]:
+        where = f"lineage = ? ORDER BY position LIMIT {MAX_VERSIONS_COMPARED}"
+        return self._listings(where, lineage)
 
     def originals(self, redeal: Listing, number: str) -> list[Listing]:
         """The hands that a re-deal may mean: one in its own file, else one at its own table."""

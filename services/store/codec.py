@@ -84,11 +84,11 @@ class Codec:
         return _Way(out, back)
 
     def _field(self, kind: Any, field: Any) -> _Way:
-        kind = _required(kind)
+        kind = required(kind)
         if not field.is_repeated:
             return self._single(kind, field)
         item = get_args(kind)[0]
-        if field.message_type is not None and field.message_type.GetOptions().map_entry:
+        if is_map(field):
             way = self._single(get_args(item)[1], field.message_type.fields_by_name["value"])
             return _Way(
                 lambda pairs: {key: way.out(value) for key, value in pairs},
@@ -136,7 +136,16 @@ def _cards_back(text: str) -> tuple[int, ...]:
     return plain_cards(text) or tuple(NAMES.index(text[n : n + 2]) for n in range(0, len(text), 2))
 
 
-def _required(kind: Any) -> Any:
+def pinned_id(opening: events_pb2.Fact) -> str:
+    """The id of a hand's house rules. An unsupported hand has none."""
+    return opening.poker_started.rules or opening.thirteen_started.rules
+
+
+def is_map(field: Any) -> bool:
+    return field.message_type is not None and field.message_type.GetOptions().map_entry
+
+
+def required(kind: Any) -> Any:
     if get_origin(kind) is not UnionType:
         return kind
     return next(each for each in get_args(kind) if each is not NoneType)

@@ -6,7 +6,7 @@ from cardspeak.domain.facts import Fact
 from cardspeak.projections.across.versions import contradict, with_cards_of
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.application import HandHistory
-from cardspeak.services.store.catalogue import MAX_VERSIONS_COMPARED, Listing, lineage_of
+from cardspeak.services.store.catalogue import Listing, lineage_of
 
 
 def as_one(listings: list[Listing]) -> list[Listing]:
@@ -24,7 +24,7 @@ def pooled(
     facts, lineage = stored.hand.facts, lineage_of(stored.hand.opening)
     if lineage is None or listing.conflict:
         return facts, []
-    versions = history.catalogue.by_lineage(lineage, MAX_VERSIONS_COMPARED)
+    versions = history.catalogue.by_lineage(lineage)
     ids = [each.id for each in versions if each.id != listing.id and not each.conflict]
     loaded = {other: history.load(other).hand.facts for other in ids}
     # A hand that was recorded live is not compared with the others when it is stored.

@@ -15,7 +15,6 @@ from cardspeak.projections.ruling import Verdict
 from cardspeak.services.store.aggregate import HandAggregate, Origin
 from cardspeak.services.store.application import Entry, HandHistory, Overtaken
 from cardspeak.services.store.catalogue import (
-    MAX_VERSIONS_COMPARED,
     Listing,
     lineage_of,
     listing_of,
@@ -75,9 +74,7 @@ class Importer:
         encode = self._history.codec.encode
         facts = [fact for fact in record.facts if fact != _LAST_IN_ITS_FILE]
         parts += [encode(fact).SerializeToString(deterministic=True) for fact in facts]
-        if isinstance(
-            record.opening, UnsupportedHand
-        ):  # Its facts are not read, so its text counts.
+        if isinstance(record.opening, UnsupportedHand):  # It has no facts, so its text counts.
             lines = (line for line in record.text.splitlines() if not line.lstrip().startswith("#"))
             parts.append("".join("".join(lines).split()).encode())
         message = b"".join([len(part).to_bytes(4) + part for part in parts])
@@ -108,11 +105,11 @@ class Importer:
         for fact in facts:
             hand.observe(fact)
         listing = listing_of(hand_id, hand.hand.opening, origin, hand.close())
-        lineage, earlier = lineage_of(record.opening), []
-        if lineage and (
-            found := self._history.catalogue.by_lineage(lineage, MAX_VERSIONS_COMPARED)
-        ):
-            earlier = [version.id for version in found]
+        lineage = lineage_of(record.opening)
+        earlier = (
+            [each.id for each in self._history.catalogue.by_lineage(lineage)] if lineage else []
+        )
+        if earlier:
             listing = beside(self._history, earlier, listing, hand.hand.facts)
         return hand, Entry(listing, lineage, games.pinned_rules(opening), earlier)
 

@@ -170,12 +170,10 @@ class Store:
         is_auditor = as_word(reader, "reader", ("public", "auditor")) == "auditor"
         with plain_errors(self.path):
             listing = self.find(hand)
-            self._load(listing)  # A damaged hand is named as that.
-            events = self._history.events_of(listing.id)
-            view = View(events, Reader(Role.AUDITOR))
-            if player is not None or not is_auditor:
-                view = View(events, reader_of(view.opening, player))
-            return write_evidence(self.notary, view)
+            opening = self._load(listing).hand.opening
+            sees_all = is_auditor and player is None
+            whose = Reader(Role.AUDITOR) if sees_all else reader_of(opening, player)
+            return write_evidence(self.notary, View(self._history.events_of(listing.id), whose))
 
     def verify(self, *, against: Path | None = None, key: Path | None = None) -> Verified:
         """Raises `Unproven` at the first bad place."""
