@@ -7,11 +7,10 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
-from eventsourcing.sqlite import SQLiteDatastore
-
 from cardspeak.domain.phrases import say
 from cardspeak.formats.fields import as_text
 from cardspeak.formats.records import CardspeakError, quote
+from cardspeak.services.store.application import HandHistory
 from cardspeak.services.views import Reader, Role
 
 # A server trusts a token for this long before it looks again, and revoking one waits that out.
@@ -37,8 +36,8 @@ def new_token() -> str:
 
 
 class Tokens:
-    def __init__(self, datastore: SQLiteDatastore) -> None:
-        self._datastore = datastore
+    def __init__(self, history: HandHistory) -> None:
+        self._datastore = history.datastore
         self._trusted: dict[str, tuple[Reader, float]] = {}
 
     def issue(

@@ -2,7 +2,7 @@
 
 import io
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Container, Iterator
 
 from cardspeak.domain.phrases import say
@@ -11,7 +11,15 @@ from cardspeak.formats.report import Report
 from cardspeak.formats.wording import word
 from cardspeak.projections.ruling import Verdict
 from cardspeak.services.auditing import audit, chosen_rules
+from cardspeak.services.cli.options import add_json, add_paths, add_rules
 from cardspeak.services.cli.terminal import ERROR, FAULTY, OK, ProgressBar, show, warn
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_paths(parser)
+    add_rules(parser, "in place of each record's own")
+    parser.add_argument("--all", action="store_true", help="show every hand, not only the faulty")
+    add_json(parser, "one line of JSON a hand")
 
 
 def run(options: Namespace) -> int:

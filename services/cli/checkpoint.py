@@ -1,9 +1,15 @@
 """`cardspeak checkpoint`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
+from cardspeak.services.cli.options import add_out, add_store
 from cardspeak.services.cli.proofs import opened, save
 from cardspeak.services.cli.terminal import OK
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_store(parser)
+    add_out(parser)
 
 
 def run(options: Namespace) -> int:

@@ -1,9 +1,19 @@
 """`cardspeak evidence`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
+from cardspeak.services.cli.options import add_hand, add_out, add_store
 from cardspeak.services.cli.proofs import opened, save
 from cardspeak.services.cli.terminal import OK
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_hand(parser)
+    add_store(parser)
+    add_out(parser)
+    option = parser.add_mutually_exclusive_group().add_argument
+    option("--player", metavar="NAME", help="for this player: their own cards too")
+    option("--reader", default="public", help="public (the default), or auditor for every card")
 
 
 def run(options: Namespace) -> int:

@@ -1,7 +1,7 @@
 """`cardspeak import`."""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from cardspeak.domain.phrases import say
@@ -9,8 +9,16 @@ from cardspeak.formats.display.audit import hand_lines
 from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
 from cardspeak.services.auditing import chosen_rules
+from cardspeak.services.cli.options import add_json, add_paths, add_rules, add_store
 from cardspeak.services.cli.proofs import opened
 from cardspeak.services.cli.terminal import ERROR, OK, ProgressBar, show, warn
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_paths(parser)
+    add_store(parser)
+    add_rules(parser, "to pin in each new hand in place of its record's own")
+    add_json(parser, "the counts as JSON")
 
 
 def run(options: Namespace) -> int:

@@ -1,14 +1,21 @@
 """`cardspeak key`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from cardspeak.domain.phrases import say
 from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
+from cardspeak.services.cli.options import add_json, add_store
 from cardspeak.services.cli.proofs import opened
 from cardspeak.services.cli.terminal import OK, show, warn
 from cardspeak.services.evidence.keys import as_pem, fingerprint
 from cardspeak.services.store.errors import plain_errors
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_store(parser)
+    parser.add_argument("--rotate", action="store_true", help="first hand over to a new key")
+    add_json(parser)
 
 
 def run(options: Namespace) -> int:

@@ -1,12 +1,18 @@
 """`cardspeak rebuild`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from cardspeak.domain.phrases import say
 from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
+from cardspeak.services.cli.options import add_json, add_store
 from cardspeak.services.cli.terminal import OK, show
 from cardspeak.services.store.store import Store
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_store(parser)
+    add_json(parser, "the counts as JSON")
 
 
 def run(options: Namespace) -> int:

@@ -1,10 +1,19 @@
 """`cardspeak replay`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from cardspeak.formats.display.replay import cautions, retell
+from cardspeak.services.cli.options import add_hand, add_json, add_rules, add_store
 from cardspeak.services.cli.terminal import OK, show, warn
 from cardspeak.services.store.store import Store
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_hand(parser)
+    add_store(parser)
+    add_rules(parser, "to compare with the pinned ones")
+    parser.add_argument("--at", type=int, metavar="N", help="stop after event N; the first is 0")
+    add_json(parser, "the audit's line for it")
 
 
 def run(options: Namespace) -> int:

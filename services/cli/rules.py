@@ -1,12 +1,18 @@
 """`cardspeak rules`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from cardspeak.formats.display.rules import preset_file, rulebook_json, rulebook_lines
 from cardspeak.formats.presets import NAMES, load_rules
 from cardspeak.formats.presets.options import to_table
 from cardspeak.formats.report import to_json
+from cardspeak.services.cli.options import add_json
 from cardspeak.services.cli.terminal import OK, show
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("preset", nargs="?", metavar="PRESET", help="print it as a file to edit")
+    add_json(parser)
 
 
 def run(options: Namespace) -> int:

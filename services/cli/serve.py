@@ -1,11 +1,22 @@
 """`cardspeak serve`."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
+from cardspeak.services.cli.options import LAST_PORT, SERVED_STORE, add_store, port
 from cardspeak.services.cli.terminal import OK
 
-LAST_PORT = 65_535
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.epilog = "It runs until SIGTERM or Ctrl-C, and logs JSON lines."
+    add_store(parser, SERVED_STORE)
+    option = parser.add_argument
+    option("--host", default="127.0.0.1", metavar="IP", help="where to listen (default: loopback)")
+    option("--port", type=port, default=50051, metavar="N", help="default: 50051; 0 is any")
+    option("--http-port", type=port, metavar="N", help="for /metrics (default: the next port)")
+    option("--tls-cert", metavar="FILE", help="the certificate chain, as PEM")
+    option("--tls-key", metavar="FILE", help="its private key, as PEM")
+    option("--behind-tls-proxy", action="store_true", help="a proxy provides TLS for --host")
 
 
 def run(options: Namespace) -> int:
@@ -16,8 +27,8 @@ def run(options: Namespace) -> int:
     address = checked_address(
         options.host, options.tls_cert, options.tls_key, behind_proxy=options.behind_tls_proxy
     )
-    port, http_port = options.port, options.http_port
+    http_port = options.http_port
     if http_port is None:
-        http_port = port + 1 if 0 < port < LAST_PORT else 0
-    serve(options.store, address, port, http_port)
+        http_port = options.port + 1 if 0 < options.port < LAST_PORT else 0
+    serve(options.store, address, options.port, http_port)
     return OK

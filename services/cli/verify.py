@@ -1,7 +1,7 @@
 """`cardspeak verify`, of a store or of an evidence file."""
 
 import os
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +11,7 @@ from cardspeak.formats.display.layout import Page, signed
 from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
 from cardspeak.projections.receipt import Receipt
+from cardspeak.services.cli.options import STORE_HELP, add_json
 from cardspeak.services.cli.terminal import FAULTY, OK, show
 from cardspeak.services.evidence import documents
 from cardspeak.services.evidence.checkpoints import Checkpoint
@@ -18,6 +19,16 @@ from cardspeak.services.evidence.errors import Unproven, cannot
 from cardspeak.services.evidence.keys import fingerprint, trusted_fingerprint
 from cardspeak.services.store.errors import StoreError
 from cardspeak.services.store.store import Store
+
+
+def add_options(parser: ArgumentParser) -> None:
+    option = parser.add_argument
+    option("file", nargs="?", metavar="FILE", help="an evidence file, which needs no store")
+    option("--store", help=f"{STORE_HELP} (default: CARDSPEAK_STORE)")
+    option("--key", metavar="PUBLIC_KEY", help="the signer: a PEM file, hex, or a fingerprint")
+    option("--against", metavar="FILE", help="a checkpoint that the store's log must extend")
+    option("--rulings", action="store_true", help="also replay each hand against its receipt")
+    add_json(parser)
 
 
 def run(options: Namespace) -> int:

@@ -106,10 +106,6 @@ def _handover_text(old: PublicKey, new: PublicKey) -> str:
     return f"cardspeak handover 1\nfrom {old}\nto {new}\n"
 
 
-def key_path(store: str) -> Path:
-    return Path(os.environ.get("CARDSPEAK_KEY") or f"{Path(store).resolve()}.key")
-
-
 def has_signed(key: PublicKey, text: str, signature: str) -> bool:
     try:
         _public(key).verify(bytes.fromhex(signature), text.encode())

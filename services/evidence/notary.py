@@ -1,7 +1,6 @@
 """Signs a store's log, and gives proofs against what it has signed."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.services.evidence import checkpoints, documents
@@ -10,13 +9,14 @@ from cardspeak.services.evidence.errors import cannot, unproven
 from cardspeak.services.evidence.keys import SigningKey, fingerprint
 from cardspeak.services.evidence.merkle import Frontier, Hash
 from cardspeak.services.evidence.tree import grow, tree_of
+from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.log import Log
 
 
 class Notary:
-    def __init__(self, uri: str, key: Path) -> None:
-        self.uri, self.key_path = uri, key
-        self._read_only = "mode=ro" in uri
+    def __init__(self, history: HandHistory) -> None:
+        self.uri, self.key_path = history.uri, history.address.key_path
+        self._read_only = "mode=ro" in self.uri
         self.warn: Callable[[Phrase], object] = lambda _: None
 
     def checkpoint(self, covering: int | None = None, *, anew: bool = False) -> Checkpoint:

@@ -45,8 +45,8 @@ class _Kept:
 class Writer:
     """The hands in play are kept in memory. The log's versions catch any that has gone stale."""
 
-    def __init__(self, history: HandHistory, name: str) -> None:
-        self._history, self._name, self._secret = history, name, history.secret()
+    def __init__(self, history: HandHistory) -> None:
+        self._history, self._name, self._secret = history, history.address.shown, history.secret()
         self._kept: OrderedDict[str, _Kept] = OrderedDict()
         self._lock = Lock()
         self.events_stored = 0

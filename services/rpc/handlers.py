@@ -66,7 +66,7 @@ class Handlers:
     ) -> None:
         self._notary, self._queries = notary, _queries(history, notary)
         self._history, self._lanes, self._telemetry = history, lanes, telemetry
-        self._tokens = Tokens(history.datastore)
+        self._tokens = Tokens(history)
         self._streams: Counter[str] = Counter()
         self._waiting: Counter[bool] = Counter()  # By whether the call is a command.
         self.stopping = False

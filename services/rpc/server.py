@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import sys
-from contextlib import AsyncExitStack, closing, suppress
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 import grpc
@@ -15,7 +15,6 @@ from prometheus_client import start_http_server
 from cardspeak.formats.records import CardspeakError
 from cardspeak.formats.wording import ENGLISH, word
 from cardspeak.release import VERSION
-from cardspeak.services.evidence.keys import key_path
 from cardspeak.services.evidence.notary import Notary
 from cardspeak.services.live import limits
 from cardspeak.services.live.writer import Writer
@@ -23,9 +22,8 @@ from cardspeak.services.rpc.address import Address, cannot_serve
 from cardspeak.services.rpc.handlers import SERVICE, Handlers
 from cardspeak.services.rpc.lanes import Lanes
 from cardspeak.services.rpc.telemetry import Telemetry
-from cardspeak.services.store import database
-from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.errors import plain_errors
+from cardspeak.services.store.store import Store
 from cardspeak.services.tokens import Tokens, new_token
 from cardspeak.services.views import Role
 
@@ -56,14 +54,13 @@ async def _serve(store: str, address: Address, port: int, http_port: int) -> Non
         server = grpc.aio.server(options=_OPTIONS)
         port = _listen(server, address, port)
         http_port = _listen_for_metrics(stack, address, http_port, telemetry)
-        with plain_errors(store):
-            uri = database.prepare(store, write=True)
-            history = stack.enter_context(closing(HandHistory(uri)))
-            lanes = Lanes(Writer(history, store), store, telemetry)
+        kept = stack.enter_context(Store(store, write=True))
+        history, notary = kept.history, kept.notary
+        with plain_errors(kept.path):
+            lanes = Lanes(Writer(history), kept.path, telemetry)
             stack.push_async_callback(lanes.close)
-            notary = Notary(uri, key_path(store))
             notary.warn = lambda says: telemetry.log.warning(word(says, ENGLISH))
-            if path := _first_token(Tokens(history.datastore), store):
+            if path := _first_token(kept.tokens, history.address.token_path):
                 telemetry.log.info("first token written", role=Role.PLATFORM, file=str(path))
 
         handlers = Handlers(history, notary, lanes, telemetry)
@@ -80,7 +77,7 @@ async def _serve(store: str, address: Address, port: int, http_port: int) -> Non
             grpc=address.with_port(port),
             metrics=f"{scheme}://{address.with_port(http_port)}/metrics",
             tls=bool(address.certificate),
-            store=store,
+            store=kept.path,
             release=VERSION,
         )
 
@@ -132,11 +129,11 @@ def _listen_for_metrics(
     return http.server_port
 
 
-def _first_token(tokens: Tokens, store: str) -> Path | None:
+def _first_token(tokens: Tokens, path: Path) -> Path | None:
     """The file comes first, so that a crash can never leave a token that nobody has."""
     if any(grant.role is Role.PLATFORM for grant in tokens.grants()):
         return None
-    path, token = Path(f"{store}.token").absolute(), new_token()
+    token = new_token()
     path.unlink(missing_ok=True)  # A file left there may be open to others, or a link.
     with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(f"{token}\n")

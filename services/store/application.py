@@ -21,7 +21,8 @@ from google.protobuf.message import DecodeError
 
 from cardspeak.domain.games import HouseRules, pinned_rules
 from cardspeak.formats.presets.content import content, content_id, from_content, id_of
-from cardspeak.services.store import catalogue, links, requests
+from cardspeak.services.store import catalogue, database, links, requests
+from cardspeak.services.store.address import Address
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent
 from cardspeak.services.store.catalogue import Catalogue, Listing, live_listing
 from cardspeak.services.store.codec import Codec
@@ -106,8 +107,9 @@ def _hash_of(cursor: SQLiteCursor, hand_id: str, version: int) -> bytes:
 class HandHistory(Application[UUID]):
     name = "cardspeak"
 
-    def __init__(self, uri: str) -> None:
-        self.uri = uri
+    def __init__(self, store: str, *, write: bool) -> None:
+        self.address = Address(store)
+        self.uri = uri = database.prepare(store, write=write)
         self.codec = Codec(lru_cache(maxsize=256)(self._rules_by_id))
         super().__init__({"SQLITE_DBNAME": uri, "SQLITE_LOCK_TIMEOUT": str(LOCK_SECONDS)})
         self.catalogue, self.requests = Catalogue(self.datastore), Requests(self.datastore)
@@ -145,6 +147,9 @@ class HandHistory(Application[UUID]):
                 raise ValueError("an event is missing")
         return events
 
+    def events_of_each(self, hand_ids: Sequence[str]) -> dict[str, list[HandEvent]]:
+        return {hand_id: self.events_of(hand_id) for hand_id in hand_ids}
+
     def save_live(self, events: Sequence[HandEvent], hands: Sequence[HandAggregate]) -> None:
         """New events of these hands, and all that follows from them, in one transaction."""
         by_id = {hand.id: hand for hand in hands}
@@ -174,6 +179,17 @@ class HandHistory(Application[UUID]):
                 {"after": after, "id": hand_id},
             )
             return [Place(*row) for row in cursor.fetchall()]
+
+    def followed_to(self, follower: str) -> int:
+        """The last position that a follower of the log has dealt with."""
+        with self.datastore.transaction(commit=False) as cursor:
+            cursor.execute("SELECT value FROM settings WHERE name = ?", (f"follower {follower}",))
+            return int((cursor.fetchone() or (0,))[0])
+
+    def save_followed(self, follower: str, position: int) -> None:
+        with self.datastore.transaction(commit=True) as cursor:
+            query = "INSERT OR REPLACE INTO settings VALUES (?, ?)"
+            cursor.execute(query, (f"follower {follower}", position))
 
     def secret(self) -> bytes:
         return bytes(self._one("SELECT value FROM settings WHERE name = ?", "secret"))

@@ -23,9 +23,10 @@ from cardspeak.projections.replay import rule_on
 from cardspeak.services.auditing import Path, Rules, chosen_language, chosen_rules
 from cardspeak.services.evidence import checkpoints, documents, inspection
 from cardspeak.services.evidence.inspection import Verified
-from cardspeak.services.evidence.keys import key_path, trusted_fingerprint
+from cardspeak.services.evidence.keys import trusted_fingerprint
 from cardspeak.services.evidence.notary import Notary
 from cardspeak.services.store import database, exports
+from cardspeak.services.store.address import Address
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import SHORT_ID, Listing
@@ -43,11 +44,10 @@ class Store:
     """Opened for writing, the file is made if there is none."""
 
     def __init__(self, path: Path, *, write: bool = False) -> None:
-        self.path, self._write = os.fspath(path), write
+        self.path, self._write = Address(os.fspath(path)).shown, write
         with plain_errors(self.path):
-            self._history = HandHistory(database.prepare(self.path, write=write))
-        self.tokens = Tokens(self._history.datastore)
-        self.notary = Notary(self._history.uri, key_path(self.path))
+            self.history = HandHistory(os.fspath(path), write=write)
+        self.tokens, self.notary = Tokens(self.history), Notary(self.history)
 
     def __enter__(self) -> Self:
         return self
@@ -56,7 +56,7 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        self._history.close()
+        self.history.close()
 
     def import_hands(
         self,
@@ -72,7 +72,7 @@ class Store:
         language = chosen_language(lang)
         records = read_paths([os.fspath(path) for path in paths], progress)
         with plain_errors(self.path):
-            importer = Importer(self._history, chosen_rules(rules))
+            importer = Importer(self.history, chosen_rules(rules))
             counts = importer.run(
                 records, lambda bad: on_unreadable(report_unreadable(bad, language))
             )
@@ -92,11 +92,11 @@ class Store:
     ) -> Iterator[Listing]:
         wanted = checked_filter(player, table, date, since, until, verdict, rule)
         with plain_errors(self.path):
-            yield from self._history.catalogue.search(wanted)
+            yield from self.history.catalogue.search(wanted)
 
     def find(self, hand: str) -> Listing:
         """By its id, by its own number where only one hand has it, or by the start of its id."""
-        catalogue, limit = self._history.catalogue, _CANDIDATES_SHOWN + 1
+        catalogue, limit = self.history.catalogue, _CANDIDATES_SHOWN + 1
         hand = printable(hand)
         digits = hand.lower().replace("-", "")
         with plain_errors(self.path):
@@ -130,7 +130,7 @@ class Store:
         listing = self.find(hand)
         stored = self._load(listing)
         with plain_errors(self.path):
-            facts, cards_from = exports.pooled(self._history, listing, stored)
+            facts, cards_from = exports.pooled(self.history, listing, stored)
         # Whoever holds the file is shown what an auditor is, so no card of a hand in play.
         facts, origin = visible_facts(facts, Reader(Role.AUDITOR)), stored.origin
         if at is not None and not 0 <= at < len(facts):
@@ -173,14 +173,14 @@ class Store:
             opening = self._load(listing).hand.opening
             sees_all = is_auditor and player is None
             whose = Reader(Role.AUDITOR) if sees_all else reader_of(opening, player)
-            return write_evidence(self.notary, View(self._history.events_of(listing.id), whose))
+            return write_evidence(self.notary, View(self.history.events_of(listing.id), whose))
 
     def verify(self, *, against: Path | None = None, key: Path | None = None) -> Verified:
         """Raises `Unproven` at the first bad place."""
         kept = None if against is None else checkpoints.kept_in(os.fspath(against))
         trusted = None if key is None else trusted_fingerprint(os.fspath(key))
         with plain_errors(self.path):
-            return inspection.verify_store(self._history, kept, trusted)
+            return inspection.verify_store(self.history, kept, trusted)
 
     def changed_rulings(self) -> Iterator[tuple[Listing, Receipt, Receipt]]:
         """Each hand that replays to another result than its receipt: with that, and today's."""
@@ -192,18 +192,18 @@ class Store:
     def rebuild(self) -> Verified:
         """Drops every derived table, and makes it again from the log."""
         with plain_errors(self.path):
-            return inspection.rebuild(self._history)
+            return inspection.rebuild(self.history)
 
     def back_up(self, target: Path) -> None:
         with plain_errors(os.fspath(target)):
-            database.back_up(self._history.uri, pathlib.Path(target))
+            database.back_up(self.history.uri, pathlib.Path(target))
 
     def _redeal(self, listing: Listing, stored: HandAggregate) -> Redeal | None:
         number = stored.hand.opening.details.redeal_of
         if not number or not isinstance(stored.hand, PokerHand):
             return None
         with plain_errors(self.path):
-            originals = self._history.catalogue.originals(listing, number)
+            originals = self.history.catalogue.originals(listing, number)
         original = self._load(originals[0]).hand if len(originals) == 1 else None
         if not isinstance(original, PokerHand):
             return Redeal(number, None, [])
@@ -211,4 +211,4 @@ class Store:
 
     def _load(self, listing: Listing) -> HandAggregate:
         with plain_errors(self.path):
-            return self._history.load(listing.id)
+            return self.history.load(listing.id)

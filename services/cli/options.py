@@ -1,0 +1,60 @@
+"""The options that several commands share, so that each is spelled and explained one way."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError
+
+LAST_PORT = 65_535
+SERVED_STORE = "cardspeak.db"
+STORE_HELP = "a SQLite file or a postgresql:// URL"
+
+
+def add_language(parser: ArgumentParser) -> None:
+    parser.add_argument("--lang", help="en, zh-Hant or zh-Hans (default: from the locale)")
+
+
+def add_json(parser: ArgumentParser, purpose: str = "as JSON") -> None:
+    parser.add_argument("--json", action="store_true", help=purpose)
+
+
+def add_paths(parser: ArgumentParser) -> None:
+    purpose = "a file, folder or zip archive; - is standard input"
+    parser.add_argument("paths", nargs="+", metavar="PATH", help=purpose)
+
+
+def add_hand(parser: ArgumentParser) -> None:
+    parser.add_argument("hand", metavar="HAND", help="a stored hand's id, or its own number")
+
+
+def add_rules(parser: ArgumentParser, purpose: str) -> None:
+    parser.add_argument("--rules", metavar="NAME_OR_FILE", help=f"house rules {purpose}")
+
+
+def add_store(parser: ArgumentParser, fallback: str = "") -> None:
+    default = os.environ.get("CARDSPEAK_STORE") or fallback or None
+    purpose = f"{STORE_HELP} (default: CARDSPEAK_STORE{fallback and f', else {fallback}'})"
+    parser.add_argument("--store", default=default, required=default is None, help=purpose)
+
+
+def add_out(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", default="-", metavar="FILE", help="default: standard output")
+
+
+def add_filters(parser: ArgumentParser) -> None:
+    option = parser.add_argument
+    option("--player", metavar="NAME", help="only hands that this player was in")
+    option("--table", metavar="NAME", help="only hands at this table")
+    option("--date", help="only this day, month or year: 2009-07-01, 2009-07, 2009")
+    option("--since", metavar="DATE", help="only from this date on")
+    option("--until", metavar="DATE", help="only up to and including this date")
+
+
+def port(text: str) -> int:
+    if count(text) > LAST_PORT:
+        raise ArgumentTypeError(f"must be from 0 to {LAST_PORT}")
+    return int(text)
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or len(text) > 18:
+        raise ArgumentTypeError("must be a whole number")
+    return int(text)
