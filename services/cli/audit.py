@@ -11,7 +11,7 @@ from cardspeak.formats.report import Report
 from cardspeak.formats.wording import word
 from cardspeak.projections.ruling import Verdict
 from cardspeak.services.auditing import audit, chosen_rules
-from cardspeak.services.cli.options import add_json, add_paths, add_rules
+from cardspeak.services.cli.options import add_paths, add_rules
 from cardspeak.services.cli.terminal import ERROR, FAULTY, OK, ProgressBar, show, warn
 
 
@@ -19,10 +19,14 @@ def add_options(parser: ArgumentParser) -> None:
     add_paths(parser)
     add_rules(parser, "in place of each record's own")
     parser.add_argument("--all", action="store_true", help="show every hand, not only the faulty")
-    add_json(parser, "one line of JSON a hand")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="one line of JSON a hand")
+    form.add_argument("--csv", action="store_true", help="one row a finding, for a spreadsheet")
 
 
 def run(options: Namespace) -> int:
+    if options.csv:
+        return _for_a_spreadsheet(options)
     return _for_a_program(options) if options.json else _for_a_person(options)
 
 
@@ -34,6 +38,17 @@ def _for_a_program(options: Namespace) -> int:
         for report in _reports(options, bar):
             verdicts.add(report.verdict)
             write(report.to_json() + "\n")
+    return _status(verdicts)
+
+
+def _for_a_spreadsheet(options: Namespace) -> int:
+    from cardspeak.formats.spreadsheet import FindingsSheet
+
+    verdicts, sheet = set(), FindingsSheet(sys.stdout, every_hand=options.all)
+    with ProgressBar(options.paths, wanted=not sys.stdout.isatty()) as bar:
+        for report in _reports(options, bar):
+            verdicts.add(report.verdict)
+            sheet.add(report)
     return _status(verdicts)
 
 
