@@ -1,0 +1,92 @@
+"""What an investigation found, and its forms in JSON."""
+
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from cardspeak.domain.phrases import Phrase
+from cardspeak.formats.report import to_json
+from cardspeak.formats.wording import word
+from cardspeak.services.investigation.checks import Conclusion, Gap, Lead, Violation
+from cardspeak.services.investigation.totals import Fault, Owed, Rake, Scope
+
+_RENAMED = {"says": "message"}
+
+
+class Investigation(Struct):
+    filters: dict[str, str]  # Those that were given.
+    scope: Scope
+    conclusions: list[Conclusion]
+    faults: list[Fault]
+    owed: list[Owed]
+    rake: list[Rake]
+
+    @property
+    def violations(self) -> list[Violation]:
+        return [found for each in self.conclusions for found in each.violations]
+
+    @property
+    def leads(self) -> list[Lead]:
+        return [found for each in self.conclusions for found in each.leads]
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [found for each in self.conclusions for found in each.gaps]
+
+    def findings(self, language: str) -> list[dict[str, Any]]:
+        """The lines of `investigate --json`: the violations, then the leads."""
+        return [
+            *(_violation(found, language) for found in self.violations),
+            *(_lead(found, language) for found in self.leads),
+        ]
+
+    def worded(self, language: str) -> dict[str, Any]:
+        """All of it, as plain data with every phrase in words. Amounts stay decimal."""
+        checks = [
+            {"rule": each.rule, "checked": each.checked, "unchecked": each.unchecked}
+            for each in self.conclusions
+        ]
+        rest = {"gaps": self.gaps, "faults": self.faults, "owed": self.owed, "rake": self.rake}
+        return {
+            **_plain({"filters": self.filters, "scope": self.scope, "checks": checks}, language),
+            "findings": self.findings(language),
+            **_plain(rest, language),
+        }
+
+    def to_json(self, language: str) -> str:
+        return to_json(self.worded(language))
+
+
+def _violation(found: Violation, language: str) -> dict[str, Any]:
+    return {
+        "rule": found.rule,
+        "severity": "violation",
+        "player": found.player,
+        "hand": found.hand.number,
+        "message": word(found.says, language),
+        "site": found.hand.site,
+        "hands": _plain([found.hand, *found.others], language),
+    }
+
+
+def _lead(found: Lead, language: str) -> dict[str, Any]:
+    return {
+        "rule": found.rule,
+        "severity": "lead",
+        "player": found.player,
+        "hand": found.hands[0].number if found.hands else None,
+        **_plain(found, language),
+    }
+
+
+def _plain(value: object, language: str) -> Any:
+    if isinstance(value, Phrase):
+        return word(value, language)
+    if isinstance(value, Struct):
+        return {_RENAMED.get(key, key): _plain(v, language) for key, v in asdict(value).items()}
+    if isinstance(value, dict):
+        return {key: _plain(item, language) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, language) for item in value]
+    return float(value) if isinstance(value, float) else value  # NumPy's are no JSON.

@@ -1,0 +1,159 @@
+"""What the hands' own audits add up to."""
+
+from collections import Counter, defaultdict
+from decimal import MAX_PREC, Context, Decimal
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+from cardspeak.domain.findings import Rule, Severity
+from cardspeak.domain.money import to_amount
+from cardspeak.domain.poker.facts import PokerStarted
+from cardspeak.projections.ruling import Status
+from cardspeak.services.investigation.checks import EndedHand, HandRef
+
+EXAMPLES = 20
+
+_add = Context(prec=MAX_PREC).add
+
+
+class Scope(Struct):
+    hands: int
+    records: int  # More than the hands, where some were exported twice.
+    in_play: int  # Left out, since their cards are still secret.
+    sources: int
+    tables: int
+    players: int
+    first_date: str
+    last_date: str
+    sites: dict[str, int]
+    games: dict[str, int]
+    verdicts: dict[str, int]
+
+
+class Fault(Struct):
+    """A rule that hands break within themselves."""
+
+    rule: str
+    cites: str
+    count: int = 0  # Of hands.
+    hands: list[HandRef] = field(default_factory=list)  # The first few.
+
+
+class Owed(Struct):
+    """What a player was due, less what they were paid. A tournament's chips are its own."""
+
+    site: str
+    player: str
+    currency: str
+    tournament: str
+    amount: Decimal = Decimal(0)
+    count: int = 0
+    hands: list[HandRef] = field(default_factory=list)
+
+
+class Rake(Struct):
+    """Of the settled cash hands at one stake."""
+
+    site: str
+    game: str
+    stakes: str
+    currency: str
+    hands: int = 0
+    unknown: int = 0  # Hands whose rake cannot be known, and which are in no other figure.
+    raked: int = 0
+    pots: Decimal = Decimal(0)
+    rake: Decimal = Decimal(0)
+
+
+class _Stake(NamedTuple):
+    site: str
+    game: str
+    currency: str
+    amounts: tuple[Decimal, ...]
+
+
+class Totals:
+    def __init__(self) -> None:
+        self._records = 0
+        self._sources: set[str] = set()
+        self._tables: set[tuple[str, str, str]] = set()
+        self._players: defaultdict[str, set[str]] = defaultdict(set)
+        self._dates: set[str] = set()
+        self._kinds: Counter[tuple[str, str, str]] = Counter()
+        self._faults: dict[Rule, Fault] = {}
+        self._owed: dict[tuple[str, str, str, str], Owed] = {}
+        self._rake: dict[_Stake, Rake] = {}
+
+    def take(self, ended: EndedHand) -> None:
+        listing, ruling, opening = ended.listing, ended.ruling, ended.hand.opening
+        self._records += ended.exports + len(ended.rivals)
+        self._sources.add(listing.source)
+        self._players[listing.site].update(listing.players)
+        self._dates.add(listing.date)
+        self._kinds[listing.site, listing.game, ruling.verdict] += 1
+        if listing.table:
+            self._tables.add((listing.site, opening.details.tournament, listing.table))
+        for rule in {f.rule for f in ruling.findings if f.rule.severity is Severity.VIOLATION}:
+            _note(self._faults.setdefault(rule, Fault(rule.id, rule.cites)), ended.ref)
+        for seat, chips in ruling.owed.items():
+            tournament = opening.details.tournament
+            currency = "" if tournament else opening.details.currency
+            key = (listing.site, opening.players[seat], currency, tournament)
+            owed = self._owed.setdefault(key, Owed(*key))
+            owed.amount = _add(owed.amount, to_amount(chips, ruling.scale))
+            _note(owed, ended.ref)
+        is_cash = not opening.details.tournament
+        if isinstance(opening, PokerStarted) and is_cash and ruling.status is Status.SETTLED:
+            self._take_rake(ended, opening)
+
+    def _take_rake(self, ended: EndedHand, opening: PokerStarted) -> None:
+        listing, ruling, stakes = ended.listing, ended.ruling, opening.stakes
+        blinds = (stakes.small_blind, stakes.big_blind, stakes.button_blind)
+        sizes = (stakes.min_bet, stakes.big_bet) if stakes.big_bet else blinds
+        amounts = tuple(to_amount(chips, opening.scale) for chips in sizes if chips)
+        amounts = amounts or (to_amount(stakes.ante or stakes.min_bet, opening.scale),)
+        key = _Stake(listing.site, listing.game, opening.details.currency, amounts)
+        if (row := self._rake.get(key)) is None:
+            named = "/".join(f"{amount:f}" for amount in amounts)
+            row = self._rake[key] = Rake(key.site, key.game, named, key.currency)
+        if ruling.rake is None:
+            row.unknown += 1
+            return
+        row.hands += 1
+        row.raked += ruling.rake > 0
+        row.pots = _add(row.pots, to_amount(sum(pot.amount for pot in ruling.pots), ruling.scale))
+        row.rake = _add(row.rake, to_amount(ruling.rake, ruling.scale))
+
+    def scope(self, in_play: int) -> Scope:
+        counts: list[Counter[str]] = [Counter(), Counter(), Counter()]
+        for kind, count in self._kinds.items():
+            for counter, name in zip(counts, kind, strict=True):
+                counter[str(name)] += count
+        dates = self._dates - {""}
+        return Scope(
+            self._kinds.total(),
+            self._records,
+            in_play,
+            len(self._sources),
+            len(self._tables),
+            sum(map(len, self._players.values())),
+            min(dates, default=""),
+            max(dates, default=""),
+            *(dict(counter.most_common()) for counter in counts),
+        )
+
+    def faults(self) -> list[Fault]:
+        return sorted(self._faults.values(), key=lambda fault: (-fault.count, fault.rule))
+
+    def owed(self) -> list[Owed]:
+        return sorted(self._owed.values(), key=lambda o: (o.site, o.currency, -o.amount, o.player))
+
+    def rake(self) -> list[Rake]:
+        return [self._rake[key] for key in sorted(self._rake)]
+
+
+def _note(row: Fault | Owed, hand: HandRef) -> None:
+    row.count += 1
+    if len(row.hands) < EXAMPLES:
+        row.hands.append(hand)
