@@ -9,7 +9,7 @@ from types import ModuleType
 from cardspeak.domain.phrases import say
 from cardspeak.formats import limits
 from cardspeak.formats.records import BadInput, Record, Unreadable, bad
-from cardspeak.formats.sources import HEAD_BYTES, Progress, Source, open_sources, stem
+from cardspeak.formats.sources import HEAD_BYTES, Progress, Source, open_bytes, open_sources, stem
 from cardspeak.formats.text import encoding_of, whole_characters, whole_lines
 
 # Each reader `recognises` the start of a file and can `read` its lines. It is imported only when
@@ -26,16 +26,25 @@ READERS = (
 def read_paths(
     paths: Iterable[str], progress: Progress | None = None
 ) -> Iterator[Record | Unreadable]:
-    for source in open_sources(paths, progress):
-        if isinstance(source, Unreadable):
-            yield source
-        else:
-            yield from _read_source(source)
+    return _read_sources(open_sources(paths, progress))
+
+
+def read_bytes(data: bytes, name: str) -> Iterator[Record | Unreadable]:
+    """What `read_paths` would give for a file of that name."""
+    return _read_sources(open_bytes(data, name))
 
 
 def read_text(text: str, name: str) -> Iterator[Record | Unreadable]:
     data = io.BytesIO(text.removeprefix("\ufeff").encode("utf-8-sig", "replace"))
     return _read_source(Source(name, data, None))
+
+
+def _read_sources(sources: Iterable[Source | Unreadable]) -> Iterator[Record | Unreadable]:
+    for source in sources:
+        if isinstance(source, Unreadable):
+            yield source
+        else:
+            yield from _read_source(source)
 
 
 def _read_source(source: Source) -> Iterator[Record | Unreadable]:

@@ -91,6 +91,13 @@ def open_sources(
             yield _unreadable(path, _cause(error))
 
 
+def open_bytes(data: bytes, name: str) -> Iterator[Source | Unreadable]:
+    try:
+        yield from _unpack(name, io.BytesIO(data), None)
+    except BadInput as error:
+        yield _unreadable(name, error.says)
+
+
 def total_bytes(paths: Iterable[str]) -> int | None:
     """None if it cannot be told beforehand."""
     files = [path for path in walk(paths) if isinstance(path, str)]
