@@ -26,7 +26,7 @@ def read(call: Call) -> list[Record | Unreadable]:
     shapes.check_text(request.source, "source")
     source = request.source or SOURCE
     sent = (_record(hand, source, place) for place, hand in enumerate(request.hands, 1))
-    written = map(_within_limits, read_text(request.text, source)) if request.text else ()
+    written = map(within_limits, read_text(request.text, source)) if request.text else ()
     records = list(islice(chain(sent, written), limits.IMPORT_HANDS + 1))
     if len(records) > limits.IMPORT_HANDS:
         raise rejected("too-many-hands", limit=limits.IMPORT_HANDS)
@@ -59,7 +59,7 @@ def is_new(hand: pb.ImportedHand) -> bool:
     return bool(hand.hand_id) and not hand.duplicate
 
 
-def _within_limits(record: Record | Unreadable) -> Record | Unreadable:
+def within_limits(record: Record | Unreadable) -> Record | Unreadable:
     if isinstance(record, Record):
         try:
             recording.check_size(games.play(record.facts))

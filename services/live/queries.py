@@ -46,7 +46,7 @@ def get_report(history: HandHistory, call: Call) -> pb.GetReportResponse:
     at = _at(request, view)
     facts = view.facts
     if request.rules.preset or request.rules.options:
-        facts = view.under(_other_rules(view, request.rules))
+        facts = view.under(other_rules(view, request.rules))
     report = view.report(replay(facts if at is None else facts[: at + 1]), call.language)
     return pb.GetReportResponse(report=messages.report_out(report, view, at), json=report.to_json())
 
@@ -57,7 +57,15 @@ def list_hands(history: HandHistory, call: Call) -> pb.ListHandsResponse:
     if not (token.isascii() and token.isdigit() and len(token) < 19):
         raise rejected("page-token")
     size = min(request.page_size or limits.USUAL_PAGE_HANDS, limits.PAGE_HANDS)
-    wanted = searched = _filter(request)
+    listings, more = find_hands(history, reader, _filter(request), int(token), size)
+    return pb.ListHandsResponse(hands=map(_summary, listings), next_page_token=str(more or ""))
+
+
+def find_hands(
+    history: HandHistory, reader: Reader, wanted: Filter, after: int, size: int
+) -> tuple[list[Listing], int | None]:
+    """A page of hands as this reader may know them, and where the next starts, if there is one."""
+    searched = wanted
     if not reader.is_staff:
         # The catalogue's verdicts draw on every card, so these readers' own are worked out here.
         searched = replace(wanted, verdict=None, rule=None)
@@ -65,9 +73,10 @@ def list_hands(history: HandHistory, call: Call) -> pb.ListHandsResponse:
         searched = replace(searched, player=reader.player, site=reader.site)
     sifted = not reader.is_staff and (wanted.verdict or wanted.rule or wanted.player)
     most = limits.PAGE_HANDS if sifted else size
-    page = history.catalogue.page(searched, int(token), most + 1)
+    page = history.catalogue.page(searched, after, most + 1)
 
-    response, looked_at = pb.ListHandsResponse(), 0
+    found: list[Listing] = []
+    looked_at = 0
     for _, listing in page[:most]:
         looked_at += 1
         if wanted.player not in (None, *listing.players):
@@ -76,12 +85,10 @@ def list_hands(history: HandHistory, call: Call) -> pb.ListHandsResponse:
             view = view_of(history, listing.id, reader)
             listing = replace(listing, **findings_of(view.opening, receipt_for(view.ruling)))
         if wanted.verdict in (None, listing.verdict) and wanted.rule in (None, *listing.rules):
-            response.hands.append(_summary(listing))
-            if len(response.hands) == size:
+            found.append(listing)
+            if len(found) == size:
                 break
-    if looked_at < len(page):
-        response.next_page_token = str(page[looked_at - 1][0])
-    return response
+    return found, page[looked_at - 1][0] if looked_at < len(page) else None
 
 
 def first_position(history: HandHistory, call: Call) -> int:
@@ -125,7 +132,7 @@ def _at(request: pb.GetHandRequest | pb.GetReportRequest, view: View) -> int | N
     return request.at if request.HasField("at") else None
 
 
-def _other_rules(view: View, message: pb.Rules) -> games.HouseRules:
+def other_rules(view: View, message: pb.Rules) -> games.HouseRules:
     rules = games.pinned_rules(view.opening)
     if rules is None:
         raise CannotApply(say("error.rules-of-another-game"))
