@@ -9,8 +9,9 @@ from typing import Any
 
 from cardspeak.domain.money import MAX_SCALE, to_chips
 from cardspeak.domain.poker.facts import Forced
+from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import Limit
-from cardspeak.formats import limits
+from cardspeak.formats import limits, presets
 from cardspeak.formats.records import BadInput, Record, Unreadable, bad, quote
 from cardspeak.formats.sites.amounts import Fine
 from cardspeak.formats.sites.grammar import Handler
@@ -60,7 +61,11 @@ def recognises(start: str) -> bool:
 def read(source: str, lines: Iterable[str]) -> Iterator[Record | Unreadable]:
     for line, text in _hands(lines):
         try:
-            yield record_of(_sheet(text, line), source, f'{{"ohh":{text}')
+            sheet, rules = _sheet(text, line)
+            record = record_of(sheet, source, f'{{"ohh":{text}')
+            if isinstance(record, Record):
+                record.facts = record.facts_under(rules)
+            yield record
         except BadInput as error:
             number = _NUMBER.search(text)
             hand = number[1] if number else stem(source)
@@ -90,7 +95,8 @@ def _hands(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
         yield start, "".join(held) + carried
 
 
-def _sheet(text: str, line: int) -> Sheet:
+def _sheet(text: str, line: int) -> tuple[Sheet, PokerRules | None]:
+    """With the house rules that the record names, in place of its site's."""
     if len(text) > limits.HAND_CHARS:
         raise bad("hand-size", limit=limits.HAND_CHARS >> 10)
     try:
@@ -104,7 +110,7 @@ def _sheet(text: str, line: int) -> Sheet:
         raise bad("type.table", field="ohh")
     sheet = _Reading(hand, text, line).sheet()
     _read_raises_as_written(sheet)
-    return sheet
+    return sheet, presets.rules_of_record(hand["_rules"], PokerRules) if "_rules" in hand else None
 
 
 class _Reading:

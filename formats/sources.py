@@ -18,8 +18,9 @@ STDIN = "-"
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 HEAD_BYTES = limits.MIB
 
-# What file managers and version control leave in folders. Nothing else is passed over.
-LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "__MACOSX", ".git"}
+EXPORT_NOTES = ".cardspeak-export"
+# What file managers, version control and `export` leave in folders. Nothing else is passed over.
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "__MACOSX", ".git", EXPORT_NOTES}
 
 Progress = Callable[[int], object]
 

@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from functools import partial
 
+from cardspeak.domain import money
 from cardspeak.domain.facts import MAX_EVENTS, Fact, HandClosed, UnsupportedHand
 from cardspeak.domain.phrases import say
 from cardspeak.domain.poker import facts as f
@@ -13,6 +15,7 @@ from cardspeak.domain.poker.variants import VARIANTS, Game, Limit
 from cardspeak.formats import presets, toml
 from cardspeak.formats.currencies import coin_places
 from cardspeak.formats.fields import DETAILS, as_texts, flag_of, list_of, read_details, text_of
+from cardspeak.formats.notation import read_number
 from cardspeak.formats.phh.actions import action_reader, places_in
 from cardspeak.formats.phh.amounts import Amounts, read_amounts
 from cardspeak.formats.phh.boards import join_boards
@@ -31,7 +34,7 @@ _KNOWN = DETAILS.union(
     ("variant", "antes", "blinds_or_straddles", "min_bet", "small_bet", "big_bet", "actions"),
     ("starting_stacks", "hand", "players", "currency_symbol", "seat_count", "level", "_expect"),
     ("author", "event", "url", "address", "city", "region", "postal_code", "country"),
-    ("time_limit", "time_banks"),
+    ("time_limit", "time_banks", "_stated_rake", "_id", "_contradicts"),
 )
 _CLOSED = HandClosed()
 _TEXT = frozenset((str,))
@@ -59,6 +62,9 @@ def read(fields: Fields, code: str, text: str) -> tuple[list[Fact], Callable[[],
     lines, places, scale = _action_lines(fields)
     if details.currency or "currency_symbol" in fields:
         scale = max(scale, coin_places(details.currency, text_of(fields, "currency_symbol")))
+    rake = _stated_rake(fields)
+    if rake is not None:
+        scale = max(scale, money.places(rake))
     bet_keys = ("small_bet", "big_bet") if code[0] == "F" else ("min_bet",)
     amounts = read_amounts(fields, count, bet_keys, scale)
     trim = flag_of(fields, "ante_trimming_status")
@@ -66,6 +72,10 @@ def read(fields: Fields, code: str, text: str) -> tuple[list[Fact], Callable[[],
     actions = _read_actions(lines, places, amounts.scale, count, text)
     join_boards(actions, places)
     claimed_in, claims = _claims(amounts)
+    if rake is not None:
+        if (chips := money.to_chips(rake, amounts.scale)) > money.MAX_CHIPS:
+            raise bad("too-large", "_stated_rake", field="_stated_rake")
+        claims = [*claims, f.RakeTaken(chips)]
 
     players, hole_cards = _players(fields, count), _hole_cards(game, actions)
     opening = f.PokerStarted(
@@ -92,6 +102,13 @@ def _check_spelling(fields: Fields) -> None:
         ]
         if close := get_close_matches(key[:100], meant, n=1, cutoff=0.85):
             raise bad("unknown-field", key, field=quote(key), nearest=close[0])
+
+
+def _stated_rake(fields: Fields) -> Decimal | None:
+    """PHH itself has no field for it."""
+    if "_stated_rake" not in fields:
+        return None
+    return Decimal(read_number(fields["_stated_rake"], "_stated_rake"))
 
 
 def _players(fields: Fields, count: int) -> tuple[str, ...]:
