@@ -12,13 +12,16 @@ from functools import cached_property
 from cardspeak.domain import games
 from cardspeak.domain.cards import UNKNOWN, Card
 from cardspeak.domain.facts import Fact, HandClosed, Opening, Seat
+from cardspeak.domain.findings import Finding
 from cardspeak.domain.hand import Hand
+from cardspeak.domain.phrases import say
 from cardspeak.domain.poker.facts import Exposed, HoleCards, Muck, PokerStarted, Show
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.thirteen.facts import Declared, ThirteenStarted
 from cardspeak.formats.report import Report, report_on
 from cardspeak.projections.receipt import Receipt, receipt_for
 from cardspeak.projections.replay import replay, rule_on
+from cardspeak.projections.rulebook import RULEBOOK
 from cardspeak.projections.ruling import Ruling, Status
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent
 from cardspeak.services.store.catalogue import names_of
@@ -46,6 +49,7 @@ class Reader:
     player: str = ""
     site: str = ""
     token: str = ""  # The token's id, which is no secret.
+    results: bool = False  # Told an ended hand's true result as staff are, and no more.
 
     @property
     def is_staff(self) -> bool:
@@ -115,6 +119,12 @@ def _hide(fact: Fact, exposed: set[tuple[Seat, Card]]) -> Fact:
     return face_down(fact)
 
 
+def _unspoken(found: Finding) -> Finding:
+    rule = found.rule
+    game = next(game for game, rules in RULEBOOK.items() if rule in rules)
+    return Finding(rule, None, found.seat, say(f"rule.{game}.{rule.id}.{rule.severity}"))
+
+
 class View:
     """A stored hand as one reader may see it."""
 
@@ -175,6 +185,23 @@ class View:
         )
         return report_on(ruling, self.source, self.name, line, lambda: lines, language)
 
+    def result(self, language: str) -> Report:
+        """The report that goes with the reader's receipt.
+
+        Some sites record a showdown with no Show, so that only hidden cards say who won. Whoever
+        is told the true receipt gets the true figures here. A finding that the table could not
+        see is given as the receipt gives it, by rule and seat, in the rule's own words.
+        """
+        if not (self.ended and self._is_told_result and self.redacted):
+            return self.report(self.ruling, language)
+        true = replay(self._facts)
+        true.findings = [
+            found if found in self.ruling.findings else _unspoken(found) for found in true.findings
+        ]
+        if true.score is not None:  # The rows of a hand that was not laid open.
+            true.score = self.ruling.score
+        return self.report(true, language)
+
     def recorded_at(self, index: int) -> int:
         """In microseconds since 1970."""
         return microseconds(self._events[index].timestamp)
@@ -185,7 +212,7 @@ class View:
             return self._visible[index], self._visible[index] is not self._facts[index]
         event, staff = self._events[index], self._reader.is_staff
         if isinstance(event, HandAggregate.Receipted):
-            return self._receipt(event.receipt), not staff and self.redacted
+            return self._receipt(event.receipt), not self._is_told_result and self.redacted
         if isinstance(event, HandAggregate.Disputed):
             opened = event.opened
             if staff:
@@ -225,8 +252,12 @@ class View:
                 found[body.dispute] = found[body.dispute][0], body
         return found
 
+    @property
+    def _is_told_result(self) -> bool:
+        return self._reader.is_staff or self._reader.results
+
     def _receipt(self, stored: Receipt) -> Receipt:
-        return stored if self._reader.is_staff or not self.redacted else receipt_for(self.ruling)
+        return stored if self._is_told_result or not self.redacted else receipt_for(self.ruling)
 
     def _is_claimant(self, dispute: int) -> bool:
         event, seat = self._events[dispute], self._reader.seat_in(self.opening)
