@@ -68,10 +68,19 @@ class Writer:
             shapes.check_text(request.request_id, "request_id")
         except ValueError as error:
             return _Job(call, answer=as_rejection(error))
-        # Keyed, so that nobody can try every holding against it. Each sender has its own ids.
-        key = self.hash(repr((reader.role.value, reader.site, reader.player, request.request_id)))
+        key = self._key(reader, request.request_id)
         content = request.SerializeToString(deterministic=True)
         return _Job(call, key, self.hash(request.DESCRIPTOR.name, content))
+
+    def _key(self, reader: Reader, request_id: str) -> bytes:
+        # Keyed, so that nobody can try every holding against it. Each sender has its own ids.
+        return self.hash(repr((reader.role.value, reader.site, reader.player, request_id)))
+
+    def started_by(self, reader: Reader, request_id: str) -> str | None:
+        """The id of the hand that a StartHand or a Redeal began."""
+        key = self._key(reader, request_id)
+        served = self._history.requests.served([key]).get(key)
+        return served.hand_id if served and served.first == 0 else None
 
     def hash(self, text: str, more: bytes = b"") -> bytes:
         return blake2b(text.encode() + b"\0" + more, key=self._secret, digest_size=16).digest()
