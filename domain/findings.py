@@ -12,6 +12,7 @@ class Severity(StrEnum):
     VIOLATION = "violation"  # A breach by the platform or the record.
     RULING = "ruling"  # An irregularity that the rules resolve.
     NOTE = "note"
+    LEAD = "lead"  # Statistical evidence, which only many hands can give.
 
 
 class Rule(Struct, frozen=True):
