@@ -12,9 +12,11 @@ from cardspeak.formats.display.audit import cite
 from cardspeak.formats.display.layout import Page
 from cardspeak.formats.presets import NAMES, nearest_preset
 from cardspeak.formats.presets.options import to_table
+from cardspeak.projections.across.rulebook import ACROSS_HANDS
 from cardspeak.projections.rulebook import RULEBOOK
 
 _GAMES: dict[type[HouseRules], str] = {PokerRules: "poker", ThirteenRules: "thirteen"}
+_LISTED = {**RULEBOOK, "across": ACROSS_HANDS}
 _EXAMPLES = {"chip": 25, "rake": {"percent": 5, "cap": 3, "no_flop_no_drop": True}}
 
 
@@ -31,7 +33,7 @@ def rulebook_lines(language: str) -> list[str]:
     page.say("heading.presets")
     presets = [(name, game) for rules, game in _GAMES.items() for name in NAMES[rules]]
     page.table([(n, page.text(f"game.{game}"), page.text(f"preset.{n}")) for n, game in presets])
-    for game, rules in RULEBOOK.items():
+    for game, rules in _LISTED.items():
         page.heading(f"rules-{game}")
         page.table(
             [
@@ -65,7 +67,7 @@ def rulebook_json(language: str) -> dict[str, object]:
                 "cites": rule.cites,
                 "summary": page.text(f"rule.{game}.{rule.id}.{rule.severity}"),
             }
-            for game, rules in RULEBOOK.items()
+            for game, rules in _LISTED.items()
             for rule in rules
         ],
     }

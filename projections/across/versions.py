@@ -8,10 +8,18 @@ from msgspec.structs import replace
 from cardspeak.domain import games
 from cardspeak.domain.cards import UNKNOWN, Card, Cards, known
 from cardspeak.domain.facts import Fact, HandClosed
+from cardspeak.domain.findings import Finding, Rule, Severity
+from cardspeak.domain.hand import Hand
 from cardspeak.domain.money import to_amount
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.hand import PokerHand
+from cardspeak.projections.across.button import places_moved
+from cardspeak.projections.across.sittings import sitting_of
+from cardspeak.projections.across.steps import step_between
 from cardspeak.projections.poker.books import open_books
+from cardspeak.projections.replay import rule_on
+
+CONFLICT = Rule("conflict", Severity.VIOLATION, cites="manual: investigate")
 
 # What the exporting player is called, by sites that give the others an alias.
 _SELF = "Hero"
@@ -22,17 +30,45 @@ _NOT_PLAY = (
 
 def contradict(one: Sequence[Fact], other: Sequence[Fact]) -> bool:
     """A record that stops sooner, or hides cards that the other shows, contradicts nothing."""
+    return contradiction(one, other) is not None
+
+
+def contradiction(one: Sequence[Fact], other: Sequence[Fact]) -> Finding | None:
+    """The first thing that they cannot both be right about. Its seat is one of `one`."""
     if (rules := games.pinned_rules(one[0])) and type(one[0]) is type(other[0]):
         other = games.under(rules, other)
     first, second = games.play(one), games.play(other)
     if isinstance(first, PokerHand) and isinstance(second, PokerHand):
-        return _differ(first, second)
+        return _difference(first, second)
     if type(first.opening) is type(second.opening) and first.opening.details.unique_number:
-        return False  # A game that is not covered, of which too little is read to compare.
+        return None  # A game that is not covered, of which too little is read to compare.
     if replace(first.opening, details=second.opening.details) != second.opening:
-        return True
+        return _conflict("game")
     plays = ([fact for fact in facts[1:] if fact != HandClosed()] for facts in (one, other))
-    return any(mine != theirs for mine, theirs in zip(*plays, strict=False))
+    for mine, theirs in zip(*plays, strict=False):
+        if mine != theirs:
+            return _conflict("play")
+    return None
+
+
+def are_two_hands(first: Hand, second: Hand) -> bool:
+    """A re-deal may keep the void deal's number, and a faulty export may repeat one."""
+    ours, theirs = first.opening.details, second.opening.details
+    if ours.redeal_of != theirs.redeal_of:
+        return True
+    if (ours.date, ours.time) == (theirs.date, theirs.time):
+        return False
+    one, other = (sitting_of(0, "", None, hand, rule_on(hand)) for hand in (first, second))
+    steps = (step_between(one, other), step_between(other, one))
+    return any(places_moved(step) == 1 and 2 * step.carried > len(step.stayers) for step in steps)
+
+
+def same_play(first: Hand, second: Hand) -> bool:
+    """Whoever the players are said to be, and as far as both records go."""
+    if isinstance(first, PokerHand) and isinstance(second, PokerHand):
+        plays = zip(_play(first, second), _play(second, first), strict=False)
+        return all(mine == theirs for mine, theirs in plays)
+    return first.facts[1:] == second.facts[1:]
 
 
 def with_cards_of(others: Sequence[Sequence[Fact]], facts: Sequence[Fact]) -> list[Fact]:
@@ -55,21 +91,33 @@ def with_cards_of(others: Sequence[Sequence[Fact]], facts: Sequence[Fact]) -> li
     return list(map(filled, facts))
 
 
-def _differ(first: PokerHand, second: PokerHand) -> bool:
+def _conflict(how: str) -> Finding:
+    return CONFLICT.found(None, None, how)
+
+
+def _conflict_over(how: str, hand: PokerHand, seat: int) -> Finding:
+    return CONFLICT.found(None, seat, how, player=hand.name(seat))
+
+
+def _difference(first: PokerHand, second: PokerHand) -> Finding | None:
     ours, theirs = first.opening, second.opening
-    if (ours.game, ours.limit) != (theirs.game, theirs.limit) or _seating_differs(first, second):
-        return True
-    if _cards_clash(first, second):
-        return True
+    if (ours.game, ours.limit) != (theirs.game, theirs.limit):
+        return _conflict("game")
+    if found := _other_seating(first, second) or _other_cards(first, second):
+        return found
     if not (_is_fully_read(first) and _is_fully_read(second)):
-        return False
-    plays = zip(_play(first, second), _play(second, first), strict=False)
-    if any(mine != others for mine, others in plays):
-        return True
+        return None
+    for mine, others in zip(_play(first, second), _play(second, first), strict=False):
+        if mine != others:
+            boards = isinstance(mine, f.Board) and isinstance(others, f.Board)
+            return _conflict("board" if boards else "play")
     if not (first.over and second.over) or _is_cut(first) or _is_cut(second):
-        return False
+        return None
     paid, also_paid = _payouts(first), _payouts(second)
-    return bool(paid and also_paid) and not any(reading in also_paid for reading in paid)
+    if not (paid and also_paid) or any(reading in also_paid for reading in paid):
+        return None
+    amounts = enumerate(zip(paid[0], also_paid[0], strict=False))
+    return _conflict_over("payout", first, next((s for s, (a, b) in amounts if a != b), 0))
 
 
 def _places(hand: PokerHand, beside: PokerHand) -> Sequence[int]:
@@ -78,7 +126,7 @@ def _places(hand: PokerHand, beside: PokerHand) -> Sequence[int]:
     return hand.opening.details.seats if numbered else range(hand.size)
 
 
-def _seating_differs(first: PokerHand, second: PokerHand) -> bool:
+def _other_seating(first: PokerHand, second: PokerHand) -> Finding | None:
     def seats(hand: PokerHand, beside: PokerHand) -> dict[int, tuple[str, Decimal | None]]:
         stacks = [None if stack is None else hand.money(stack) for stack in hand.opening.stacks]
         players = zip(hand.opening.players, stacks, strict=True)
@@ -86,14 +134,18 @@ def _seating_differs(first: PokerHand, second: PokerHand) -> bool:
 
     ours, theirs = seats(first, second), seats(second, first)
     whole = all(_is_fully_read(hand) and not _is_cut(hand) for hand in (first, second))
-    if whole and (list(ours) != list(theirs) or _stakes(first) != _stakes(second)):
-        return True
+    if whole and list(ours) != list(theirs):
+        return _conflict("seats")
+    if whole and _stakes(first) != _stakes(second):
+        return _conflict("game")
     heroes = {seat for each in (ours, theirs) for seat in each if each[seat][0] == _SELF}
-    return any(
-        ours[seat][1] != theirs[seat][1]
-        or (ours[seat][0] != theirs[seat][0] and seat not in heroes and len(heroes) < 2)
-        for seat in ours.keys() & theirs.keys()
-    )
+    for seat, (place, (name, stack)) in enumerate(ours.items()):
+        other_name, other_stack = theirs.get(place, (name, stack))
+        if name != other_name and place not in heroes and len(heroes) < 2:
+            return _conflict("seats")
+        if stack != other_stack:
+            return _conflict_over("stack", first, seat)
+    return None
 
 
 def _stakes(hand: PokerHand) -> list[Decimal]:
@@ -108,17 +160,17 @@ def _holes_by_seat(hand: PokerHand, of: PokerHand) -> dict[int, Cards]:
     return {seat_at[place]: known(cards) for place, cards in holes if place in seat_at}
 
 
-def _cards_clash(first: PokerHand, second: PokerHand) -> bool:
+def _other_cards(first: PokerHand, second: PokerHand) -> Finding | None:
     """A player holds too many, or a card is in one place here and in another there."""
     theirs = _holes_by_seat(second, first)
     for seat, cards in theirs.items():
         held = first.holes[seat]
         if len({*known(held), *cards}) > max(len(held), len(cards), first.opening.hole_cards):
-            return True
+            return _conflict_over("cards", first, seat)
         elsewhere = {card for s, hole in enumerate(first.holes) if s != seat for card in hole}
         if not second.fouls and not first.fouls and elsewhere.intersection(cards):
-            return True
-    return False
+            return _conflict_over("cards", first, seat)
+    return None
 
 
 def _play(hand: PokerHand, beside: PokerHand) -> list[object]:

@@ -1,7 +1,8 @@
 """Standard output and error, and the progress bar that shares them."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Self, TextIO
 
 from cardspeak.formats.display.layout import inert
@@ -49,3 +50,20 @@ class ProgressBar:
         if self._bar is not None:
             self._bar.clear()
         show(lines, stream)
+
+
+@contextmanager
+def hands_bar() -> Iterator[Callable[[int, int], None] | None]:
+    """A bar to tell how many hands are done, and of how many. None if no person would see it."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(unit="", delay=BAR_DELAY_SECONDS, leave=False) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield progress

@@ -43,7 +43,7 @@ class EndedHand(Struct):
     facts: Sequence[Fact]  # With every card that its agreeing records give.
     hand: Hand
     ruling: Ruling
-    exports: int = 1  # How many agreeing records it stands for.
+    records: Sequence[str] = ()  # The ids of all that are stored, agreeing or not.
     rivals: Sequence[Record] = ()  # Records of the same hand that contradict it.
 
     def player(self, seat: Seat) -> Player:

@@ -5,7 +5,7 @@ from sys import intern
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import Fact
-from cardspeak.projections.across.versions import contradict, with_cards_of
+from cardspeak.projections.across.versions import are_two_hands, contradict, with_cards_of
 from cardspeak.projections.replay import rule_on
 from cardspeak.projections.ruling import Status
 from cardspeak.services.investigation.checks import EndedHand, HandRef, Record
@@ -19,18 +19,29 @@ AUDITOR = Reader(Role.AUDITOR)
 
 def real_hands(history: HandHistory, stored: Iterable[StoredHand]) -> Iterator[EndedHand]:
     """A hand with several records comes where the first of them does."""
-    compared: dict[str, set[str]] = {}
+    compared: set[str | None] = set()
     for position, listing, view in stored:
-        lineage = lineage_of(view.opening)
-        if lineage in compared:
+        if (lineage := lineage_of(view.opening)) in compared:
             continue
         versions = history.catalogue.by_lineage(lineage) if lineage else []
-        if lineage is None or len(versions) < 2:
-            yield EndedHand(ref_of(listing), position, listing, view.facts, view.hand, view.ruling)
+        if len(versions) < 2:
+            ref, ids = ref_of(listing), [listing.id]
+            yield EndedHand(ref, position, listing, view.facts, view.hand, view.ruling, ids)
             continue
-        compared[lineage] = {each.id for each in versions}
-        events = history.events_of_each([each.id for each in versions])
-        yield _as_one(position, [(each, View(events[each.id], AUDITOR).facts) for each in versions])
+        compared.add(lineage)
+        hands: list[list[tuple[Listing, View]]] = []
+        for version in versions:
+            seen = view_of(history, version.id)
+            same = next((h for h in hands if not are_two_hands(h[0][1].hand, seen.hand)), None)
+            if same is None:
+                hands.append(same := [])
+            same.append((version, seen))
+        for records in hands:
+            yield _as_one(position, [(each, seen.facts) for each, seen in records])
+
+
+def view_of(history: HandHistory, hand_id: str) -> View:
+    return View(history.events_of(hand_id), AUDITOR)
 
 
 def ref_of(listing: Listing) -> HandRef:
@@ -38,7 +49,7 @@ def ref_of(listing: Listing) -> HandRef:
     return HandRef(listing.id, listing.hand, *shared)
 
 
-def _as_one(position: int, records: list[tuple[Listing, Sequence[Fact]]]) -> EndedHand:
+def _as_one(position: int, records: Sequence[tuple[Listing, Sequence[Fact]]]) -> EndedHand:
     """The first whole record stands for the hand. The catalogue has not compared live ones."""
     (listing, facts), *others = sorted(records, key=lambda each: each[0].status == Status.OPEN)
     agreeing, rivals = [facts], []
@@ -49,5 +60,5 @@ def _as_one(position: int, records: list[tuple[Listing, Sequence[Fact]]]) -> End
             agreeing.append(its_facts)
     facts = with_cards_of(agreeing[1:], facts)
     hand = games.play(facts)
-    ref = ref_of(listing)
-    return EndedHand(ref, position, listing, facts, hand, rule_on(hand), len(agreeing), rivals)
+    ref, ids = ref_of(listing), [each.id for each, _ in records]
+    return EndedHand(ref, position, listing, facts, hand, rule_on(hand), ids, rivals)

@@ -34,11 +34,12 @@ class Investigation(Struct):
     def gaps(self) -> list[Gap]:
         return [found for each in self.conclusions for found in each.gaps]
 
-    def findings(self, language: str) -> list[dict[str, Any]]:
-        """The lines of `investigate --json`: the violations, then the leads."""
+    def findings(self, language: str, *, gaps: bool = False) -> list[dict[str, Any]]:
+        """The lines of `investigate --json`: the violations, the leads, and any gaps."""
         return [
             *(_violation(found, language) for found in self.violations),
             *(_lead(found, language) for found in self.leads),
+            *(_gap(found, language) for found in self.gaps if gaps),
         ]
 
     def worded(self, language: str) -> dict[str, Any]:
@@ -78,6 +79,11 @@ def _lead(found: Lead, language: str) -> dict[str, Any]:
         "hand": found.hands[0].number if found.hands else None,
         **_plain(found, language),
     }
+
+
+def _gap(found: Gap, language: str) -> dict[str, Any]:
+    as_finding = Violation("gap", found.says, found.before, None, (found.after,))
+    return {**_violation(as_finding, language), "severity": "note", "missing": found.missing}
 
 
 def _plain(value: object, language: str) -> Any:

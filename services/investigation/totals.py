@@ -87,7 +87,7 @@ class Totals:
 
     def take(self, ended: EndedHand) -> None:
         listing, ruling, opening = ended.listing, ended.ruling, ended.hand.opening
-        self._records += ended.exports + len(ended.rivals)
+        self._records += len(ended.records)
         self._sources.add(listing.source)
         self._players[listing.site].update(listing.players)
         self._dates.add(listing.date)

@@ -1,0 +1,72 @@
+"""The blinds go round: nobody escapes the big blind, and nobody pays it twice."""
+
+from cardspeak.domain.facts import Seat
+from cardspeak.domain.findings import Finding, Rule, Severity
+from cardspeak.projections.across.sittings import Sitting
+from cardspeak.projections.across.steps import Step
+
+BUTTON = Rule("button", Severity.VIOLATION, cites="manual: investigate")
+
+
+def places_moved(step: Step) -> int | None:
+    """How far the blinds went round, where 1 is right. None where no rule says how far."""
+    earlier, later = step.earlier, step.later
+    if earlier.void or later.void or not step.in_order or len(step.stayers) < 2:
+        return None
+    last, now_last = len(earlier.names) - 1, len(later.names) - 1
+    if not step.same_players and min(last, now_last) < 2:
+        return None  # Houses differ on the way into and out of heads-up play.
+    button = _moved(step, last, now_last)
+    if earlier.big_blind is None or later.big_blind is None:
+        both = earlier.has_button_blind and later.has_button_blind
+        return button if both and (step.same_players or button == 1) else None
+    # As players come and go, a dead button keeps the big blind in turn, and a moving one itself.
+    if not (step.same_players and _is_plain(earlier)):
+        behind_blinds = (earlier.big_blind - 1 - earlier.has_small_blind) % len(earlier.names)
+        if 1 in (button, _moved(step, behind_blinds, now_last)):
+            return 1
+    return _moved(step, earlier.big_blind, later.big_blind)
+
+
+def check_button(step: Step) -> list[Finding]:
+    """The finding names the player whose turn it was, by their place in the later hand."""
+    moved, earlier, later = places_moved(step), step.earlier, step.later
+    if moved is None or moved == 1:
+        return []
+    what, was, now = "button", len(earlier.names) - 1, len(later.names) - 1
+    if earlier.big_blind is not None and later.big_blind is not None:
+        what, was, now = "blind", earlier.big_blind, later.big_blind
+    due = step.stayers[_after(step, was)[0]]
+    how = f"{what}-again" if step.stayers.get(was) == now else f"{what}-skipped"
+    return [
+        BUTTON.found(
+            0, due, how, player=later.names[due], was=earlier.names[was], now=later.names[now]
+        )
+    ]
+
+
+def is_in_lockstep(step: Step) -> bool:
+    """The button and both blinds passed to their neighbours, so no one hand can lie between."""
+    earlier, later = step.earlier, step.later
+    last = len(later.names) - 1
+    if last < 2 or len(earlier.names) < 3 or earlier.big_blind is None:
+        return step.same_players
+    moves = [step.stayers.get(seat) for seat in range(3)]
+    return _is_plain(earlier) and _is_plain(later) and moves == [last, 0, 1]
+
+
+def _is_plain(sitting: Sitting) -> bool:
+    """The blinds lay straight after the button, and not where a dead one had left them."""
+    return sitting.has_small_blind and sitting.big_blind == int(len(sitting.names) > 2)
+
+
+def _after(step: Step, seat: Seat) -> list[Seat]:
+    """The stayers clockwise from a place in the earlier hand, which itself comes last."""
+    return sorted(step.stayers, key=lambda other: (other <= seat, other))
+
+
+def _moved(step: Step, was: Seat, now: Seat) -> int:
+    """One more than the stayers passed over. Staying put is going all the way round."""
+    size = len(step.later.names)
+    ahead = [step.stayers[seat] for seat in _after(step, was)]
+    return 1 + ahead.index(min(ahead, key=lambda seat: (seat - now) % size))

@@ -1,0 +1,16 @@
+"""The rules that no one hand can break."""
+
+from cardspeak.domain.findings import Rule, Severity
+from cardspeak.domain.poker.redeal import REDEAL
+from cardspeak.projections.across.button import BUTTON
+from cardspeak.projections.across.deals import CARD_REUSE
+from cardspeak.projections.across.stacks import STACK_CONTINUITY
+from cardspeak.projections.across.succession import GAP
+from cardspeak.projections.across.versions import CONFLICT
+
+_LEADS = ("deal-bias", "all-in-luck", "hole-card-knowledge", "chip-dumping")
+
+ACROSS_HANDS = (
+    *(STACK_CONTINUITY, BUTTON, REDEAL, CONFLICT, CARD_REUSE, GAP),
+    *(Rule(name, Severity.LEAD, cites="manual: leads") for name in _LEADS),
+)

@@ -1,0 +1,159 @@
+"""Which hands of a table follow one another. Nothing is concluded from any other two."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from itertools import pairwise
+
+from msgspec import Struct, field
+
+from cardspeak.domain.findings import Rule, Severity
+from cardspeak.projections.across.button import is_in_lockstep, places_moved
+from cardspeak.projections.across.numbering import SiteNumbers, orders_of, skipped
+from cardspeak.projections.across.sittings import Sitting
+from cardspeak.projections.across.steps import Step, allow_for_rake, is_nameless, step_between
+
+GAP = Rule("gap", Severity.NOTE, cites="manual: investigate")
+
+# In seconds.
+LONGEST_HAND, LONGEST_PAUSE, USUAL_PACE = 600, 1800, 60
+
+
+class Break(StrEnum):
+    NUMBERS = "numbers"
+    PLAYERS = "players"
+    TIME = "time"
+    PLAY = "play"
+
+
+class Gap(Struct):
+    step: Step
+    sign: Break
+    missing: int | None = None
+
+
+class Run(Struct):
+    """A table's record."""
+
+    steps: list[Step] = field(default_factory=list)  # From a hand to the very next.
+    gaps: list[Gap] = field(default_factory=list)
+    undecided: int = 0  # Pairs of hands that give no sign either way.
+    raked: int = 0  # Stacks that are short by a rake that no record states.
+    is_pool: bool = False  # Other players in every hand, as in a fast-fold game.
+    resets: bool = False  # Stacks are set anew for every hand, as in research data.
+
+
+def run_of(sittings: Iterable[Sitting], site: SiteNumbers) -> Run:
+    # Where the numbers and the clock disagree on the order, the stacks decide.
+    orders = [[step_between(*pair) for pair in pairwise(hands)] for hands in orders_of(sittings)]
+    steps = max(orders, key=lambda order: sum(step.carried for step in order))
+    run = Run(raked=allow_for_rake(steps))
+    between = skipped([(step.earlier, step.later) for step in steps], site)
+    named = [step for step in steps if not is_nameless(step.earlier)]
+    run.is_pool = len(named) >= 5 and 5 * sum(step.same_table for step in named) <= len(named)
+    if run.is_pool:
+        return run
+    run.resets = _resets(steps, between)
+    pace = _pace(steps)
+    for step, missing in zip(steps, between, strict=True):
+        verdict = _judge(step, missing, pace, run.resets)
+        if isinstance(verdict, Break):
+            run.gaps.append(Gap(step, verdict, missing or None))
+        elif verdict:
+            run.steps.append(step)
+        else:
+            run.undecided += 1
+    return run
+
+
+def _judge(step: Step, missing: int | None, pace: int, resets: bool) -> Break | bool:
+    earlier, later, seconds = step.earlier, step.later, step.seconds
+    details = earlier.details
+    is_placed = bool(details.table) or earlier.source == later.source
+    if not is_placed and not (step.same_table and (details.site or details.date)):
+        return False  # Files that only lie in one folder.
+    if missing:
+        return Break.NUMBERS
+    if missing is None and not is_placed:
+        return False
+    if not (earlier.starts and later.starts) or is_nameless(earlier) or is_nameless(later):
+        return False
+    if not step.same_table:
+        return False if missing == 0 or not details.table else Break.PLAYERS
+    if _is_new_session(step):
+        return False if missing == 0 else Break.TIME
+    if missing == 0:
+        # With no table named, the numbers of two games could run on by chance.
+        return bool(details.table) or resets or step.carried > 0
+    moved = places_moved(step)
+    changed = sum(bool(step.changes[s]) and not step.is_topped_up(s) for s in step.changes)
+    if resets or not step.changes:
+        return False
+    if not changed and moved in (1, None):
+        return True
+    if seconds is not None and seconds > LONGEST_HAND:
+        return Break.TIME
+    if moved is None:
+        return Break.PLAY
+    return _leaves_no_room(step, moved, changed, pace) or Break.PLAY
+
+
+def _is_new_session(step: Step) -> bool:
+    earlier, later, seconds = step.earlier, step.later, step.seconds
+    if earlier.details.tournament and earlier.ends.count(0) == len(earlier.ends) - 1:
+        return len(set(later.starts)) == 1  # It was won, and another has the same name.
+    if seconds is None:
+        return earlier.details.date != later.details.date
+    return not 0 <= seconds <= LONGEST_PAUSE
+
+
+def _leaves_no_room(step: Step, moved: int, changed: int, pace: int) -> bool:
+    """Whether what is amiss cannot be put down to missing hands.
+
+    A missing hand moves the blinds on, moves chips between two players or more, and takes time.
+    So only one of the blinds and the stacks may be amiss, and the rest must vouch for the pair.
+    """
+    seconds, carried, earlier = step.seconds, step.carried, step.earlier
+    unseen = moved - 1 if moved > 1 else len(step.stayers)  # The fewest hands that would fit.
+    in_time = seconds is not None and 5 * seconds < pace * (5 + 3 * unseen)
+    as_filed = seconds is None and earlier.source == step.later.source
+    if moved == 1:
+        if not is_in_lockstep(step):
+            return False
+        if changed == 1 and carried > 1:
+            return seconds is not None or as_filed
+        return in_time and carried >= changed
+    if changed or carried < 2 or len(step.changes) < len(step.stayers):
+        return False
+    # One split pot could leave every stack as it was, but not where all pay an ante.
+    no_split = unseen > 1 or (earlier.all_ante and carried > 2)
+    return in_time or (as_filed and (no_split or not earlier.details.number))
+
+
+def _pace(steps: Sequence[Step]) -> int:
+    """The median time from one deal to the next, where nothing is amiss."""
+    times = sorted(
+        seconds
+        for step in steps
+        if (seconds := step.seconds) and seconds > 0 and step.carried == len(step.changes) > 1
+    )
+    return times[len(times) // 2] if times else USUAL_PACE
+
+
+def _resets(steps: Sequence[Step], between: Sequence[int | None]) -> bool:
+    """Most hands start as the last did, or most stacks bear no relation to the last hand's."""
+    telling = [
+        (step, missing)
+        for step, missing in zip(steps, between, strict=True)
+        if step.changes and step.earlier.starts != step.earlier.ends
+    ]
+    again = sum(_starts_again(step) for step, _ in telling)
+    if 2 * again > len(telling):
+        return again > 1 or len(set(telling[0][0].later.starts)) == 1
+    counted = [step for step, missing in telling if missing == 0]
+    return len(counted) >= 5 and 2 * sum(not step.carried for step in counted) > len(counted)
+
+
+def _starts_again(step: Step) -> bool:
+    were, are = step.earlier.starts, step.later.starts
+    same = were == are or all(were[before] == are[after] for before, after in step.stayers.items())
+    return same and step.carried < len(step.changes)

@@ -1,0 +1,50 @@
+"""`cardspeak investigate`."""
+
+from argparse import ArgumentParser, Namespace
+
+from cardspeak.domain.phrases import Phrase, say
+from cardspeak.formats.report import to_json
+from cardspeak.formats.wording import word
+from cardspeak.services.cli.options import add_filters, add_json, add_store
+from cardspeak.services.cli.proofs import opened, save
+from cardspeak.services.cli.terminal import FAULTY, OK, hands_bar, show, warn
+from cardspeak.services.store.filters import checked_filter
+
+_FILTERS = ("player", "table", "date", "since", "until")
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add_store(parser)
+    add_filters(parser)
+    add_json(parser, "one line of JSON a finding")
+    parser.add_argument("--gaps", action="store_true", help="list every gap in the record too")
+    purpose = "also write a report to hand to a client; - is standard output"
+    parser.add_argument("--html", dest="out", metavar="FILE", help=purpose)
+
+
+def run(options: Namespace) -> int:
+    given = {name: getattr(options, name) for name in _FILTERS}
+    wanted, language = checked_filter(**given, verdict=None, rule=None), options.lang
+    with opened(options) as store:
+        from cardspeak.services.investigation.inquiry import investigate
+        from cardspeak.services.investigation.summary import summary_lines
+
+        with hands_bar() as progress:
+            found = investigate(store.history, wanted, progress)
+        if options.out == "-":
+            pass
+        elif options.json:
+            show(map(to_json, found.findings(language, gaps=options.gaps)))
+            if not found.scope.hands:
+                warn(word(say("inquiry.no-hands"), language))
+            elif found.gaps and not options.gaps:
+                warn(word(say("inquiry.gaps-hint", count=len(found.gaps)), language))
+        else:
+            show(summary_lines(found, language, all_gaps=options.gaps))
+        if options.out is not None:
+            from cardspeak.services.investigation.report import html_report, seal
+
+            if isinstance(checkpoint := seal(store.notary), Phrase):
+                warn(word(checkpoint, language))
+            save(html_report(found, checkpoint, language), options)
+    return FAULTY if found.violations or found.leads else OK
