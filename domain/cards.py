@@ -1,6 +1,7 @@
 """Cards as small ints: `card >> 2` is the rank and `card & 3` the suit."""
 
 from collections.abc import Iterable
+from typing import Final
 
 Card = int
 Cards = tuple[Card, ...]
@@ -10,8 +11,8 @@ RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 TWO, THREE, FOUR, FIVE, SIX, SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING, ACE = range(13)
 
-UNKNOWN: Card = 52
-JOKER: Card = 53
+UNKNOWN: Final[Card] = 52
+JOKER: Final[Card] = 53
 
 NAMES = (*(rank + suit for rank in RANKS for suit in SUITS), "??", "Xx")
 

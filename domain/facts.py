@@ -1,12 +1,14 @@
 """What every game's events share. A fact says what happened, never what follows from it."""
 
+from typing import Final
+
 from msgspec import Struct
 
 from cardspeak.domain.phrases import Phrase
 
 Seat = int
 
-MAX_EVENTS = 2_000
+MAX_EVENTS: Final = 2_000
 
 
 class Fact(Struct, frozen=True):

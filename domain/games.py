@@ -28,9 +28,8 @@ def start(opening: Fact) -> Hand:
 
 def play(facts: Sequence[Fact]) -> Hand:
     hand = start(facts[0])
-    play_one = hand.play
     for fact in facts[1:]:
-        play_one(fact)
+        hand.play(fact)
     return hand
 
 

@@ -1,19 +1,18 @@
 """What every game's state offers: one `play` for both modes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from cardspeak.domain.facts import MAX_EVENTS, CannotApply, Fact, Opening
 from cardspeak.domain.findings import Finding, Severity
 from cardspeak.domain.phrases import Phrase, say
 
 
-@dataclass
 class Refused(Exception):
     """Enforce turned a fact down. The hand is as it was."""
 
-    breaches: list[Finding]
-    legal: list[Phrase]
+    def __init__(self, breaches: list[Finding], legal: list[Phrase]) -> None:
+        super().__init__(breaches, legal)
+        self.breaches, self.legal = breaches, legal
 
 
 class Hand:

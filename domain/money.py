@@ -2,11 +2,12 @@
 
 from decimal import Decimal
 from functools import lru_cache
+from typing import Final
 
 Chips = int
 
 MAX_SCALE = 8
-MAX_CHIPS: Chips = 10**17  # Ten such stacks still fit the 64 bits of a stored amount.
+MAX_CHIPS: Final[Chips] = 10**17  # Ten such stacks still fit the 64 bits of a stored amount.
 
 
 class _Fine(Decimal):

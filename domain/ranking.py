@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from functools import cache
 from itertools import combinations
 
 from cardspeak.domain.cards import ACE, EIGHT, SIX, TWO, Card, Cards, Rank
@@ -93,19 +92,17 @@ class Ranking:
         return best
 
 
-@cache
 def _top(ranks: RankSet, count: int) -> RankSet:
-    while ranks.bit_count() > count:
+    for _ in range(ranks.bit_count() - count):
         ranks &= ranks - 1
     return ranks
 
 
-@cache
 def _straight(ranks: RankSet, lowest_rank: Rank) -> RankSet:
     """The top card of the best straight. The ace also plays just under the deck's lowest rank."""
     runs = ranks << 1 | (ranks >> ACE) << lowest_rank
     runs &= runs << 1 & runs << 2 & runs << 3 & runs << 4
-    return _top(runs >> 1, 1)
+    return runs and _top(runs >> 1, 1)
 
 
 def _swapped(order: Sequence[Category], one: Category, other: Category) -> list[Category]:

@@ -8,11 +8,11 @@ from types import ModuleType
 
 from cardspeak.domain.phrases import say
 from cardspeak.formats import limits
-from cardspeak.formats.records import BadInput, Record, Unreadable, bad
+from cardspeak.formats.records import BadInput, Clipping, Record, Unreadable, bad
 from cardspeak.formats.sources import HEAD_BYTES, Progress, Source, open_bytes, open_sources, stem
 from cardspeak.formats.text import encoding_of, whole_characters, whole_lines
 
-# Each reader `recognises` the start of a file and can `read` its lines. It is imported only when
+# Each reader `recognises` the start of a file and can `cut` its lines up. It is imported only when
 # its turn comes. Beside it is what becomes of a byte that is no text: in TOML it spoils the hand
 # that it is in, and only that one, while a site's file may well have one in a name or in chat.
 READERS = (
@@ -21,33 +21,50 @@ READERS = (
     ("ohh", "replace"),
     ("sites.layouts", "replace"),
 )
+SMALL_BYTES = 16 * 1024  # A file of up to this size is one clipping, whatever its format.
 
 
 def read_paths(
     paths: Iterable[str], progress: Progress | None = None
 ) -> Iterator[Record | Unreadable]:
-    return _read_sources(open_sources(paths, progress))
+    return read_clippings(cut_paths(paths, progress))
 
 
 def read_bytes(data: bytes, name: str) -> Iterator[Record | Unreadable]:
     """What `read_paths` would give for a file of that name."""
-    return _read_sources(open_bytes(data, name))
+    return read_clippings(_cut_sources(open_bytes(data, name)))
 
 
 def read_text(text: str, name: str) -> Iterator[Record | Unreadable]:
-    data = io.BytesIO(text.removeprefix("\ufeff").encode("utf-8-sig", "replace"))
-    return _read_source(Source(name, data, None))
+    return _read_whole(name, text.removeprefix("\ufeff").encode("utf-8-sig", "replace"))
 
 
-def _read_sources(sources: Iterable[Source | Unreadable]) -> Iterator[Record | Unreadable]:
+def cut_paths(paths: Iterable[str], progress: Progress | None = None) -> Iterator[Clipping]:
+    """The part of reading that has to go in order. It does as little as it can."""
+    return _cut_sources(open_sources(paths, progress))
+
+
+def read_clippings(clippings: Iterable[Clipping]) -> Iterator[Record | Unreadable]:
+    for clipping in clippings:
+        yield from clipping.read()
+
+
+def _cut_sources(sources: Iterable[Source | Unreadable]) -> Iterator[Clipping]:
     for source in sources:
         if isinstance(source, Unreadable):
-            yield source
+            yield Clipping.of(source)
+        elif len(source.head) <= SMALL_BYTES:
+            source.count(source.head)
+            yield Clipping(len(source.head), _read_whole, (source.name, source.head))
         else:
-            yield from _read_source(source)
+            yield from _cut(source)
 
 
-def _read_source(source: Source) -> Iterator[Record | Unreadable]:
+def _read_whole(name: str, data: bytes) -> Iterator[Record | Unreadable]:
+    return read_clippings(_cut(Source(name, io.BytesIO(data), None)))
+
+
+def _cut(source: Source) -> Iterator[Clipping]:
     name, head = source.name, source.head
     try:
         sample = whole_characters(head) if len(head) < HEAD_BYTES else whole_lines(head)
@@ -57,11 +74,11 @@ def _read_source(source: Source) -> Iterator[Record | Unreadable]:
             raise bad("empty-file")
         reader, errors = _reader_of(start)
         text = io.TextIOWrapper(io.BufferedReader(source, 1 << 16), encoding, errors)
-        yield from reader.read(name, iter(partial(text.readline, limits.HAND_CHARS), ""))
+        yield from reader.cut(name, iter(partial(text.readline, limits.HAND_CHARS), ""))
     except BadInput as error:
-        yield Unreadable(name, stem(name), error.line, error.says)
+        yield Clipping.of(Unreadable(name, stem(name), error.line, error.says))
     except UnicodeError:
-        yield Unreadable(name, stem(name), None, say("error.not-text"))
+        yield Clipping.of(Unreadable(name, stem(name), None, say("error.not-text")))
 
 
 def _reader_of(start: str) -> tuple[ModuleType, str]:

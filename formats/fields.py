@@ -4,7 +4,7 @@ import datetime
 import unicodedata
 from collections.abc import Collection
 from decimal import Decimal
-from typing import Any
+from typing import Any, Final
 
 from cardspeak.domain.facts import Details
 from cardspeak.formats import limits
@@ -12,12 +12,11 @@ from cardspeak.formats.notation import read_number
 from cardspeak.formats.records import bad, nearest, quote
 from cardspeak.formats.toml import Fields
 
-DETAILS = frozenset(
+DETAILS: Final = frozenset(
     {"venue", "table", "currency", "seats", "_redeal_of", "_tournament"}
     | {"date", "year", "month", "day", "time", "time_zone", "time_zone_abbreviation"}
 )
-_TEXT = frozenset((str,))
-_PRINTABLE = _TEXT | {int, Decimal, datetime.time, datetime.date}
+_PRINTABLE: Final = frozenset((int, Decimal, datetime.time, datetime.date))
 
 
 def lower_keys(fields: Fields) -> Fields:
@@ -45,7 +44,7 @@ def text_of(fields: Fields, key: str) -> str:
 
 
 def as_text(value: object, key: str) -> str:
-    if type(value) not in _PRINTABLE:
+    if not isinstance(value, str) and type(value) not in _PRINTABLE:
         raise bad("type.text", key, field=key)
     text = str(value)
     if len(text) > limits.NAME_CHARS:
@@ -54,8 +53,6 @@ def as_text(value: object, key: str) -> str:
 
 
 def as_texts(values: list[Any], key: str) -> list[str]:
-    if _TEXT.issuperset(map(type, values)) and len("".join(values)) <= limits.NAME_CHARS:
-        return values
     return [as_text(value, key) for value in values]
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
+from typing import Final
 
 from cardspeak.domain.cards import JOKER, NAMES, RANKS, SUITS, UNKNOWN, Card, Cards
 from cardspeak.domain.money import MAX_CHIPS, MAX_SCALE, places
@@ -11,7 +12,8 @@ from cardspeak.formats.records import bad, quote
 
 Number = int | Decimal
 
-_PLAIN: dict[str, Card] = {name: card for card, name in enumerate(NAMES)}
+_PLAIN: Final[dict[str, Card]] = {name: card for card, name in enumerate(NAMES)}
+_SHORT: Final[dict[str, Cards]] = {}  # The single cards and pairs that have been read.
 _FOLDED: dict[str, Card] = {name.lower(): card for name, card in _PLAIN.items()}
 _FOLDED |= {f"{rank.lower()}?": UNKNOWN for rank in RANKS} | {f"?{suit}": UNKNOWN for suit in SUITS}
 
@@ -31,14 +33,18 @@ def read_cards(text: str) -> Cards:
 
 def plain_cards(text: str) -> Cards:
     """Cards written as `AhKd`. Empty if they are written any other way."""
+    cards = _SHORT.get(text)
+    if cards is not None:
+        return cards
+    if len(text) > 2 * limits.CARDS_AT_ONCE:
+        return ()
     try:
-        if len(text) == 4:
-            return _PLAIN[text[:2]], _PLAIN[text[2:]]
-        if len(text) <= 2 * limits.CARDS_AT_ONCE:
-            return tuple([_PLAIN[text[at : at + 2]] for at in range(0, len(text), 2)])
+        cards = tuple([_PLAIN[text[at : at + 2]] for at in range(0, len(text), 2)])
     except KeyError:
-        pass
-    return ()
+        return ()
+    if len(cards) <= 2:
+        _SHORT[text] = cards
+    return cards
 
 
 def _read_typed(text: str) -> Cards:

@@ -12,7 +12,7 @@ from cardspeak.domain.poker.facts import Forced
 from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import Limit
 from cardspeak.formats import limits, presets
-from cardspeak.formats.records import BadInput, Record, Unreadable, bad, quote
+from cardspeak.formats.records import BadInput, Clipping, Record, Unreadable, bad, quote
 from cardspeak.formats.sites.amounts import Fine
 from cardspeak.formats.sites.grammar import Handler
 from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet, Verb
@@ -58,18 +58,22 @@ def recognises(start: str) -> bool:
     return _START.search(start) is not None and re.search(r'\{\s*+"ohh"', start) is not None
 
 
-def read(source: str, lines: Iterable[str]) -> Iterator[Record | Unreadable]:
+def cut(source: str, lines: Iterable[str]) -> Iterator[Clipping]:
     for line, text in _hands(lines):
-        try:
-            sheet, rules = _sheet(text, line)
-            record = record_of(sheet, source, f'{{"ohh":{text}')
-            if isinstance(record, Record):
-                record.facts = record.facts_under(rules)
-            yield record
-        except BadInput as error:
-            number = _NUMBER.search(text)
-            hand = number[1] if number else stem(source)
-            yield Unreadable(source, hand, error.line or line, error.says)
+        yield Clipping(len(text), _read, (source, line, text))
+
+
+def _read(source: str, line: int, text: str) -> Iterator[Record | Unreadable]:
+    try:
+        sheet, rules = _sheet(text, line)
+        record = record_of(sheet, source, f'{{"ohh":{text}')
+        if isinstance(record, Record):
+            record.facts = record.facts_under(rules)
+        yield record
+    except BadInput as error:
+        number = _NUMBER.search(text)
+        hand = number[1] if number else stem(source)
+        yield Unreadable(source, hand, error.line or line, error.says)
 
 
 def _hands(lines: Iterable[str]) -> Iterator[tuple[int, str]]:

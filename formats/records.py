@@ -10,7 +10,10 @@ from cardspeak.domain.facts import Fact, Opening
 from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.formats.wording import ENGLISH, word
 
-BATCH = 48
+# Hands go through each stage together, which keeps its code in the processor's cache.
+BATCH_CHARS = 24 * 1024
+LEAST_CHARS = 200  # What the shortest hand or file counts as.
+PART_CHARS = 32
 
 Item = TypeVar("Item")
 
@@ -38,19 +41,24 @@ def bad(key: str, near: str = "", /, **values: Value) -> BadInput:
     return BadInput(say(f"error.{key}", **values), near)
 
 
-def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """Hands go through each stage together, which keeps its code in the processor's cache."""
+def batches(
+    items: Iterable[Item], size_of: Callable[[Item], int], limit: int
+) -> Iterator[list[Item]]:
+    """Each ends with the item that brings its size to the limit."""
     batch: list[Item] = []
+    size = 0
     try:
         for item in items:
             batch.append(item)
-            if len(batch) == BATCH:
+            size += size_of(item)
+            if size >= limit:
                 yield batch
-                batch = []
+                batch, size = [], 0
     except (BadInput, UnicodeError):  # The hands before a file breaks off are still good.
         yield batch
         raise
-    yield batch
+    if batch:
+        yield batch
 
 
 def quote(value: object) -> str:
@@ -92,3 +100,18 @@ class Unreadable(Struct):
     hand: str
     line: int | None
     says: Phrase
+
+
+class Clipping(Struct):
+    """Hands that have been cut from a file but not yet read. Another process can read them."""
+
+    size: int  # Its characters, and PART_CHARS for each string that they are held in.
+    reader: Callable[..., Iterable[Record | Unreadable]]
+    arguments: tuple[object, ...]
+
+    def read(self) -> Iterable[Record | Unreadable]:
+        return self.reader(*self.arguments)
+
+    @classmethod
+    def of(cls, unreadable: Unreadable) -> "Clipping":
+        return cls(0, list, ([unreadable],))

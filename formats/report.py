@@ -1,110 +1,38 @@
-"""A ruling as others see it: names, decimal amounts, worded findings, and one line of JSON."""
+"""A ruling as others see it: names, decimal amounts, and worded findings."""
 
-import re
 from collections.abc import Callable, Sequence
-from decimal import Decimal
-from typing import Any
+from typing import Final
 
-import msgspec
-from msgspec import Struct, field
-
-from cardspeak.domain.facts import UnsupportedHand
-from cardspeak.domain.findings import UNREADABLE, Finding, Severity
+from cardspeak.domain.facts import Seat, UnsupportedHand
+from cardspeak.domain.findings import UNREADABLE, Finding
 from cardspeak.domain.money import Chips, to_amount
 from cardspeak.domain.phrases import say
 from cardspeak.formats.records import Unreadable
+from cardspeak.formats.report_types import (
+    Amounts,
+    FindingReport,
+    PairReport,
+    PotReport,
+    Report,
+    RowsReport,
+    ThirteenReport,
+    to_json,
+)
 from cardspeak.formats.wording import word
-from cardspeak.projections.ruling import Ruling, Status, Verdict
-from cardspeak.projections.thirteen.score import Diagnosis, Score
+from cardspeak.projections.ruling import Pot, Ruling, Status, Verdict
+from cardspeak.projections.thirteen.score import Score
 
-Amounts = dict[str, Decimal]
+__all__ = [
+    "FindingReport",
+    "PotReport",
+    "Report",
+    "ThirteenReport",
+    "report_on",
+    "report_unreadable",
+    "to_json",
+]
 
-_encode = msgspec.json.Encoder(enc_hook=str).encode
-# JSON allows these as they are, but a terminal or a reader of lines may act on them.
-_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-class PotReport(Struct):
-    amount: Decimal
-    eligible: list[str]
-    won: Amounts | None
-
-
-class FindingReport(Struct):
-    rule: str
-    severity: Severity
-    player: str | None
-    event: int | None
-    message: str
-    cites: str
-    line: int | None
-
-
-class RowsReport(Struct):
-    front: str | None
-    middle: str | None
-    back: str | None
-    fouled: bool
-    natural: str | None
-
-
-class PairReport(Struct):
-    players: list[str]
-    results: list[int]
-    total: int
-    layers: dict[str, int]
-
-
-class ThirteenReport(Struct):
-    points: dict[str, int] | None
-    rows: dict[str, RowsReport]
-    pairs: list[PairReport]
-    diagnosis: Diagnosis | None
-
-
-class Report(Struct):
-    """One hand's audit. None is a figure that cannot be known."""
-
-    source: str
-    hand: str
-    line: int | None
-    verdict: Verdict
-    findings: list[FindingReport]
-    status: Status | None = None
-    pots: list[PotReport] = field(default_factory=list)
-    showdown_order: list[str] = field(default_factory=list)
-    rake: Decimal | None = None
-    net: Amounts | None = None
-    owed: Amounts = field(default_factory=dict)
-    refunds: Amounts | None = None  # In a void poker hand.
-    thirteen: ThirteenReport | None = None
-
-    def to_json(self) -> str:
-        line: dict[str, Any] = {
-            "source": self.source,
-            "hand": self.hand,
-            "line": self.line,
-            "verdict": self.verdict,
-            "status": self.status,
-            "pots": self.pots,
-            "showdown_order": self.showdown_order,
-            "rake": self.rake,
-            "net": self.net,
-            "owed": self.owed,
-            "findings": self.findings,
-        }
-        if self.refunds is not None:
-            line["refunds"] = self.refunds
-        if self.thirteen is not None:
-            line |= _thirteen_json(self.thirteen)
-        return to_json(line)
-
-
-def to_json(value: object) -> str:
-    text = _encode(value).decode()
-    if text.isascii() and "\x7f" not in text:
-        return text
-    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+_VOID: Final = Status.VOID
 
 
 def report_on(
@@ -115,39 +43,31 @@ def report_on(
     lines: Callable[[], Sequence[int]],
     language: str,
 ) -> Report:
-    names, scale = ruling.opening.players, ruling.scale
-
-    def amounts(chips: dict[int, Chips]) -> Amounts:
-        return {names[seat]: to_amount(amount, scale) for seat, amount in chips.items()}
-
+    opening = ruling.opening
+    names, scale = opening.players, ruling.scale
     findings = []
     if ruling.findings:
-        places = lines()
-        ordered = sorted(ruling.findings, key=lambda found: (found.event is None, found.event))
-        findings = [_finding(found, names, places, language) for found in ordered]
-    report = Report(source, hand, line, ruling.verdict, findings)
-    if isinstance(ruling.opening, UnsupportedHand):
-        return report
-    report.status = ruling.status
-    report.pots = [
-        PotReport(
-            to_amount(pot.amount, scale),
-            [names[seat] for seat in pot.eligible],
-            None if pot.won is None else amounts(pot.won),
-        )
-        for pot in ruling.pots
-    ]
-    report.showdown_order = [names[seat] for seat in ruling.showdown_order]
-    if ruling.rake is not None:
-        report.rake = to_amount(ruling.rake, scale)
-    if ruling.net is not None:
-        report.net = {name: to_amount(ruling.net[seat], scale) for seat, name in enumerate(names)}
-    if ruling.owed:
-        report.owed = amounts(ruling.owed)
+        findings = _findings(ruling.findings, names, lines(), language)
+    if isinstance(opening, UnsupportedHand):
+        return Report(source, hand, line, ruling.verdict, findings)
+    status, rake, net = ruling.status, ruling.rake, ruling.net
+    report = Report(
+        source,
+        hand,
+        line,
+        ruling.verdict,
+        findings,
+        status,
+        [_pot(pot, names, scale) for pot in ruling.pots],
+        [names[seat] for seat in ruling.showdown_order],
+        None if rake is None else to_amount(rake, scale),
+        None if net is None else {name: to_amount(net[n], scale) for n, name in enumerate(names)},
+        _amounts(ruling.owed, names, scale),
+    )
     if ruling.score is not None:
         report.thirteen = _thirteen(ruling.score, names)
-    elif ruling.status is Status.VOID:
-        report.refunds = amounts(ruling.returned)
+    elif status is _VOID:
+        report.refunds = _amounts(ruling.returned, names, scale)
     return report
 
 
@@ -160,6 +80,22 @@ def report_unreadable(record: Unreadable, language: str) -> Report:
         rule.id, rule.severity, None, None, word(says, language), rule.cites, record.line
     )
     return Report(record.source, record.hand, record.line, Verdict.UNREADABLE, [note])
+
+
+def _pot(pot: Pot, names: tuple[str, ...], scale: int) -> PotReport:
+    won = None if pot.won is None else _amounts(pot.won, names, scale)
+    return PotReport(to_amount(pot.amount, scale), [names[seat] for seat in pot.eligible], won)
+
+
+def _amounts(by_seat: dict[Seat, Chips], names: tuple[str, ...], scale: int) -> Amounts:
+    return {names[seat]: to_amount(chips, scale) for seat, chips in by_seat.items()}
+
+
+def _findings(
+    findings: list[Finding], names: Sequence[str], lines: Sequence[int], language: str
+) -> list[FindingReport]:
+    ordered = sorted(findings, key=lambda found: (found.event is None, found.event))
+    return [_finding(found, names, lines, language) for found in ordered]
 
 
 def _finding(
@@ -191,15 +127,3 @@ def _thirteen(score: Score, names: Sequence[str]) -> ThirteenReport:
         ],
         score.diagnosis,
     )
-
-
-def _thirteen_json(report: ThirteenReport) -> dict[str, Any]:
-    return {
-        "points": report.points,
-        "rows": report.rows,
-        "pairs": [
-            {"players": pair.players, "results": pair.results, "total": pair.total, **pair.layers}
-            for pair in report.pairs
-        ],
-        "diagnosis": report.diagnosis,
-    }

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-
-from msgspec import Struct
+from typing import Final
 
 from cardspeak.formats import limits
 from cardspeak.formats.toml import open_quote
 
-_BOUNDARY = re.compile(
+_BOUNDARY: Final = re.compile(
     r"""[ \t\ufeff]*+(?:
         (?P<variant>["']?variant["']?[ \t]*+[=＝])
       | \[\[?[ \t]*+(?P<name>"[^"]*+"|'[^']*+'|[^.,\[\]"'\n]++)[ \t]*+
@@ -16,8 +15,8 @@ _BOUNDARY = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 ).match
-_BOUNDARY_STARTS = "[vV\"' \t\ufeff"  # Most lines need no closer look than this.
-_KEY = re.compile(r"""[ \t\ufeff]*+[\w"'.-]++[ \t]*+[=＝]""").match
+_BOUNDARY_STARTS: Final = "[vV\"' \t\ufeff"  # Most lines need no closer look than this.
+_KEY: Final = re.compile(r"""[ \t\ufeff]*+[\w"'.-]++[ \t]*+[=＝]""").match
 # Anything that could be part of a hand, even a mangled one, is no title.
 _NOT_TITLE = re.compile(
     r"""[ \t\ufeff]*+(?:[\[\]"'_]|[\w.-]++[ \t]*+(?:[=＝]|:?[ \t]*+["\[]))"""
@@ -25,11 +24,15 @@ _NOT_TITLE = re.compile(
 _SUBTABLES = ("players", "claimed")
 
 
-class Section(Struct):
-    name: str | None  # None for a hand with no header.
-    line: int
-    text: str  # Empty if it was too long to keep.
-    has_variant: bool
+class Section:
+    def __init__(self, name: str | None, line: int, text: str, has_variant: bool) -> None:
+        self.name = name  # None for a hand with no header.
+        self.line = line
+        self.text = text  # Empty if it was too long to keep.
+        self.has_variant = has_variant
+
+    def __reduce__(self) -> tuple[type["Section"], tuple[object, ...]]:
+        return Section, (self.name, self.line, self.text, self.has_variant)
 
 
 def sections(lines: Iterable[str]) -> Iterator[Section]:
@@ -77,7 +80,7 @@ def _cut(lines: Iterable[str]) -> Iterator[Section]:
             if starts:
                 name = header
             if header is None and not has_variant:
-                has_variant, variant_leads = True, not any(map(_KEY, kept))
+                has_variant, variant_leads = True, not any(_KEY(each) for each in kept)
         elif not size and (line.lstrip().startswith("#") or not _NOT_TITLE(line)):
             number += line.endswith("\n")  # A title, comment or blank line on top.
             continue

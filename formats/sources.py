@@ -40,9 +40,13 @@ class Source(io.RawIOBase):
         room = len(buffer)
         data, self._unread = self._unread[:room] or self._take(room), self._unread[room:]
         buffer[: len(data)] = data
+        self.count(data)
+        return len(data)
+
+    def count(self, data: bytes) -> None:
+        """As progress."""
         if self._progress:
             self._progress(len(data))
-        return len(data)
 
     def _take(self, count: int) -> bytes:
         try:

@@ -27,12 +27,15 @@ _FIGURE = re.compile(r"\s*[$(.]?\d[\d\s.,:/%)+\-eE]*")
 _WHOLE = re.compile("0|[1-9][0-9]{0,14}")
 
 
+def write_heading(stream: TextIO) -> None:
+    stream.write(BYTE_ORDER_MARK)
+    csv.writer(stream).writerow(COLUMNS)
+
+
 class FindingsSheet:
     """A row for each finding and, with `every_hand`, one for each hand that has none."""
 
     def __init__(self, stream: TextIO, *, every_hand: bool = False) -> None:
-        stream.write(BYTE_ORDER_MARK)
-        csv.writer(stream).writerow(COLUMNS)
         self._write = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC).writerow
         self._every_hand = every_hand
 

@@ -2,13 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from cardspeak.domain.facts import MAX_EVENTS
 from cardspeak.formats import limits, thirteen, toml
 from cardspeak.formats.fields import lower_keys, text_of
 from cardspeak.formats.phh import hand as phh
-from cardspeak.formats.records import BadInput, Record, Unreadable, bad, batches
+from cardspeak.formats.records import (
+    BATCH_CHARS,
+    LEAST_CHARS,
+    BadInput,
+    Clipping,
+    Record,
+    Unreadable,
+    bad,
+    batches,
+)
 from cardspeak.formats.sections import Section, sections
 from cardspeak.formats.sources import printable, stem
 from cardspeak.formats.toml import Fields
@@ -24,16 +34,29 @@ def recognises(start: str) -> bool:
     return _TELLTALE.search(start) is not None
 
 
-def read(source: str, lines: Iterable[str]) -> Iterator[Record | Unreadable]:
+def cut(source: str, lines: Iterable[str]) -> Iterator[Clipping]:
     file_stem = stem(source)
-    for batch in batches(sections(lines)):
-        for section, fields in zip(batch, list(map(_parse, batch)), strict=True):
-            try:
-                if isinstance(fields, BadInput):
-                    raise fields
-                yield _read_hand(source, file_stem, section, fields)
-            except BadInput as error:
-                yield _unreadable(source, file_stem, section, error)
+    for batch in batches(sections(lines), _size, BATCH_CHARS):
+        yield Clipping(sum(_size(each) for each in batch), _read, (source, file_stem, batch))
+
+
+def _size(section: Section) -> int:
+    return LEAST_CHARS + len(section.text)
+
+
+def _read(source: str, file_stem: str, batch: list[Section]) -> list[Record | Unreadable]:
+    parsed = [_parse(section) for section in batch]
+    records: list[Record | Unreadable] = []
+    for n, section in enumerate(batch):
+        fields = parsed[n]
+        if isinstance(fields, BadInput):
+            records.append(_unreadable(source, file_stem, section, fields))
+            continue
+        try:
+            records.append(_read_hand(source, file_stem, section, fields))
+        except BadInput as error:
+            records.append(_unreadable(source, file_stem, section, error))
+    return records
 
 
 def _parse(section: Section) -> Fields | BadInput:
@@ -51,16 +74,19 @@ def _read_hand(source: str, file_stem: str, section: Section, fields: Fields) ->
     variant = text_of(fields, "variant")
     if variant not in phh.CODES:
         variant = unicodedata.normalize("NFKC", variant).strip().upper()
-    reader = thirteen if variant in thirteen.VARIANTS else phh
-    facts, locate = reader.read(fields, variant, section.text)
+    if variant in thirteen.VARIANTS:
+        facts, locate = thirteen.read(fields, variant, section.text)
+    else:
+        facts, locate = phh.read(fields, variant, section.text)
     if len(facts) > MAX_EVENTS:
         raise bad("too-many-events", "actions", limit=MAX_EVENTS)
-
-    def lines() -> list[int]:
-        return [section.line + line for line in locate()]
-
+    lines = partial(_lines, section.line, locate)
     key = str(fields.get("hand", "")) or (section.name or "")[: limits.NAME_CHARS]
     return Record(source, key or file_stem, key, section.line, section.text, facts, lines)
+
+
+def _lines(first: int, locate: Callable[[], list[int]]) -> list[int]:
+    return [first + line for line in locate()]
 
 
 def _unreadable(source: str, file_stem: str, section: Section, error: BadInput) -> Unreadable:

@@ -10,7 +10,6 @@ from cardspeak.domain.findings import UNDETERMINED, UNSUPPORTED, Finding, Severi
 from cardspeak.domain.money import Chips
 
 if TYPE_CHECKING:
-    from cardspeak.projections.poker.pots import Pot
     from cardspeak.projections.thirteen.score import Score
 
 
@@ -28,6 +27,12 @@ class Status(StrEnum):
     VOID = "void"
 
 
+class Pot(Struct):
+    amount: Chips  # Before rake.
+    eligible: list[Seat]
+    won: dict[Seat, Chips] | None = None  # After rake.
+
+
 class Ruling(Struct):
     """None is a figure that cannot be known."""
 
@@ -39,7 +44,7 @@ class Ruling(Struct):
     rake: Chips | None = None
     owed: dict[Seat, Chips] = field(default_factory=dict)
     # Poker
-    pots: list["Pot"] = field(default_factory=list)
+    pots: list[Pot] = field(default_factory=list)
     showdown_order: list[Seat] = field(default_factory=list)
     returned: dict[Seat, Chips] = field(default_factory=dict)  # Uncalled, or refunded when void.
     # 十三支

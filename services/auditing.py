@@ -7,7 +7,15 @@ from cardspeak.domain import games
 from cardspeak.domain.games import HouseRules
 from cardspeak.formats.detect import read_paths, read_text
 from cardspeak.formats.presets import load_rules
-from cardspeak.formats.records import Record, Unreadable, bad, batches, quote
+from cardspeak.formats.records import (
+    BATCH_CHARS,
+    LEAST_CHARS,
+    Record,
+    Unreadable,
+    bad,
+    batches,
+    quote,
+)
 from cardspeak.formats.report import Report, report_on, report_unreadable
 from cardspeak.formats.sources import Progress
 from cardspeak.formats.wording import ENGLISH, LANGUAGES, language_of
@@ -25,12 +33,12 @@ def audit(
     `rules` replace those of each hand of their game. Bad input is an `unreadable` report.
     """
     records = read_paths([os.fspath(path) for path in paths], progress)
-    return _reports(records, chosen_rules(rules), chosen_language(lang))
+    return reports_on(records, chosen_rules(rules), chosen_language(lang))
 
 
 def audit_text(text: str, *, rules: Rules = None, lang: str = ENGLISH) -> list[Report]:
     """The same for the text of a file."""
-    return list(_reports(read_text(text, "text"), chosen_rules(rules), chosen_language(lang)))
+    return list(reports_on(read_text(text, "text"), chosen_rules(rules), chosen_language(lang)))
 
 
 def chosen_rules(rules: Rules) -> HouseRules | None:
@@ -44,10 +52,10 @@ def chosen_language(tag: str) -> str:
     return language
 
 
-def _reports(
+def reports_on(
     records: Iterable[Record | Unreadable], rules: HouseRules | None, language: str
 ) -> Iterator[Report]:
-    for batch in batches(records):
+    for batch in batches(records, _size, BATCH_CHARS):
         readable = [record for record in batch if isinstance(record, Record)]
         hands = [games.play(record.facts_under(rules)) for record in readable]
         rulings = iter(list(map(rule_on, hands)))
@@ -59,3 +67,7 @@ def _reports(
             )
             for record in batch
         ]
+
+
+def _size(record: Record | Unreadable) -> int:
+    return LEAST_CHARS + (len(record.text) if isinstance(record, Record) else 0)

@@ -1,5 +1,7 @@
 """Folds, checks, calls, bets and raises. A faulty action gets its finding and play goes on."""
 
+from typing import Final
+
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import Finding, Rule, Severity
 from cardspeak.domain.money import Chips
@@ -12,7 +14,11 @@ NOT_IN_HAND = Rule("not-in-hand", Severity.VIOLATION, cites="manual: betting")
 CALL_AMOUNT = Rule("call-amount", Severity.VIOLATION, cites="manual: betting")
 OVER_STACK = Rule("over-stack", Severity.VIOLATION, cites="manual: betting")
 
-FOLD, CHECK, CALL, RAISE, ALL_IN = Word
+FOLD: Final = Word.FOLD
+CHECK: Final = Word.CHECK
+CALL: Final = Word.CALL
+RAISE: Final = Word.RAISE
+ALL_IN: Final = Word.ALL_IN
 
 
 def act(table: Table, seat: Seat, word: Word, to: Chips | None) -> None:
@@ -119,7 +125,7 @@ def _check_call(table: Table, seat: Seat, to: Chips) -> None:
         return  # Against a short blind alone, the rest of the price would only come back.
     paid, due = table.money(max(0, to - bet)), table.money(max(0, street.price - bet))
     fault = limits.fault(table, CALL_AMOUNT, seat, to, paid=paid, due=due)
-    explained = table.opening.stacks[seat] is None and bet < to < street.price
+    explained = table.stacks[seat] is None and bet < to < street.price
     unknown_stacks.doubt(table, fault, [{seat}] if explained else [])
 
 

@@ -164,7 +164,7 @@ def _keep_word(table: Table, seat: Seat, said: Move, done: Move) -> Move:
     raised = done.to if done.word is RAISE else None
     if said.word is RAISE:
         return _nearest_raise(table, seat, raised if said.to is None else said.to)
-    if table.opening.stacks[seat] is not None:
+    if table.stacks[seat] is not None:
         return _nearest_raise(table, seat, table.all_in_total(seat))
     if raised is None and said.to is None:
         table.find(UNDETERMINED, seat, "said-all-in", player=table.name(seat))

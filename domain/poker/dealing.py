@@ -26,7 +26,7 @@ def deal_hole(table: Table, fact: HoleCards) -> None:
         table.miscounted.append(seat)
     table.holes[seat] += fact.cards
     deck.draw(table, fact.cards)
-    if len(table.holes[seat]) > table.opening.hole_cards:
+    if len(table.holes[seat]) > table.hole_cards:
         check_count(table, seat)
 
 
@@ -44,9 +44,7 @@ def ready(table: Table) -> None:
 
 
 def check_counts(table: Table) -> None:
-    count = table.opening.hole_cards
-    if set(map(len, table.holes)) == {count}:
-        return
+    count = table.hole_cards
     undealt = []
     for seat, cards in enumerate(table.holes):
         if len(cards) != count:
@@ -62,7 +60,7 @@ def check_count(table: Table, seat: Seat) -> None:
     """A person can slip, and the rules mend it. Software that miscounts is at fault."""
     if table.rules.dealer == "software" and seat not in table.miscounted:
         table.miscounted.append(seat)
-        count, right = len(table.holes[seat]), table.opening.hole_cards
+        count, right = len(table.holes[seat]), table.hole_cards
         table.find(DEAL, None, "hole-count", player=table.name(seat), count=count, right=right)
 
 
@@ -85,7 +83,7 @@ def deal_board(table: Table, fact: Board) -> None:
     deck.turn_over(table, cards)
 
     stakes = table.stakes
-    big = number > FLOP and table.opening.limit is FIXED
+    big = number > FLOP and table.limit is FIXED
     table.street = Street(number, table.size, stakes.big_bet if big else stakes.min_bet)
     table.said.clear()
     turns.pass_turn(table, -1)

@@ -7,6 +7,7 @@ again, since other house rules could change it.
 
 from decimal import Decimal
 from enum import StrEnum
+from typing import Final
 
 from msgspec import Struct
 
@@ -16,7 +17,8 @@ from cardspeak.domain.money import Chips
 from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import Game, Limit
 
-MIN_PLAYERS, MAX_PLAYERS = 2, 10
+MIN_PLAYERS: Final = 2
+MAX_PLAYERS: Final = 10
 
 
 class Antes(StrEnum):

@@ -1,7 +1,7 @@
 """A poker hand: each kind of fact, and the rule that takes it."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Final
 
 from cardspeak.domain.facts import CannotApply, Fact, HandClosed, Seat
 from cardspeak.domain.hand import Refused
@@ -73,12 +73,12 @@ class PokerHand(Table):
         return fact
 
     def _kept(self, seat: Seat) -> Chips:
-        known = self.opening.stacks[seat] is not None
+        known = self.stacks[seat] is not None
         return self.stack_left(seat) if known else self.ledger.behind[seat]
 
 
 def _fold(table: Table, fact: f.Fold) -> None:
-    (conduct.move if table.said else betting.act)(table, fact.seat, FOLD, None)
+    conduct.move(table, fact.seat, FOLD, None)
 
 
 def _check(table: Table, fact: f.Check) -> None:
@@ -87,11 +87,11 @@ def _check(table: Table, fact: f.Check) -> None:
 
 def _call(table: Table, fact: f.Call) -> None:
     to = None if fact.implied else table.street.bets[fact.seat] + fact.amount
-    (conduct.move if table.said else betting.act)(table, fact.seat, CALL, to)
+    conduct.move(table, fact.seat, CALL, to)
 
 
 def _bet(table: Table, fact: f.Bet) -> None:
-    (conduct.move if table.said else betting.act)(table, fact.seat, RAISE, fact.to)
+    conduct.move(table, fact.seat, RAISE, fact.to)
 
 
 def _all_in(table: Table, fact: f.AllIn) -> None:
@@ -99,7 +99,7 @@ def _all_in(table: Table, fact: f.AllIn) -> None:
     if fact.implied:
         conduct.move(table, seat, CALL)
         return
-    if table.opening.stacks[seat] is None and seat in table.acting:
+    if table.stacks[seat] is None and seat in table.acting:
         table.ledger.behind[seat] = max(0, fact.to - street.bets[seat])
     conduct.move(table, seat, RAISE if fact.to > street.price else CALL, fact.to)
 
@@ -121,7 +121,7 @@ def _close(table: Table, _: HandClosed) -> None:
     table.closed = True
 
 
-HANDLERS: dict[type[Fact], Callable[[Table, Any], None]] = {
+HANDLERS: Final[dict[type[Fact], Callable[[Table, Any], None]]] = {
     f.Post: posting.post,
     f.HoleCards: dealing.deal_hole,
     f.Board: dealing.deal_board,

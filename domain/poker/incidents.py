@@ -103,13 +103,13 @@ def kill(table: Table, fact: Killed) -> None:
     if not table.blinds_in:
         posting.finish(table)
     seat, player = fact.seat, table.name(fact.seat)
-    miscounted = len(table.holes[seat]) != table.opening.hole_cards
+    miscounted = len(table.holes[seat]) != table.hole_cards
     if seat not in table.live:
         table.find(NO_EFFECT, seat, "kill-out", player=player)
     elif seat in table.tabled:
         table.find(WRONG_KILL, seat, "tabled", player=player)
     elif fact.cause is KillCause.WRONG_COUNT and not miscounted:
-        table.find(WRONG_KILL, seat, "count", player=player, right=table.opening.hole_cards)
+        table.find(WRONG_KILL, seat, "count", player=player, right=table.hole_cards)
     elif table.over:
         table.find(NO_EFFECT, seat, "kill-over", player=player)
     elif fact.cause is KillCause.WRONG_COUNT:

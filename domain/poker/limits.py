@@ -1,6 +1,6 @@
 """How much a player may bet or raise."""
 
-from msgspec import Struct
+from typing import Final, NamedTuple
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import Finding, Rule, Severity
@@ -19,10 +19,11 @@ POT_LIMIT = Rule("pot-limit", Severity.VIOLATION, cites="TDA 56")
 FIXED_LIMIT = Rule("fixed-limit", Severity.VIOLATION, cites="manual: betting")
 RAISE_CAP = Rule("raise-cap", Severity.VIOLATION, cites="TDA 50")
 
-FIXED, POT = Limit.FIXED_LIMIT, Limit.POT_LIMIT
+FIXED: Final = Limit.FIXED_LIMIT
+POT: Final = Limit.POT_LIMIT
 
 
-class Options(Struct, frozen=True):
+class Options(NamedTuple):
     """What a player may do besides fold, as totals for the street."""
 
     call: Chips
@@ -61,13 +62,13 @@ def legal_actions(table: Table, seat: Seat) -> list[Phrase]:
 
 def least_to(table: Table) -> Chips:
     street = table.street
-    if table.opening.limit is not FIXED:
+    if table.limit is not FIXED:
         return street.price + street.full_raise
     return min(_fixed_totals(table))
 
 
 def most_to(table: Table, seat: Seat) -> Chips:
-    street, limit = table.street, table.opening.limit
+    street, limit = table.street, table.limit
     if limit is POT or (table.stakes.pot_limit_preflop and street.number == PREFLOP):
         pot = table.ledger.total() + (table.short_blinds if street.number == PREFLOP else 0)
         call = street.price - street.bets[seat]
@@ -77,7 +78,7 @@ def most_to(table: Table, seat: Seat) -> Chips:
 
 def nearest_size(table: Table, seat: Seat, to: Chips) -> Chips:
     """Fixed limit has gaps between its least and its most."""
-    if table.opening.limit is not FIXED or to == table.all_in_total(seat):
+    if table.limit is not FIXED or to == table.all_in_total(seat):
         return to
     return max((size for size in _fixed_totals(table) if size <= to), default=to)
 
@@ -85,7 +86,7 @@ def nearest_size(table: Table, seat: Seat, to: Chips) -> Chips:
 def check_raise(table: Table, seat: Seat, to: Chips) -> None:
     if not _is_open(table, seat):
         _breach(table, NOT_REOPENED, seat, to)
-    if table.opening.limit is FIXED:
+    if table.limit is FIXED:
         _check_fixed(table, seat, to)
     elif to < least_to(table):
         _check_short(table, MIN_RAISE if table.street.price else MIN_BET, seat, to)
@@ -97,7 +98,7 @@ def count_raise(table: Table, to: Chips, *, all_in: bool) -> None:
     """What a raise that stands does to the price, the minimum and the right to raise again."""
     street = table.street
     street.remember()
-    if table.opening.limit is not FIXED:
+    if table.limit is not FIXED:
         street.full_raise = max(street.full_raise, to - street.price)
     elif not all_in or 2 * (to - street.full_bet) >= street.full_raise:
         street.full_bet = to
@@ -124,12 +125,12 @@ def _is_open(table: Table, seat: Seat) -> bool:
     if street.turn is None or faced >= street.price:
         return True  # Not their turn at all, which is the fault.
     moved = street.price - faced
-    return (2 * moved if table.opening.limit is FIXED else moved) >= street.full_raise
+    return (2 * moved if table.limit is FIXED else moved) >= street.full_raise
 
 
 def _is_capped(table: Table) -> bool:
     cap = table.rules.bets_a_street(table.size)
-    return table.opening.limit is FIXED and 0 < cap <= table.street.full_bets
+    return table.limit is FIXED and 0 < cap <= table.street.full_bets
 
 
 def _fixed_totals(table: Table) -> list[Chips]:
@@ -158,7 +159,7 @@ def _check_short(table: Table, rule: Rule, seat: Seat, to: Chips) -> None:
     """An all-in is never too small, and nor is a bet that puts every opponent all-in."""
     if to == table.all_in_total(seat) or to >= _reach(table, seat):
         return
-    stacks = table.opening.stacks
+    stacks = table.stacks
     deeper = {s for s in table.acting if s != seat and table.all_in_total(s) > to}
     doubt(
         table,

@@ -1,22 +1,30 @@
 """Antes, blinds and straddles."""
 
+from typing import Final
+
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import Rule, Severity
 from cardspeak.domain.money import Chips
 from cardspeak.domain.phrases import Value, say
 from cardspeak.domain.poker import turns
 from cardspeak.domain.poker.facts import Antes, Forced, Post
+from cardspeak.domain.poker.limits import FIXED
 from cardspeak.domain.poker.table import Table
-from cardspeak.domain.poker.variants import Limit
 
 FORCED_BET = Rule("forced-bet", Severity.VIOLATION, cites="manual: forced bets")
 
-ANTE, SMALL_BLIND, BIG_BLIND, BUTTON_BLIND, STRADDLE, NEW_PLAYER, DEAD_BLIND = Forced
+ANTE: Final = Forced.ANTE
+SMALL_BLIND: Final = Forced.SMALL_BLIND
+BIG_BLIND: Final = Forced.BIG_BLIND
+BUTTON_BLIND: Final = Forced.BUTTON_BLIND
+STRADDLE: Final = Forced.STRADDLE
+NEW_PLAYER: Final = Forced.NEW_PLAYER
+DEAD_BLIND: Final = Forced.DEAD_BLIND
 
 
 def post(table: Table, fact: Post) -> None:
     seat, kind, ledger = fact.seat, fact.kind, table.ledger
-    if fact.all_in and not fact.implied and table.opening.stacks[seat] is None:
+    if fact.all_in and not fact.implied and table.stacks[seat] is None:
         ledger.behind[seat] = fact.amount
     due = size_of(table, kind)
     payable = _payable(table, seat, kind, due or fact.amount)
@@ -95,7 +103,7 @@ def _set_price(table: Table, seat: Seat, kind: Forced, short: Chips) -> None:
     street.price = max(street.price, bet)
     if kind is not NEW_PLAYER:
         table.last_blind = seat
-    if bet > street.full_raise and table.opening.limit is not Limit.FIXED_LIMIT:
+    if bet > street.full_raise and table.limit is not FIXED:
         straddles = kind is STRADDLE and table.rules.straddle_min_raise == "straddle"
         if straddles or kind in (BIG_BLIND, BUTTON_BLIND):
             street.full_raise = bet
@@ -119,14 +127,14 @@ def _payable(table: Table, seat: Seat, kind: Forced, due: Chips) -> Chips:
         kind is ANTE
         and table.stakes.antes is Antes.BIG_BLIND
         and table.rules.short_big_blind == "blind-first"
-        and (seat, BIG_BLIND) not in table.posts
+        and not _has_posted(table, seat, BIG_BLIND)
     ):
         behind = max(0, behind - table.stakes.big_blind)
     return min(due, behind)
 
 
 def _is_right_seat(table: Table, seat: Seat, kind: Forced) -> bool:
-    if (seat, kind) in table.posts and kind is not STRADDLE:
+    if kind is not STRADDLE and _has_posted(table, seat, kind):
         return False
     if kind is SMALL_BLIND:
         return seat == _small_blind_seat(table) or _may_open_blinds(table)
@@ -135,11 +143,15 @@ def _is_right_seat(table: Table, seat: Seat, kind: Forced) -> bool:
         return True
     if kind is BIG_BLIND or antes is Antes.BIG_BLIND:
         others = [other for other, posted in table.posts if posted is kind]
-        dead_small_blind = seat == 0 and (0, SMALL_BLIND) not in table.posts
+        dead_small_blind = seat == 0 and not _has_posted(table, 0, SMALL_BLIND)
         return not others and (seat == _big_blind_seat(table) or dead_small_blind)
     if kind is BUTTON_BLIND or antes is Antes.BUTTON:
         return seat == table.size - 1
     return True
+
+
+def _has_posted(table: Table, seat: Seat, kind: Forced) -> bool:
+    return any(other == seat and posted is kind for other, posted in table.posts)
 
 
 def _small_blind_seat(table: Table) -> Seat:

@@ -1,13 +1,18 @@
 """One round of betting."""
 
+from typing import Final
+
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.money import Chips
 
-PREFLOP, FLOP, TURN, RIVER = range(4)
+PREFLOP: Final = 0
+FLOP: Final = 1
+TURN: Final = 2
+RIVER: Final = 3
 STREET_NAMES = ("preflop", "flop", "turn", "river")
 BOARD_SIZES = (0, 3, 4, 5)
 
-NOT_ACTED: Chips = -1
+NOT_ACTED: Final[Chips] = -1
 
 
 class Street:

@@ -1,9 +1,8 @@
 """The state of a poker hand. The rules that change it are in the modules beside this one."""
 
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
-
-from msgspec import Struct
 
 from cardspeak.domain.cards import Card, Cards
 from cardspeak.domain.facts import Seat
@@ -11,7 +10,14 @@ from cardspeak.domain.findings import Finding, Rule
 from cardspeak.domain.hand import Hand
 from cardspeak.domain.money import Chips, to_amount
 from cardspeak.domain.phrases import Value
-from cardspeak.domain.poker.facts import Aside, FinishingStack, Forced, Payout, PokerStarted, Word
+from cardspeak.domain.poker.facts import (
+    Aside,
+    FinishingStack,
+    Forced,
+    Payout,
+    PokerStarted,
+    Word,
+)
 from cardspeak.domain.poker.ledger import Ledger
 from cardspeak.domain.poker.street import PREFLOP, RIVER, Street
 from cardspeak.domain.poker.variants import variant_of
@@ -30,7 +36,8 @@ class Early(NamedTuple):
     raises: int  # How many bets and raises the hand had seen when it was made.
 
 
-class Doubt(Struct):
+@dataclass
+class Doubt:
     """A fault that an all-in by a player of unknown stack would explain."""
 
     fault: Finding
@@ -46,7 +53,7 @@ class Doubt(Struct):
 class Table(Hand):
     # Slots, since Python looks attributes up more slowly once an object has this many.
     __slots__ = (
-        *("rules", "stakes", "variant", "size", "found"),
+        *("rules", "stakes", "stacks", "limit", "hole_cards", "variant", "size", "found"),
         *("ledger", "street", "posts", "last_blind", "short_blinds", "raises", "aggressor"),
         *("claims", "stated_rake", "live", "acting", "left", "mucked", "killed", "contenders"),
         *("silent", "maybe_all_in", "doubts", "holes", "boards", "runs", "run_from", "shown"),
@@ -60,14 +67,17 @@ class Table(Hand):
         super()._begin()
         opening = self.opening
         self.rules = opening.rules
-        self.stakes = opening.stakes
-        self.variant = variant_of(opening.game, opening.rules)
+        self.stakes = stakes = opening.stakes
+        self.stacks = opening.stacks
+        self.limit = opening.limit
+        self.hole_cards = opening.hole_cards
+        self.variant = variant_of(opening.game, self.rules)
         self.size = size = len(opening.players)
         self.found: list[Finding] = []
 
         # Chips
-        self.ledger = Ledger(opening.stacks, opening.stakes.cap)
-        self.street = Street(PREFLOP, size, opening.stakes.min_bet)
+        self.ledger = Ledger(self.stacks, stakes.cap)
+        self.street = Street(PREFLOP, size, stakes.min_bet)
         self.posts: list[tuple[Seat, Forced]] = []
         self.last_blind = size - 1
         self.short_blinds: Chips = 0
@@ -79,7 +89,7 @@ class Table(Hand):
 
         # Players
         self.live = list(range(size))
-        self.acting = list(range(size))  # Live, and not all-in.
+        self.acting = self.live.copy()  # Live, and not all-in.
         self.left: list[Seat] = []  # In the order that they gave up their cards.
         self.mucked: list[Seat] = []
         self.killed: list[Seat] = []
@@ -98,7 +108,7 @@ class Table(Hand):
         self.declared: list[Seat] = []  # Showed or mucked, in order.
         self.turned: Cards = ()  # Every card that has lain on a board.
         # The cards that cannot come: those not in this game's deck, and those seen.
-        self.gone = set(range(4 * self.variant.ranking.lowest_rank))
+        self.gone = set(self.variant.foreign)
         self.fouls: list[Card] = []
         self.foul: Finding | None = None
 
@@ -152,10 +162,10 @@ class Table(Hand):
 
     def stack_left(self, seat: Seat) -> Chips:
         """Of a known stack, including what a cap keeps out of play."""
-        return (self.opening.stacks[seat] or 0) - self.ledger.put_in(seat)
+        return (self.stacks[seat] or 0) - self.ledger.put_in(seat)
 
     def has_wrong_count(self, seat: Seat) -> bool:
-        return len(self.holes[seat]) not in (0, self.opening.hole_cards)
+        return len(self.holes[seat]) not in (0, self.hole_cards)
 
     def stake(self, seat: Seat, chips: Chips, account: list[Chips]) -> None:
         """Move chips from a stack into one of the ledger's accounts."""
@@ -165,7 +175,7 @@ class Table(Hand):
             self.street.bets[seat] += chips
         if not ledger.behind[seat]:
             self.stop_acting(seat)
-        elif chips and self.opening.stacks[seat] is None:
+        elif chips and self.stacks[seat] is None:
             self.maybe_all_in.add(seat)
 
     def stop_acting(self, seat: Seat) -> None:

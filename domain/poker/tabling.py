@@ -53,7 +53,7 @@ def muck(table: Table, fact: Muck) -> None:
     if seat not in table.declared:
         table.declared.append(seat)
     hole = table.holes[seat]
-    if table.rules.mucked_hand == "plays" and len(known(hole)) == table.opening.hole_cards:
+    if table.rules.mucked_hand == "plays" and len(known(hole)) == table.hole_cards:
         return  # Like a hand that is neither shown nor mucked, it is judged on its dealt cards.
     table.mucked.append(seat)
     table.leave(seat)
@@ -73,7 +73,7 @@ def kill(table: Table, seat: Seat, cause: Phrase) -> None:
 
 
 def kill_wrong_count(table: Table, seat: Seat) -> None:
-    count, right = len(table.holes[seat]), table.opening.hole_cards
+    count, right = len(table.holes[seat]), table.hole_cards
     cause = say("kill.count", count=count, right=right)
     if table.substantial:
         cause = say("kill.count-late", count=cause, actions=substantial_action(table))

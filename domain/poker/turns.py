@@ -51,7 +51,7 @@ def drop_out(table: Table, seat: Seat) -> None:
 
 def covers_every_bet(table: Table, seat: Seat) -> bool:
     bets = table.street.bets
-    return bets[seat] >= max(map(bets.__getitem__, table.live))
+    return all(bets[seat] >= bets[other] for other in table.live)
 
 
 def owing(table: Table) -> list[Seat]:

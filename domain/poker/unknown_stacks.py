@@ -50,7 +50,7 @@ def all_ins_that_resize(table: Table) -> list[set[Seat]]:
         seat for seat, kind in table.posts if kind is Forced.STRADDLE and number == PREFLOP
     ]
     sets = [{seat} for seat in straddles if table.street.faced[seat] == NOT_ACTED]
-    if table.opening.limit is Limit.FIXED_LIMIT:
+    if table.limit is Limit.FIXED_LIMIT:
         sets += [seats for each in table.doubts if each.street == number for seats in each.all_in]
     return [seats for seats in sets if seats <= table.maybe_all_in]
 

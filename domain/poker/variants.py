@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import combinations
-
-from msgspec import Struct
+from typing import Final
 
 from cardspeak.domain import ranking
 from cardspeak.domain.cards import Cards
@@ -25,11 +24,18 @@ class Limit(StrEnum):
     FIXED_LIMIT = "fixed-limit"
 
 
-class Variant(Struct, frozen=True):
-    ranking: Ranking
-    hole_counts: tuple[int, ...] = (2,)
-    uses_two: bool = False
-    has_low: bool = False
+class Variant:
+    def __init__(
+        self,
+        ranking: Ranking,
+        hole_counts: tuple[int, ...] = (2,),
+        *,
+        uses_two: bool = False,
+        has_low: bool = False,
+    ) -> None:
+        self.ranking, self.hole_counts = ranking, hole_counts
+        self.uses_two, self.has_low = uses_two, has_low
+        self.foreign = frozenset(range(4 * ranking.lowest_rank))  # The cards not in its deck.
 
     def fives(self, hole: Cards, board: Cards) -> Iterator[Cards]:
         """Every hand that the player may make."""
@@ -46,7 +52,7 @@ class Variant(Struct, frozen=True):
         return max(map(ranking.low_strength, self.fives(hole, board)), default=ranking.NO_LOW)
 
 
-VARIANTS = {
+VARIANTS: Final = {
     Game.HOLDEM: Variant(ranking.STANDARD),
     Game.SHORT_DECK: Variant(ranking.SHORT_DECK),
     Game.OMAHA: Variant(ranking.STANDARD, (4, 5, 6), uses_two=True),

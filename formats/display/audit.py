@@ -9,31 +9,51 @@ from cardspeak.formats.report import FindingReport, Report
 from cardspeak.projections.ruling import Verdict
 
 SAMPLE = 5  # How many undetermined, unsupported or merely ruled-on hands are shown of each kind.
+_ALWAYS_SHOWN = (Verdict.FAULTY, Verdict.UNREADABLE)
 
 
 class Summary:
+    """Each part of an audit has one of its own, and the whole's joins them in order."""
+
     def __init__(self, language: str, *, show_all: bool) -> None:
         self.language, self.show_all = language, show_all
         self.verdicts: Counter[Verdict] = Counter()
         self._rules: Counter[tuple[Severity, str, str]] = Counter()
         self._sampled: Counter[Verdict] = Counter()
+        # The lines of each hand to be shown. A sample has its verdict, and its number among those.
+        self._shown: list[tuple[tuple[Verdict, int] | None, list[str]]] = []
 
-    def add(self, report: Report) -> list[str]:
-        """Count a hand, and give its lines if it is to be shown."""
-        self.verdicts[report.verdict] += 1
+    def add(self, report: Report) -> None:
+        verdict, sample = report.verdict, None
+        self.verdicts[verdict] += 1
         rules = {
             (f.severity, f.rule, f.cites)
             for f in report.findings
             if f.severity is not Severity.NOTE
         }
-        self._rules.update(rules)
-        if not self.show_all and report.verdict not in (Verdict.FAULTY, Verdict.UNREADABLE):
-            if report.verdict is Verdict.CLEAN and not rules:
-                return []
-            self._sampled[report.verdict] += 1
-            if self._sampled[report.verdict] > SAMPLE:
-                return []
-        return hand_lines(report, self.language)
+        if rules:
+            self._rules.update(rules)
+        if not self.show_all and verdict not in _ALWAYS_SHOWN:
+            if not rules and verdict is Verdict.CLEAN:
+                return
+            self._sampled[verdict] += 1
+            if self._sampled[verdict] > SAMPLE:
+                return
+            sample = verdict, self._sampled[verdict]
+        self._shown.append((sample, hand_lines(report, self.language)))
+
+    def join(self, part: "Summary") -> list[str]:
+        """Count the next part's hands, and give the lines of those that are to be shown."""
+        shown = [
+            line
+            for sample, lines in part._shown
+            if sample is None or self._sampled[sample[0]] + sample[1] <= SAMPLE
+            for line in lines
+        ]
+        self.verdicts += part.verdicts
+        self._rules += part._rules
+        self._sampled += part._sampled
+        return shown
 
     def lines(self) -> list[str]:
         page = Page(self.language)

@@ -10,10 +10,9 @@ from cardspeak.formats.display.audit import add_finding
 from cardspeak.formats.display.layout import Page, columns, signed
 from cardspeak.formats.report import FindingReport, Report
 from cardspeak.projections.poker.books import open_books
-from cardspeak.projections.poker.pots import Pot
 from cardspeak.projections.poker.showdown import best_five
 from cardspeak.projections.poker.story import steps
-from cardspeak.projections.ruling import Ruling, Status
+from cardspeak.projections.ruling import Pot, Ruling, Status
 
 # These judge the result as a whole, so they are told with the verdict.
 _ON_THE_RESULT = ("payout", "rake", "unstated-rake", "unstated-fee", "odd-chip", "undetermined")

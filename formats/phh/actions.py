@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from functools import lru_cache, partial
+from functools import lru_cache
+from typing import Final
 
 from cardspeak.domain.cards import JOKER, UNKNOWN, Card, Cards
 from cardspeak.domain.facts import Fact, Seat
 from cardspeak.domain.money import MAX_CHIPS, Chips, places, to_chips
 from cardspeak.domain.poker import facts as f
+from cardspeak.domain.poker.facts import Board, HoleCards
 from cardspeak.formats.fields import as_word
 from cardspeak.formats.notation import plain_cards, read_cards, read_number
 from cardspeak.formats.records import BadInput, bad, nearest, quote
 
 MAX_WORDS = 32
-MAX_SHARED = 1 << 13
+MAX_SHARED: Final = 1 << 13
 
 
 class _Line:
@@ -62,29 +64,38 @@ class _Line:
         return f.MisdealCause(as_word(self.word(), "cause", tuple(f.MisdealCause)))
 
 
-class _Actions(dict[str, Fact]):
+class ActionReader:
     """Lines repeat from hand to hand, and facts never change, so they are shared."""
 
     def __init__(self, scale: int, players: int) -> None:
         self.scale, self.players = scale, players
-        self.deals: dict[str, Callable[[Cards], Fact]] = {"d db": f.Board}
-        self.deals |= {f"d dh p{seat + 1}": partial(f.HoleCards, seat) for seat in range(players)}
+        self._seen: dict[str, Fact] = {}
+        self._dealt_to = {f"d dh p{seat + 1} ": seat for seat in range(players)}
 
-    def __missing__(self, text: str) -> Fact:
-        # Deals repeat too little to be worth keeping, so the plainly written ones get a short cut.
-        start, _, end = text.rpartition(" ")
-        if start in self.deals and (cards := plain_cards(end)) and JOKER not in cards:
-            return self.deals[start](cards)
-        fact = _read_action(self.scale, self.players, text)
-        if len(self) >= MAX_SHARED:
-            self.clear()
-        self[text] = fact
+    def read(self, text: str) -> Fact:
+        fact = self._seen.get(text)
+        if fact is None:
+            fact = self._plain_deal(text)
+        if fact is None:
+            if len(self._seen) >= MAX_SHARED:
+                self._seen.clear()
+            fact = self._seen[text] = _read_action(self.scale, self.players, text)
         return fact
+
+    def _plain_deal(self, text: str) -> Fact | None:
+        """Deals repeat too little to be worth keeping, so the usual ones get a short cut."""
+        seat = self._dealt_to.get(text[:8])
+        if seat is None and not text.startswith("d db "):
+            return None
+        cards = plain_cards(text[5:] if seat is None else text[8:])
+        if not cards or any(card == JOKER for card in cards):
+            return None
+        return Board(cards) if seat is None else HoleCards(seat, cards)
 
 
 @lru_cache(maxsize=16)
-def action_reader(scale: int, players: int) -> Callable[[str], Fact]:
-    return _Actions(scale, players).__getitem__
+def action_reader(scale: int, players: int) -> ActionReader:
+    return ActionReader(scale, players)
 
 
 def _read_action(scale: int, players: int, text: str) -> Fact:
@@ -167,8 +178,8 @@ _SEATS = {f"p{seat + 1}": seat for seat in range(f.MAX_PLAYERS)}
 _EARLY = {"f": f.Word.FOLD, "cc": f.Word.CALL, "cbr": f.Word.RAISE}
 
 _DEALER: dict[str, Callable[[_Line], Fact]] = {
-    "dh": lambda line: f.HoleCards(line.seat(), line.cards()),
-    "db": lambda line: f.Board(line.cards()),
+    "dh": lambda line: HoleCards(line.seat(), line.cards()),
+    "db": lambda line: Board(line.cards()),
     "misdeal": lambda line: f.MisdealCalled(line.cause()),
     "boxed": lambda line: f.Boxed(*line.faces(1)),
     "exposed": _exposed,

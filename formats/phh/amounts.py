@@ -4,29 +4,29 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
-from msgspec import Struct
-
 from cardspeak.domain.money import MAX_CHIPS, Chips, places, to_chips
 from cardspeak.formats.fields import list_of
 from cardspeak.formats.notation import Number, read_number
 from cardspeak.formats.records import bad
 from cardspeak.formats.toml import Fields
 
-_WHOLE = frozenset((int,))
+_LISTS = ("starting_stacks", "antes", "blinds_or_straddles", "finishing_stacks", "winnings")
 _MAY_BE_UNKNOWN = ("starting_stacks", "finishing_stacks")
 _MAY_BE_NEGATIVE = ("blinds_or_straddles", "finishing_stacks")
 
 
-class Amounts(Struct):
+class Amounts:
     """None is an unknown stack. A list that the record leaves out is empty."""
 
-    scale: int
-    starting_stacks: tuple[Chips | None, ...]
-    antes: tuple[Chips, ...]
-    blinds_or_straddles: tuple[Chips, ...]
-    finishing_stacks: tuple[Chips | None, ...]
-    winnings: tuple[Chips, ...]
-    bets: tuple[Chips, ...]
+    def __init__(self, scale: int, lists: list[list[Any]]) -> None:
+        stacks, antes, blinds, finishing, winnings, bets = lists
+        self.scale = scale
+        self.starting_stacks: tuple[Chips | None, ...] = tuple(stacks)
+        self.antes: tuple[Chips, ...] = tuple(antes)
+        self.blinds_or_straddles: tuple[Chips, ...] = tuple(blinds)
+        self.finishing_stacks: list[Chips | None] = finishing
+        self.winnings: list[Chips] = winnings
+        self.bets: tuple[Chips, ...] = tuple(bets)
 
 
 def read_amounts(fields: Fields, count: int, bet_keys: tuple[str, ...], scale: int) -> Amounts:
@@ -39,24 +39,26 @@ def read_amounts(fields: Fields, count: int, bet_keys: tuple[str, ...], scale: i
     antes, blinds = list_of(fields, "antes", count), list_of(fields, "blinds_or_straddles", count)
     finishing = list_of(fields, "finishing_stacks", count) if "finishing_stacks" in fields else []
     winnings = list_of(fields, "winnings", count) if "winnings" in fields else []
-    lists: Sequence[Sequence[Any]] = (stacks, antes, blinds, finishing, winnings, bets)
+    lists = [stacks, antes, blinds, finishing, winnings, bets]
 
-    everything = stacks + antes + blinds + finishing + winnings + bets
     # Play chips are mostly plain whole numbers, and then there is nothing to convert.
-    plain = not scale and _WHOLE.issuperset(map(type, everything))
-    if not (plain and min(everything) >= 0 and max(everything) <= MAX_CHIPS):
-        keys = [*Amounts.__struct_fields__[1:-1], bet_keys[0]]
+    if scale or not all(_are_plain(values) for values in lists):
+        keys = [*_LISTS, bet_keys[0]]
         lists = [_numbers(values, key) for values, key in zip(lists, keys, strict=True)]
         decimals = [value for values in lists for value in values if type(value) is Decimal]
         scale = max([scale, *map(places, decimals)])
         lists = [_chips(values, scale, key) for values, key in zip(lists, keys, strict=True)]
-    amounts = Amounts(scale, *map(tuple, lists))
+    amounts = Amounts(scale, lists)
     if 0 in amounts.starting_stacks:
         raise bad("zero", "starting_stacks", field="starting_stacks")
     if 0 in amounts.bets:
         key = bet_keys[amounts.bets.index(0)]
         raise bad("zero", key, field=key)
     return amounts
+
+
+def _are_plain(values: list[object]) -> bool:
+    return all(type(value) is int and 0 <= value <= MAX_CHIPS for value in values)
 
 
 def _numbers(values: Sequence[object], key: str) -> list[Number | None]:

@@ -1,11 +1,14 @@
 """What a PHH hand's `d db` lines imply together."""
 
+from typing import Final
+
 from cardspeak.domain.facts import Fact
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.dealing import MAX_RUNS
+from cardspeak.domain.poker.facts import Board
 from cardspeak.domain.poker.street import BOARD_SIZES
 
-_STREETS = [3, 1, 1]
+_STREETS: Final = [3, 1, 1]
 _WAGERS = (f.Fold, f.Call, f.Bet, f.Pushed, f.TimedOut, f.Disconnected)
 
 
@@ -14,13 +17,13 @@ def join_boards(actions: list[Fact], places: list[int]) -> None:
 
     `places` is kept in step with `actions`.
     """
-    boards = [fact for fact in actions if type(fact) is f.Board]
+    boards = [fact for fact in actions if type(fact) is Board]
     sizes = [len(board.cards) for board in boards]
     if sizes == _STREETS[: len(sizes)]:
         return
-    at = [n for n, fact in enumerate(actions) if type(fact) is f.Board]
+    at = [n for n, fact in enumerate(actions) if type(fact) is Board]
     if sizes[:3] == [1, 1, 1] and at[2] - at[0] == 2:
-        actions[at[0] : at[2] + 1] = [f.Board(boards[0].cards + boards[1].cards + boards[2].cards)]
+        actions[at[0] : at[2] + 1] = [Board(boards[0].cards + boards[1].cards + boards[2].cards)]
         del places[at[1] : at[2] + 1]
         return
     last_wager = max((n for n, fact in enumerate(actions) if isinstance(fact, _WAGERS)), default=-1)

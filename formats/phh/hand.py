@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
+from typing import Final
 
 from cardspeak.domain import money
 from cardspeak.domain.facts import MAX_EVENTS, Fact, HandClosed, UnsupportedHand
 from cardspeak.domain.phrases import say
 from cardspeak.domain.poker import facts as f
+from cardspeak.domain.poker.facts import FinishingStack
 from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import VARIANTS, Game, Limit
 from cardspeak.formats import presets, toml
@@ -25,19 +27,19 @@ from cardspeak.formats.toml import Fields
 
 _LIMITS = {"N": Limit.NO_LIMIT, "P": Limit.POT_LIMIT, "F": Limit.FIXED_LIMIT}
 _GAMES = {"T": Game.HOLDEM, "S": Game.SHORT_DECK, "O": Game.OMAHA, "O/8": Game.OMAHA_HI_LO}
-CODES = {a + b: (limit, game) for a, limit in _LIMITS.items() for b, game in _GAMES.items()}
+CODES: Final = {a + b: (limit, game) for a, limit in _LIMITS.items() for b, game in _GAMES.items()}
 
 # Optional fields that change a result, so that a misspelling must not pass for a field of no use.
 _DECISIVE = ("finishing_stacks", "winnings", "ante_trimming_status", "currency", "_rules")
-_KNOWN = DETAILS.union(
+_KNOWN: Final = DETAILS.union(
     _DECISIVE,
     ("variant", "antes", "blinds_or_straddles", "min_bet", "small_bet", "big_bet", "actions"),
     ("starting_stacks", "hand", "players", "currency_symbol", "seat_count", "level", "_expect"),
     ("author", "event", "url", "address", "city", "region", "postal_code", "country"),
     ("time_limit", "time_banks", "_stated_rake", "_id", "_contradicts"),
 )
-_CLOSED = HandClosed()
-_TEXT = frozenset((str,))
+_CLOSED: Final = HandClosed()
+_PLACES: Final = list(range(MAX_EVENTS))
 
 
 def read(fields: Fields, code: str, text: str) -> tuple[list[Fact], Callable[[], list[int]]]:
@@ -134,14 +136,15 @@ def _any_players(fields: Fields) -> tuple[str, ...]:
 
 def _action_lines(fields: Fields) -> tuple[list[str], list[int], int]:
     """The lines that are more than commentary, where each stands, and the scale that they need."""
-    lines = list_of(fields, "actions")
+    lines: list[str] = list_of(fields, "actions")
     if len(lines) > MAX_EVENTS:
         raise bad("too-many-events", "actions", limit=MAX_EVENTS)
-    if not _TEXT.issuperset(map(type, lines)):
-        raise bad("type.texts", "actions", field="actions")
-    places = list(range(len(lines)))
-    joined = "".join(lines)
-    if "#" in joined or len(joined) > 1024 or not all(map(str.strip, lines)):
+    try:
+        joined = "".join(lines)
+    except TypeError:
+        raise bad("type.texts", "actions", field="actions") from None
+    places = _PLACES[: len(lines)]
+    if "#" in joined or len(joined) > 1024 or not all(line.strip() for line in lines):
         bare = [" ".join(line.partition("#")[0].split()) for line in lines]
         lines, places = list(filter(None, bare)), [at for at in places if bare[at]]
     fractions = "." in joined or "," in joined
@@ -149,9 +152,11 @@ def _action_lines(fields: Fields) -> tuple[list[str], list[int], int]:
 
 
 def _read_actions(lines: list[str], at: list[int], scale: int, count: int, text: str) -> list[Fact]:
+    reader = action_reader(scale, count)
     actions: list[Fact] = []
     try:
-        actions.extend(map(action_reader(scale, count), lines))
+        for line in lines:
+            actions.append(reader.read(line))
     except BadInput as error:
         says = say("error.action", action=quote(lines[len(actions)]), cause=error.says)
         raise BadInput(says, line=_action_line(text, at[len(actions)]) + 1) from None
@@ -170,13 +175,13 @@ def _hole_cards(game: Game, actions: list[Fact]) -> int:
     return max(allowed, key=list(held.values()).count)
 
 
-def _claims(amounts: Amounts) -> tuple[str, Sequence[Fact]]:
+def _claims(amounts: Amounts) -> tuple[str, list[Fact]]:
     """All zeros mean that none were recorded, and an unknown stack cannot show a payout."""
     stacks, winnings = amounts.finishing_stacks, amounts.winnings
-    counted = [
-        f.FinishingStack(seat, stack) for seat, stack in enumerate(stacks) if stack is not None
+    counted: list[Fact] = [
+        FinishingStack(seat, stack) for seat, stack in enumerate(stacks) if stack is not None
     ]
-    complete = None not in stacks and None not in amounts.starting_stacks
+    complete = len(counted) == len(stacks) and all(s is not None for s in amounts.starting_stacks)
     if any(stacks) and (complete or not any(winnings)):
         return "finishing_stacks", counted
     return "winnings", [f.Payout(seat, amount) for seat, amount in enumerate(winnings) if amount]

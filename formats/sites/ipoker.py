@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 
 from cardspeak.domain.poker.facts import Forced
 from cardspeak.domain.poker.variants import Game
 from cardspeak.formats import limits
-from cardspeak.formats.records import Record, Unreadable, bad
+from cardspeak.formats.records import PART_CHARS, Clipping, Record, Unreadable, bad
 from cardspeak.formats.sites.amounts import fine
 from cardspeak.formats.sites.grammar import Handler, compiled
-from cardspeak.formats.sites.markup import Tag, tags
+from cardspeak.formats.sites.markup import Piece, Tag, pieces, tag_of
 from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 from cardspeak.formats.sites.translate import record_of
 from cardspeak.formats.sources import stem
@@ -17,6 +18,7 @@ from cardspeak.formats.sources import stem
 HABITS = Habits("iPoker", "ipoker", dead_in_big_blind=True)
 
 _TELLTALE = re.compile(r"<session\s+sessioncode|<game\s+gamecode")
+_MAY_END_GAME = re.compile("(?i)/?(?:game|session)").match
 _AMOUNT = compiled(r"\s*{amount}\s*")
 _STAKES = compiled(r"{amount} ?/ ?{amount}(?:,? Ante {money})?$")
 _NO_GAME = re.compile(r"(?i)\W*(?:[NPF]?L|LP|SL|БЛ|ПЛ)\W*")
@@ -60,33 +62,45 @@ def recognises(start: str) -> bool:
     return start.lstrip().startswith("<") and _TELLTALE.search(start) is not None
 
 
-def read(source: str, lines: Iterable[str]) -> Iterator[Record | Unreadable]:
+def cut(source: str, lines: Iterable[str]) -> Iterator[Clipping]:
     session: dict[str, str] = {}
-    game: list[Tag] = []
+    game: list[Piece] = []
     size = games = 0
-    for tag in tags(lines):
-        if game and tag.name in ("game", "session", "/session"):
-            yield _read_game(source, session, game, size)
+    for piece in pieces(lines):
+        tag = None if game and not _MAY_END_GAME(piece[1]) else tag_of(*piece)
+        name = tag.name if tag else ""
+        if game and name in ("game", "session", "/session"):
+            yield _clipping(source, session, game, size)
             game = []
-        if game or tag.name == "game":
-            size = size + len(tag.raw) if game else 0
+        if game or name == "game":
+            size = size + 1 + len(piece[1]) if game else 0
             games += not game
             if size <= limits.HAND_CHARS:
-                game.append(tag)
-            if tag.name == "/game":
-                yield _read_game(source, session, game, size)
+                game.append(piece)
+            if name == "/game":
+                yield _clipping(source, session, game, size)
                 game = []
-        elif tag.name == "session":
+        elif name == "session":
             session = {}
-        elif tag.name in _SESSION:
-            session[tag.name] = tag.text[: limits.NAME_CHARS]
-        elif tag.name == "players":  # Its game's first tag is damaged.
+        elif tag and name in _SESSION:  # A new table, since clippings keep the old one.
+            session = session | {name: tag.text[: limits.NAME_CHARS]}
+        elif name == "players":  # Its game's first tag is damaged.
             games += 1
-            yield Unreadable(source, stem(source), tag.line, bad("site.no-game").says)
+            yield Clipping.of(Unreadable(source, stem(source), piece[0], bad("site.no-game").says))
     if game:
-        yield _read_game(source, session, game, size)
+        yield _clipping(source, session, game, size)
     if not games:
         raise bad("site.no-hands")
+
+
+def _clipping(source: str, session: dict[str, str], game: list[Piece], size: int) -> Clipping:
+    return Clipping(size + PART_CHARS * len(game), _read, (source, session, game, size))
+
+
+def _read(
+    source: str, session: dict[str, str], game: list[Piece], size: int
+) -> Iterator[Record | Unreadable]:
+    yield _read_game(source, session, list(starmap(tag_of, game)), size)
 
 
 def _read_game(

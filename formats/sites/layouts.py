@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from cardspeak.formats.records import Record, Unreadable
+from cardspeak.formats.records import PART_CHARS, Clipping, Record, Unreadable
 from cardspeak.formats.sites import ggpoker, partypoker, poker888, pokerstars, text, winamax, wpn
 
 SITES = (
@@ -23,5 +23,11 @@ def recognises(start: str) -> bool:
     return re.search(pattern, text.as_written(start)) is not None
 
 
-def read(source: str, lines: Iterable[str]) -> Iterator[Record | Unreadable]:
-    return text.read(source, lines, SITES)
+def cut(source: str, lines: Iterable[str]) -> Iterator[Clipping]:
+    for site, passage in text.passages(lines, SITES):
+        size = passage.size + PART_CHARS * len(passage.lines)
+        yield Clipping(size, _read, (source, site, passage))
+
+
+def _read(source: str, site: int | None, passage: text.Passage) -> Iterator[Record | Unreadable]:
+    return text.read(source, None if site is None else SITES[site], passage)

@@ -12,6 +12,9 @@ _ESCAPE = re.compile(r"&(?:(amp|lt|gt|quot|apos)|#([0-9]{1,7})|#x([0-9a-fA-F]{1,
 _ESCAPED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 
 
+Piece = tuple[int, str]  # A line, and the text from after one `<` up to the next.
+
+
 class Tag(NamedTuple):
     line: int
     name: str  # With its slash if it closes an element. Empty for what is no tag.
@@ -20,24 +23,24 @@ class Tag(NamedTuple):
     raw: str
 
 
-def tags(lines: Iterable[str]) -> Iterator[Tag]:
+def pieces(lines: Iterable[str]) -> Iterator[Piece]:
     held: list[str] = []
     size, start, number = 0, 0, 1
     for line in lines:
-        first, *pieces = line.split("<")
+        first, *others = line.split("<")
         size += len(first)
         if size < limits.HAND_CHARS:
             held.append(first)
-        for piece in pieces:
+        for piece in others:
             if start:
-                yield _tag(start, "".join(held))
+                yield start, "".join(held)
             held, size, start = [piece], len(piece), number
         number += line.endswith("\n")
     if start:
-        yield _tag(start, "".join(held))
+        yield start, "".join(held)
 
 
-def _tag(line: int, piece: str) -> Tag:
+def tag_of(line: int, piece: str) -> Tag:
     found = _TAG.match(piece)
     if found is None:
         return Tag(line, "", {}, "", f"<{piece}")

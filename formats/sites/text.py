@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec import Struct
+
 from cardspeak.formats import limits
 from cardspeak.formats.records import Record, Unreadable, bad
 from cardspeak.formats.sites import strays
@@ -27,10 +29,21 @@ def as_written(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_TYPESET)
 
 
-def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[Record | Unreadable]:
+class Passage(Struct):
+    """From a hand's first line up to the next hand's."""
+
+    first: int
+    lines: list[str]
+    size: int
+    broken: bool  # The last line has no end of its own, so that it may be cut short.
+
+
+def passages(lines: Iterable[str], sites: Sequence[Site]) -> Iterator[tuple[int | None, Passage]]:
+    """Each with its site's place in `sites`. What comes before the first hand has none."""
     any_start = re.compile("|".join(f"(?:{site.start})" for site in sites), re.IGNORECASE)
     clues = {spelling for site in sites for spelling in (site.clue, site.clue.upper())}
-    site: Site | None = None
+    has_clue = re.compile("|".join(map(re.escape, sorted(clues)))).search
+    site: int | None = None
     held: list[str] = []
     size, first, number, ended = 0, 1, 0, True
     for raw in lines:
@@ -38,29 +51,27 @@ def read(source: str, lines: Iterable[str], sites: Sequence[Site]) -> Iterator[R
         whole, ended = ended, raw.endswith("\n")  # A very long line comes in pieces.
         line = raw.strip(_PADDING)
         found = None
-        if any(map(line.__contains__, clues)):
+        if has_clue(line):
             found = any_start.search(line)
             if not found and (found := any_start.search(as_written(line))):
                 line = as_written(line)
         if found:
             at = found.start()
-            begun = next(each for each in sites if each.starts.match(line, at))
+            begun = next(n for n, each in enumerate(sites) if each.starts.match(line, at))
             # In the middle of a line, it follows a hand of the same site that was cut off.
-            runs_on = begun is site if site else line.startswith(line[:5], at)
-            if (whole and not at) or (runs_on and not re.match(begun.chat, line)):
+            runs_on = line.startswith(line[:5], at) if site is None else begun == site
+            if (whole and not at) or (runs_on and not re.match(sites[begun].chat, line)):
                 held += [line[:at]] if at else []
-                yield from _hands(source, site, first, held, size, broken=at > 0)
+                yield site, Passage(first, held, size, broken=at > 0)
                 site, held, size, first, line = begun, [], 0, number, line[at:]
         size += len(raw)
         if size <= limits.HAND_CHARS and (whole or not held):
             held.append(line)
-    yield from _hands(source, site, first, held, size, broken=not ended and any(held[-1:]))
+    yield site, Passage(first, held, size, broken=not ended and any(held[-1:]))
 
 
-def _hands(
-    source: str, site: Site | None, first: int, lines: list[str], size: int, *, broken: bool
-) -> Iterator[Record | Unreadable]:
-    """`broken` says that the last line has no end of its own, so that it may be cut short."""
+def read(source: str, site: Site | None, passage: Passage) -> Iterator[Record | Unreadable]:
+    first, lines, size = passage.first, passage.lines, passage.size
     if site is None:
         yield from strays.report(source, first, lines, too_long=size > limits.HAND_CHARS)
         return
@@ -74,7 +85,7 @@ def _hands(
     site.before(sheet, lines)
     if len(lines[0]) < limits.LINE_CHARS:
         site.heading(sheet, as_written(lines[0][start.end() :]))
-    end = _fill(sheet, site, lines, broken)
+    end = _fill(sheet, site, lines, passage.broken)
     site.after(sheet, lines[:end])
     yield record_of(sheet, source, "\n".join(lines[:end]).rstrip() + "\n")
     yield from strays.report(source, first + end, lines[end:])

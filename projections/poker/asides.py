@@ -112,7 +112,7 @@ def _check_bounty(
     if ruling.net is not None and ruling.verdict is not Verdict.FAULTY:
         if not won[seat]:
             rule, how = WRONG_BOUNTY, "no-pot"
-        elif loser is not None and table.opening.stacks[loser] is not None:
+        elif loser is not None and table.stacks[loser] is not None:
             kept = table.ledger.behind[loser] or won[loser] or loser in ruling.returned
             rule, how = (WRONG_BOUNTY, "not-out") if kept else (rule, how)
     other = "" if loser is None else table.name(loser)

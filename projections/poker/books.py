@@ -1,30 +1,30 @@
 """A hand's money, laid out for settling: the pots, what each player put in, and the claims."""
 
-from operator import add
-
-from msgspec import Struct
-
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.money import Chips, places, to_chips
 from cardspeak.domain.poker.facts import CashedOut, Payout, UncalledReturned
 from cardspeak.domain.poker.table import Table
-from cardspeak.projections.poker.pots import Pot, build_pots
+from cardspeak.projections.poker.pots import build_pots
 
 Paid = list[Chips | None]  # From the pots, by seat. None where the starting stack is unknown.
 
 
-class Books(Struct):
-    scale: int
-    chip: Chips
-    pots: list[Pot]
-    returned: dict[Seat, Chips]
-    cost: list[Chips]  # What each player has in the pots.
-    stated_rake: Chips | None
-    readings: list[Paid]  # The ways to read the record's payouts, the likelier first.
-    house: Chips = 0  # What the house added to the pots.
-    fee: Chips = 0  # The part of the stated rake that only the house rules state.
-    unstated_shares: tuple[Seat, ...] = ()  # They cashed out, and what they won is not given.
-    tries: int = 0  # How many ways to split the pots have been tried against the payouts.
+class Books:
+    def __init__(self, table: Table) -> None:
+        ledger = table.ledger
+        self.scale = table.opening.scale
+        self.chip: Chips = 1
+        self.pots, self.returned = build_pots(table)
+        # What each player has in the pots.
+        self.cost = [ledger.put_in(seat) for seat in range(table.size)]
+        for seat, chips in self.returned.items():
+            self.cost[seat] -= chips
+        self.stated_rake = table.stated_rake
+        self.readings: list[Paid] = []  # The ways to read the record's payouts, the likelier first.
+        self.house = ledger.house  # What the house added to the pots.
+        self.fee: Chips = 0  # The part of the stated rake that only the house rules state.
+        self.unstated_shares: tuple[Seat, ...] = ()  # They cashed out, and their win is not given.
+        self.tries = 0  # How many ways to split the pots have been tried against the payouts.
 
     @property
     def total(self) -> Chips:
@@ -32,14 +32,9 @@ class Books(Struct):
 
 
 def open_books(table: Table) -> Books:
-    ledger = table.ledger
-    pots, returned = build_pots(table)
-    cost = list(map(add, ledger.live, map(add, ledger.antes, ledger.dead)))
-    for seat, chips in returned.items():
-        cost[seat] -= chips
-    readings = _readings(table, returned) if table.closed and table.claims else []
-    books = Books(table.opening.scale, 1, pots, returned, cost, table.stated_rake, readings)
-    books.house = ledger.house
+    books = Books(table)
+    if table.closed and table.claims:
+        books.readings = _readings(table, books.returned)
     if table.asides and table.closed:
         _enter_asides(table, books)
     if table.rules.unstated_fee and books.readings:
@@ -53,7 +48,7 @@ def open_books(table: Table) -> Books:
 def _readings(table: Table, returned: dict[Seat, Chips]) -> list[Paid]:
     paid: Paid = [0] * table.size
     winnings = None
-    stacks = table.opening.stacks
+    stacks = table.stacks
     kept = table.ledger.behind
     if table.stakes.cap:
         kept = list(map(table.stack_left, range(table.size)))

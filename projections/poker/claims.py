@@ -1,10 +1,8 @@
 """The record's payouts against ours. They count only where the rules leave a choice."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, repeat
+from itertools import islice
 from typing import cast
-
-from msgspec import Struct
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.money import Chips
@@ -18,14 +16,14 @@ from cardspeak.projections.poker.winners import Outcome
 MAX_CHIP_SIZES = 512
 
 
-class Account(Struct):
+class Account:
     """One way to settle the pots, beside one reading of what was paid."""
 
-    awards: list[Won]
-    rake: Chips
-    chip: Chips
-    paid: Sequence[Chips]
-    due: list[Chips]
+    def __init__(
+        self, awards: list[Won], rake: Chips, chip: Chips, paid: Sequence[Chips], due: list[Chips]
+    ) -> None:
+        self.awards, self.rake, self.chip = awards, rake, chip
+        self.paid, self.due = paid, due
 
     @property
     def owed(self) -> dict[Seat, Chips]:
@@ -39,7 +37,7 @@ def by_the_book(books: Books, outcome: Outcome) -> Account:
     if rake := min(books.stated_rake, books.total) if books.stated_rake else 0:
         won = nearest(amounts, outcome, (), rake, books.chip)
     else:
-        won = list(map(award, amounts, outcome, repeat(books.chip)))
+        won = [award(amount, outcome[n], books.chip) for n, amount in enumerate(amounts)]
     due = _totals(won, len(books.cost))
     return Account(won, rake, books.chip, due, due)
 
@@ -93,7 +91,7 @@ def _fairest(table: Table, books: Books, outcome: Outcome, paid: Sequence[Chips]
     return unraked if not raked.owed or (unpaid and len(unraked.owed) < len(raked.owed)) else raked
 
 
-def _totals(awards: Sequence[Won], players: int) -> list[Chips]:
+def _totals(awards: list[Won], players: int) -> list[Chips]:
     totals = [0] * players
     for won in awards:
         for seat, chips in won.items():

@@ -2,18 +2,11 @@
 
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.money import Chips
 from cardspeak.domain.poker.ledger import BOTTOMLESS
 from cardspeak.domain.poker.table import Table
-
-
-class Pot(Struct):
-    amount: Chips  # Before rake.
-    eligible: list[Seat]
-    won: dict[Seat, Chips] | None = None  # After rake.
+from cardspeak.projections.ruling import Pot
 
 
 class _Level(NamedTuple):
@@ -31,7 +24,7 @@ def build_pots(table: Table) -> tuple[list[Pot], dict[Seat, Chips]]:
     holders = sorted(table.live + table.mucked)
     live = ledger.live
     called = live[owner] - uncalled
-    if called and min(map(live.__getitem__, holders)) >= called:
+    if called and all(live[seat] >= called for seat in holders):
         return [Pot(ledger.total() - uncalled, holders)], returned
 
     live, antes = list(live), list(ledger.antes)

@@ -1,6 +1,6 @@
 """The ruling on a poker hand: what each player should have won, and what they are owed."""
 
-from operator import sub
+from typing import Final
 
 from cardspeak.domain.findings import UNDETERMINED, Rule, Severity
 from cardspeak.domain.money import to_amount
@@ -23,6 +23,8 @@ from cardspeak.projections.ruling import Ruling, Status
 REDEAL_OF = Rule("redeal-of", Severity.NOTE, cites="TDA 37")
 ODD_CHIP = Rule("odd-chip", Severity.NOTE, cites="TDA 21")
 
+_SETTLED: Final = Status.SETTLED
+
 
 def settle_poker(table: Table) -> Ruling:
     books = open_books(table)
@@ -38,7 +40,7 @@ def settle_poker(table: Table) -> Ruling:
 
 
 def _rule(table: Table, books: Books) -> Ruling:
-    ruling = Ruling(table.opening, Status.SETTLED, list(table.found), books.scale)
+    ruling = Ruling(table.opening, _SETTLED, table.found.copy(), books.scale)
     if original := table.opening.details.redeal_of:
         ruling.findings.append(REDEAL_OF.found(0, None, original=original))
     if table.voided is not None:
@@ -83,9 +85,9 @@ def _settle(table: Table, books: Books, outcome: Outcome, ruling: Ruling) -> Non
             if doubtful and unknowns.short_call_explains(table, books, [outcome], ruling):
                 return
     ruling.rake = account.rake
-    ruling.net = list(map(sub, account.due, books.cost))
-    for pot, won in zip(books.pots, account.awards, strict=True):
-        pot.won = won
+    ruling.net = [due - books.cost[seat] for seat, due in enumerate(account.due)]
+    for n, pot in enumerate(books.pots):
+        pot.won = account.awards[n]
     if account.due is not account.paid:
         ruling.owed = account.owed
         ruling.findings += [

@@ -9,7 +9,7 @@ from cardspeak.domain.findings import Finding, Rule, Severity
 from cardspeak.domain.poker.facts import Muck, Show
 from cardspeak.domain.poker.table import Table
 from cardspeak.domain.ranking import Category
-from cardspeak.projections.poker.pots import Pot
+from cardspeak.projections.ruling import Pot
 
 SHOW_ORDER = Rule("show-order", Severity.NOTE, cites="TDA 18")
 MUCKED_WINNER = Rule("mucked-winner", Severity.NOTE, cites="TDA 13")

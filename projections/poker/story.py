@@ -10,7 +10,8 @@ from cardspeak.domain.phrases import Faces, Phrase, Value, say
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.poker.street import RIVER, STREET_NAMES
-from cardspeak.projections.poker.pots import Pot, build_pots
+from cardspeak.projections.poker.pots import build_pots
+from cardspeak.projections.ruling import Pot
 
 
 class Step(Struct, frozen=True):

@@ -1,15 +1,15 @@
 """Who wins each pot. Where cards are unknown there is more than one possible outcome."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import combinations, islice, product
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from cardspeak.domain.cards import UNKNOWN, Card, Cards, known
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.poker.facts import MAX_PLAYERS
 from cardspeak.domain.poker.table import Table
 from cardspeak.domain.ranking import NO_LOW, Strength
-from cardspeak.projections.poker.pots import Pot
+from cardspeak.projections.ruling import Pot
 
 MAX_OUTCOMES = 256
 
@@ -28,10 +28,10 @@ class Winners(NamedTuple):
 
 Outcome = list[tuple[Winners, ...]]  # By pot, then by board.
 
-_ALONE = [(Winners((seat,)),) for seat in range(MAX_PLAYERS)]
+_ALONE: Final = [(Winners((seat,)),) for seat in range(MAX_PLAYERS)]
 
 
-def possible_outcomes(table: Table, pots: Sequence[Pot]) -> list[Outcome]:
+def possible_outcomes(table: Table, pots: list[Pot]) -> list[Outcome]:
     """One, if the record decides. The list is cut short past MAX_OUTCOMES."""
     if len(pots) == 1 and len(table.live) == 1 and table.live[0] in pots[0].eligible:
         return [[_ALONE[table.live[0]]]]
@@ -77,19 +77,16 @@ def _on_board(table: Table, fields: list[Seats], board: Cards) -> list[tuple[Win
     if variant.has_low:
         chains = _chains(fields, _possible(table, board, variant.low), None, qualifies=True)
         lows = list(islice(chains, MAX_OUTCOMES + 1))
-    outcomes = (
-        tuple(
-            Winners(high, () if len(high) == 1 and low == high else low)
-            for high, low in zip(high_chain, low_chain, strict=True)
-        )
-        for high_chain in highs
-        for low_chain in lows
-    )
     distinct: dict[tuple[Winners, ...], None] = {}
-    for outcome in outcomes:
-        distinct[outcome] = None
-        if len(distinct) > MAX_OUTCOMES:
-            break
+    for high_chain in highs:
+        for low_chain in lows:
+            outcome = tuple(
+                Winners(high, () if len(high) == 1 and low == high else low)
+                for high, low in zip(high_chain, low_chain, strict=True)
+            )
+            distinct[outcome] = None
+            if len(distinct) > MAX_OUTCOMES:
+                return list(distinct)
     return list(distinct)
 
 

@@ -2,17 +2,30 @@
 
 import io
 import sys
-from argparse import ArgumentParser, Namespace
-from collections.abc import Container, Iterator
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
+from cardspeak.domain.games import HouseRules
 from cardspeak.domain.phrases import say
 from cardspeak.domain.thirteen.house import ThirteenRules
+from cardspeak.formats.detect import cut_paths, read_clippings
+from cardspeak.formats.records import Clipping
 from cardspeak.formats.report import Report
+from cardspeak.formats.report_types import json_lines
 from cardspeak.formats.wording import word
 from cardspeak.projections.ruling import Verdict
-from cardspeak.services.auditing import audit, chosen_rules
-from cardspeak.services.cli.options import add_paths, add_rules
+from cardspeak.services.auditing import chosen_rules, reports_on
+from cardspeak.services.cli.options import add_paths, add_rules, count
 from cardspeak.services.cli.terminal import ERROR, FAULTY, OK, ProgressBar, show, warn
+from cardspeak.services.workers import MAX_JOBS, in_order
+
+if TYPE_CHECKING:
+    from cardspeak.formats.display.audit import Summary
+
+Output = TypeVar("Output")
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -22,57 +35,97 @@ def add_options(parser: ArgumentParser) -> None:
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="one line of JSON a hand")
     form.add_argument("--csv", action="store_true", help="one row a finding, for a spreadsheet")
+    parser.add_argument(
+        "--jobs",
+        type=_jobs,
+        metavar="N",
+        help="how many processes share the work (default: one a core, if the audit is large)",
+    )
 
 
 def run(options: Namespace) -> int:
     if options.csv:
-        return _for_a_spreadsheet(options)
-    return _for_a_program(options) if options.json else _for_a_person(options)
+        from cardspeak.formats.spreadsheet import write_heading
+
+        write_heading(sys.stdout)
+        return _for_a_program(options, partial(_as_rows, options.all))
+    return _for_a_program(options, json_lines) if options.json else _for_a_person(options)
 
 
-def _for_a_program(options: Namespace) -> int:
-    verdicts, write = set(), sys.stdout.write
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(write_through=False)  # Not a system call for every hand.
+def _for_a_program(options: Namespace, render: Callable[[Iterable[Report]], str]) -> int:
     with ProgressBar(options.paths, wanted=not sys.stdout.isatty()) as bar:
-        for report in _reports(options, bar):
-            verdicts.add(report.verdict)
-            write(report.to_json() + "\n")
-    return _status(verdicts)
-
-
-def _for_a_spreadsheet(options: Namespace) -> int:
-    from cardspeak.formats.spreadsheet import FindingsSheet
-
-    verdicts, sheet = set(), FindingsSheet(sys.stdout, every_hand=options.all)
-    with ProgressBar(options.paths, wanted=not sys.stdout.isatty()) as bar:
-        for report in _reports(options, bar):
-            verdicts.add(report.verdict)
-            sheet.add(report)
-    return _status(verdicts)
+        return _audit(options, bar, render, sys.stdout.write)
 
 
 def _for_a_person(options: Namespace) -> int:
-    from cardspeak.formats.display.audit import Summary
-
-    summary = Summary(options.lang, show_all=options.all)
+    whole = _summary(options.lang, options.all, ())
     with ProgressBar(options.paths) as bar:
-        for report in _reports(options, bar):
-            if lines := summary.add(report):
+
+        def tell(part: "Summary") -> None:
+            if lines := whole.join(part):
                 bar.show(lines)
-    show(summary.lines())
-    return _status(summary.verdicts)
+
+        status = _audit(options, bar, partial(_summary, options.lang, options.all), tell)
+    show(whole.lines())
+    return status
 
 
-def _reports(options: Namespace, bar: ProgressBar) -> Iterator[Report]:
-    rules, others = chosen_rules(options.rules), 0
-    for report in audit(*options.paths, rules=rules, lang=options.lang, progress=bar.progress):
-        if rules is not None and report.status is not None:
-            others += isinstance(rules, ThirteenRules) != (report.thirteen is not None)
-        yield report
+def _audit(
+    options: Namespace,
+    bar: ProgressBar,
+    render: Callable[[Iterable[Report]], Output],
+    tell: Callable[[Output], object],
+) -> int:
+    """`render` may run in a worker, on a parcel of hands. `tell` is given its outputs in order."""
+    clippings = cut_paths(options.paths, bar.progress)
+    work = partial(_audit_parcel, chosen_rules(options.rules), options.lang, render)
+    verdicts: set[Verdict] = set()
+    others = 0
+    with closing(in_order(work, clippings, options.jobs)) as parts:
+        for output, found, of_other_games in parts:
+            tell(output)
+            verdicts |= found
+            others += of_other_games
     if others:
         warn(word(say("audit.other-game", count=others), options.lang))
-
-
-def _status(verdicts: Container[Verdict]) -> int:
     return ERROR if Verdict.UNREADABLE in verdicts else FAULTY if Verdict.FAULTY in verdicts else OK
+
+
+def _audit_parcel(
+    rules: HouseRules | None,
+    language: str,
+    render: Callable[[Iterable[Report]], Output],
+    parcel: list[Clipping],
+) -> tuple[Output, set[Verdict], int]:
+    """With the verdicts given, and how many hands were of another game than the rules."""
+    reports = list(reports_on(read_clippings(parcel), rules, language))
+    others = 0
+    if rules is not None:
+        games = [report.thirteen is not None for report in reports if report.status is not None]
+        others = games.count(not isinstance(rules, ThirteenRules))
+    return render(reports), {report.verdict for report in reports}, others
+
+
+def _summary(language: str, show_all: bool, reports: Iterable[Report]) -> "Summary":
+    from cardspeak.formats.display.audit import Summary
+
+    summary = Summary(language, show_all=show_all)
+    for report in reports:
+        summary.add(report)
+    return summary
+
+
+def _as_rows(every_hand: bool, reports: Iterable[Report]) -> str:
+    from cardspeak.formats.spreadsheet import FindingsSheet
+
+    rows = io.StringIO()
+    sheet = FindingsSheet(rows, every_hand=every_hand)
+    for report in reports:
+        sheet.add(report)
+    return rows.getvalue()
+
+
+def _jobs(text: str) -> int:
+    if not 1 <= count(text) <= MAX_JOBS:
+        raise ArgumentTypeError(f"must be from 1 to {MAX_JOBS}")
+    return int(text)

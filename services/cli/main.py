@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from cardspeak.domain import games
 from cardspeak.formats.records import CardspeakError
 from cardspeak.formats.wording import ENGLISH, locale_language, word
 from cardspeak.release import VERSION
@@ -77,7 +78,8 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         description="Audit, store and replay poker and 十三支 hands, with every ruling cited.",
         epilog="Exit status: 0 if all is well, 1 for a faulty hand or failed proof, 2 for errors.",
     )
-    parser.add_argument("--version", action="version", version=f"cardspeak {VERSION}")
+    build = "plain Python" if games.__file__.endswith(".py") else "compiled"
+    parser.add_argument("--version", action="version", version=f"cardspeak {VERSION} ({build})")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         description = f"{summary[0].upper()}{summary[1:]}."

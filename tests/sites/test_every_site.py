@@ -256,6 +256,7 @@ def test_the_manual_s_new_site_reads_its_hand():
     page = (ROOT / "docs" / "sites.md").read_text("utf-8")
     code, hand = re.findall(r"(?ms)^```\w+\n(.*?)^```", page)
     exec(code, names := {})
-    (record,) = site_text.read("moon", hand.splitlines(keepends=True), [names["SITE"]])
+    *_, (_, passage) = site_text.passages(hand.splitlines(keepends=True), [names["SITE"]])
+    (record,) = site_text.read("moon", names["SITE"], passage)
     ruling = replay(record.facts)
     assert (ruling.verdict, ruling.net) == ("clean", [-2, 2])

@@ -1,0 +1,125 @@
+"""What a report holds, and its one line of JSON."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+
+from cardspeak.domain.findings import Severity
+from cardspeak.projections.ruling import Status, Verdict
+from cardspeak.projections.thirteen.score import Diagnosis
+
+Amounts = dict[str, Decimal]
+
+_ENCODER = msgspec.json.Encoder(enc_hook=str)
+# JSON allows these as they are, but a terminal or a reader of lines may act on them.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class PotReport(Struct):
+    amount: Decimal
+    eligible: list[str]
+    won: Amounts | None
+
+
+class FindingReport(Struct):
+    rule: str
+    severity: Severity
+    player: str | None
+    event: int | None
+    message: str
+    cites: str
+    line: int | None
+
+
+class RowsReport(Struct):
+    front: str | None
+    middle: str | None
+    back: str | None
+    fouled: bool
+    natural: str | None
+
+
+class PairReport(Struct):
+    players: list[str]
+    results: list[int]
+    total: int
+    layers: dict[str, int]
+
+
+class ThirteenReport(Struct):
+    points: dict[str, int] | None
+    rows: dict[str, RowsReport]
+    pairs: list[PairReport]
+    diagnosis: Diagnosis | None
+
+
+class Report(Struct):
+    """One hand's audit. None is a figure that cannot be known."""
+
+    source: str
+    hand: str
+    line: int | None
+    verdict: Verdict
+    findings: list[FindingReport]
+    status: Status | None = None
+    pots: list[PotReport] = field(default_factory=list)
+    showdown_order: list[str] = field(default_factory=list)
+    rake: Decimal | None = None
+    net: Amounts | None = None
+    owed: Amounts = field(default_factory=dict)
+    refunds: Amounts | None = None  # In a void poker hand.
+    thirteen: ThirteenReport | None = None
+
+    def to_json(self) -> str:
+        return to_json(self._line())
+
+    def _line(self) -> dict[str, Any]:
+        line: dict[str, Any] = {
+            "source": self.source,
+            "hand": self.hand,
+            "line": self.line,
+            "verdict": self.verdict,
+            "status": self.status,
+            "pots": self.pots,
+            "showdown_order": self.showdown_order,
+            "rake": self.rake,
+            "net": self.net,
+            "owed": self.owed,
+            "findings": self.findings,
+        }
+        if self.refunds is not None:
+            line["refunds"] = self.refunds
+        if self.thirteen is not None:
+            line |= _thirteen_json(self.thirteen)
+        return line
+
+
+def to_json(value: object) -> str:
+    return _inert(_ENCODER.encode(value))
+
+
+def json_lines(reports: Iterable[Report]) -> str:
+    return _inert(_ENCODER.encode_lines([report._line() for report in reports]))
+
+
+def _inert(encoded: bytes) -> str:
+    text = encoded.decode()
+    if text.isascii() and "\x7f" not in text:
+        return text
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _thirteen_json(report: ThirteenReport) -> dict[str, Any]:
+    return {
+        "points": report.points,
+        "rows": report.rows,
+        "pairs": [
+            {"players": pair.players, "results": pair.results, "total": pair.total, **pair.layers}
+            for pair in report.pairs
+        ],
+        "diagnosis": report.diagnosis,
+    }
