@@ -13,7 +13,14 @@ def add_options(parser: ArgumentParser) -> None:
     option = parser.add_argument
     option("--host", default="127.0.0.1", metavar="IP", help="where to listen (default: loopback)")
     option("--port", type=port, default=50051, metavar="N", help="default: 50051; 0 is any")
-    option("--http-port", type=port, metavar="N", help="for /metrics (default: the next port)")
+    option("--http-port", type=port, metavar="N", help="for the page (default: the next port)")
+    option(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a name that browsers reach the page by; may be repeated",
+    )
     option("--tls-cert", metavar="FILE", help="the certificate chain, as PEM")
     option("--tls-key", metavar="FILE", help="its private key, as PEM")
     option("--behind-tls-proxy", action="store_true", help="a proxy provides TLS for --host")
@@ -25,7 +32,11 @@ def run(options: Namespace) -> int:
     from cardspeak.services.rpc.server import serve
 
     address = checked_address(
-        options.host, options.tls_cert, options.tls_key, behind_proxy=options.behind_tls_proxy
+        options.host,
+        options.tls_cert,
+        options.tls_key,
+        behind_proxy=options.behind_tls_proxy,
+        names=options.allow_host,
     )
     http_port = options.http_port
     if http_port is None:

@@ -1,14 +1,19 @@
 """Where the service listens. Tokens and cards leave this machine only under TLS."""
 
 import ipaddress
+import re
 import ssl
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import grpc
 
 from cardspeak.domain.phrases import Value, say
 from cardspeak.formats.records import CardspeakError, quote
+
+_LOOPBACK_OF = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_NAME = re.compile(r"(?:([\w.-]+?)\.?|\[([0-9a-f:]+)\])(?::\d+)?", re.ASCII)
 
 
 def cannot_serve(key: str, /, **values: Value) -> CardspeakError:
@@ -20,9 +25,26 @@ class Address:
     host: str
     certificate: str | None = None
     key: str | None = None
+    names: tuple[str, ...] = ()  # What browsers may call it, besides its own address.
+
+    @property
+    def is_loopback(self) -> bool:
+        return ipaddress.ip_address(self.host).is_loopback
 
     def with_port(self, port: int) -> str:
         return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
+
+    def url(self, port: int) -> str:
+        """One that a browser on this machine can open."""
+        here = replace(self, host=_LOOPBACK_OF.get(self.host, self.host))
+        return f"{'https' if self.certificate else 'http'}://{here.with_port(port)}/"
+
+    def tls(self) -> ssl.SSLContext | None:
+        if self.certificate is None:
+            return None
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self.certificate, self.key, password="")
+        return context
 
     def credentials(self) -> grpc.ServerCredentials | None:
         if self.certificate is None or self.key is None:
@@ -32,7 +54,12 @@ class Address:
 
 
 def checked_address(
-    host: str, certificate: str | None, key: str | None, *, behind_proxy: bool
+    host: str,
+    certificate: str | None,
+    key: str | None,
+    *,
+    behind_proxy: bool,
+    names: Sequence[str] = (),
 ) -> Address:
     """No names: one may stand for several addresses, and gRPC is content to get any of them."""
     try:
@@ -43,12 +70,19 @@ def checked_address(
         raise cannot_serve("half-tls")
     if certificate is None and not (number.is_loopback or behind_proxy):
         raise cannot_serve("needs-tls", host=str(number))
-    if certificate is not None:
-        try:
-            ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
-        except OSError as error:
-            cause = error.strerror or str(error)
-            raise cannot_serve(
-                "bad-tls", certificate=certificate, key=key or "", cause=cause
-            ) from None
-    return Address(str(number), certificate, key)
+    address = Address(str(number), certificate, key, tuple(map(_checked_name, names)))
+    try:
+        address.tls()
+    except OSError as error:
+        cause = error.strerror or str(error)
+        raise cannot_serve(
+            "bad-tls", certificate=certificate or "", key=key or "", cause=cause
+        ) from None
+    return address
+
+
+def _checked_name(given: str) -> str:
+    """As a browser would send it. A port may be given, and does not count."""
+    if (match := _NAME.fullmatch(given.lower())) is None:
+        raise cannot_serve("name", name=quote(given))
+    return match[1] or match[2]

@@ -31,6 +31,7 @@ class Lanes:
         self._writing = ThreadPoolExecutor(1, "write")
         self._reading = ThreadPoolExecutor(2, "read")
         self._following = ThreadPoolExecutor(1, "follow")
+        self._studying = ThreadPoolExecutor(1, "study")
         self._waiting: list[tuple[Call, asyncio.Future[Answer]]] = []
         self._draining: asyncio.Task[None] | None = None
         self._news = asyncio.Event()
@@ -65,6 +66,10 @@ class Lanes:
 
         return await self._run(self._following, politely)
 
+    async def study(self, job: Callable[..., Result], *arguments: Any) -> Result:
+        """For work that takes seconds, such as auditing a file, which no query should wait for."""
+        return await self._run(self._studying, job, *arguments)
+
     def next_news(self) -> asyncio.Event:
         """Taken before the log is read, so that an event stored meanwhile is not slept through."""
         return self._news
@@ -82,7 +87,7 @@ class Lanes:
     async def close(self) -> None:
         if self._draining is not None:
             await self._draining
-        for lane in (self._following, self._reading, self._writing):
+        for lane in (self._studying, self._following, self._reading, self._writing):
             lane.shutdown(cancel_futures=True)
 
     async def _drain(self) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import signal
 import sys
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
@@ -10,7 +9,6 @@ from pathlib import Path
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
-from prometheus_client import start_http_server
 
 from cardspeak.formats.records import CardspeakError
 from cardspeak.formats.wording import ENGLISH, word
@@ -21,11 +19,14 @@ from cardspeak.services.live.writer import Writer
 from cardspeak.services.rpc.address import Address, cannot_serve
 from cardspeak.services.rpc.handlers import SERVICE, Handlers
 from cardspeak.services.rpc.lanes import Lanes
+from cardspeak.services.rpc.signals import stop_signal
 from cardspeak.services.rpc.telemetry import Telemetry
 from cardspeak.services.store.errors import plain_errors
 from cardspeak.services.store.store import Store
 from cardspeak.services.tokens import Tokens, new_token
 from cardspeak.services.views import Role
+from cardspeak.services.web import site
+from cardspeak.services.web.desk import Desk
 
 GRACE_SECONDS = 3
 CHECKPOINT_SECONDS = 10
@@ -45,15 +46,11 @@ def serve(store: str, address: Address, port: int, http_port: int) -> None:
 
 
 async def _serve(store: str, address: Address, port: int, http_port: int) -> None:
-    stop, telemetry = asyncio.Event(), Telemetry()
-    for each in (signal.SIGTERM, signal.SIGINT):
-        loop = asyncio.get_running_loop()
-        signal.signal(each, lambda *_, loop=loop: loop.call_soon_threadsafe(stop.set))
-
+    stop, telemetry = stop_signal(), Telemetry()
     async with AsyncExitStack() as stack:
         server = grpc.aio.server(options=_OPTIONS)
         port = _listen(server, address, port)
-        http_port = _listen_for_metrics(stack, address, http_port, telemetry)
+        listener = stack.enter_context(site.listen(address, http_port))
         kept = stack.enter_context(Store(store, write=True))
         history, notary = kept.history, kept.notary
         with plain_errors(kept.path):
@@ -71,11 +68,15 @@ async def _serve(store: str, address: Address, port: int, http_port: int) -> Non
         names = [SERVICE.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, server)
         await server.start()
-        scheme = "https" if address.certificate else "http"
+        web = await stack.enter_async_context(AsyncExitStack())
+        url = await web.enter_async_context(
+            site.serving(Desk(kept, lanes, telemetry), address, listener)
+        )
         telemetry.log.info(
             "serving",
             grpc=address.with_port(port),
-            metrics=f"{scheme}://{address.with_port(http_port)}/metrics",
+            page=url,
+            metrics=f"{url}metrics",
             tls=bool(address.certificate),
             store=kept.path,
             release=VERSION,
@@ -89,7 +90,7 @@ async def _serve(store: str, address: Address, port: int, http_port: int) -> Non
         await checks.enter_graceful_shutdown()
         handlers.stopping = True
         lanes.announce()
-        await server.stop(GRACE_SECONDS)
+        await asyncio.gather(server.stop(GRACE_SECONDS), web.aclose())
         # Calls that were cut off are still winding up, and would end in tracebacks.
         if calls := asyncio.all_tasks() - {asyncio.current_task()}:
             await asyncio.wait(calls, timeout=1)
@@ -113,20 +114,6 @@ def _listen(server: grpc.aio.Server, address: Address, port: int) -> int:
         return server.add_secure_port(target, credentials)
     except RuntimeError:
         raise cannot_serve("port", address=target, option="--port") from None
-
-
-def _listen_for_metrics(
-    stack: AsyncExitStack, address: Address, port: int, telemetry: Telemetry
-) -> int:
-    try:
-        http, _ = start_http_server(
-            port, address.host, telemetry.registry, address.certificate, address.key
-        )
-    except OSError:
-        raise cannot_serve("port", address=address.with_port(port), option="--http-port") from None
-    stack.callback(http.server_close)
-    stack.callback(http.shutdown)
-    return http.server_port
 
 
 def _first_token(tokens: Tokens, path: Path) -> Path | None:

@@ -17,7 +17,7 @@ _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 
 class Telemetry:
-    def __init__(self) -> None:
+    def __init__(self, *, faults_only: bool = False) -> None:
         self.log: Any = structlog.wrap_logger(
             structlog.WriteLogger(sys.stderr),
             processors=[
@@ -25,6 +25,7 @@ class Telemetry:
                 structlog.processors.TimeStamper(fmt="iso"),
                 structlog.processors.JSONRenderer(),
             ],
+            wrapper_class=structlog.make_filtering_bound_logger("error" if faults_only else "info"),
         )
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)

@@ -1,0 +1,105 @@
+"""One hand as the page draws it: where it was played, its ruling, and its game's own parts."""
+
+from cardspeak.domain import games
+from cardspeak.domain.facts import UnsupportedHand
+from cardspeak.domain.poker.hand import PokerHand
+from cardspeak.domain.thirteen.hand import ThirteenHand
+from cardspeak.formats.display.rules import describe_rules
+from cardspeak.formats.wording import word
+from cardspeak.projections.receipt import Receipt
+from cardspeak.release import EDITION, VERSION
+from cardspeak.services.live import proofs
+from cardspeak.services.live.commands import COMMANDS, Call
+from cardspeak.services.views import Role
+from cardspeak.services.web import poker, sight, thirteen, what_if
+from cardspeak.services.web.desk import Desk, Json, Question
+from cardspeak.services.web.disputes import disputes_in
+from cardspeak.services.web.rulings import ruling_of
+from cardspeak.services.web.sight import Sight
+from cardspeak.v1 import service_pb2 as pb
+
+
+def stored(desk: Desk, question: Question) -> Json:
+    seen = sight.of_stored(desk.store, question)
+    # Whoever looks through a player's eyes cannot read the other players' claims, so decides none.
+    acts = seen.view.ended and not desk.temporary and seen.viewpoint == seen.viewpoints[0]
+    role = question.reader.role
+    return _hand(seen, question.language) | {
+        "id": seen.view.id,
+        "disputes": disputes_in(seen.view),
+        "may_dispute": acts and role in COMMANDS[pb.OpenDisputeRequest].roles,
+        "may_decide": acts and role in COMMANDS[pb.CloseDisputeRequest].roles,
+    }
+
+
+def uploaded(question: Question) -> Json:
+    return _hand(sight.of_uploaded(question), question.language) | {"id": None, "disputes": []}
+
+
+def stored_what_if(desk: Desk, question: Question) -> Json:
+    return what_if.ruling_under(sight.of_stored(desk.store, question).view, question)
+
+
+def uploaded_what_if(question: Question) -> Json:
+    return what_if.ruling_under(sight.of_uploaded(question).view, question)
+
+
+def evidence(desk: Desk, question: Question) -> Json:
+    """The file goes as a string, so that the browser saves the very bytes that gRPC gives."""
+    store, seen = desk.store, sight.of_stored(desk.store, question)
+    request = pb.GetEvidenceRequest(hand_id=seen.view.id, public=seen.viewpoint == sight.THE_TABLE)
+    if question.reader.role is Role.AUDITOR:
+        request.player = seen.reader.player
+    call = Call(request, question.reader, question.language)
+    return {"file": proofs.get_evidence(store.notary, store.history, call).json}
+
+
+def _hand(seen: Sight, language: str) -> Json:
+    view, details = seen.view, seen.view.opening.details
+    rules = games.pinned_rules(view.opening)
+    where = ("site", "table", "tournament", "date", "time", "zone", "currency")
+    return {
+        "name": view.name,
+        **{name: getattr(details, name) for name in where},
+        "players": view.opening.players,
+        "version": view.version,
+        "ended": view.ended,
+        "viewpoint": seen.viewpoint,
+        "viewpoints": seen.viewpoints,
+        "redacted": view.redacted,
+        "ruling": ruling_of(view, view.ruling, language),
+        "true_verdict": _true_verdict(seen),
+        "cautions": seen.cautions,
+        "engine": {"release": VERSION, "edition": EDITION},
+        "rules": rules and word(describe_rules(rules), language),
+        "what_if": rules and what_if.choices_from(rules, language),
+        "record": _record(seen),
+        **_game(seen, language),
+    }
+
+
+def _game(seen: Sight, language: str) -> Json:
+    hand = seen.view.hand
+    if isinstance(hand, PokerHand):
+        return poker.describe(hand, seen.view.ruling, language)
+    if isinstance(hand, ThirteenHand):
+        return thirteen.describe(hand, seen.view.ruling, seen.reader, language)
+    assert isinstance(hand.opening, UnsupportedHand)
+    return {"kind": "unsupported", "game": hand.opening.game, "steps": []}
+
+
+def _true_verdict(seen: Sight) -> str | None:
+    """The receipt's, where hidden cards make it another. Only staff are given that receipt."""
+    view = seen.view
+    receipt = view.event(len(view.facts))[0] if view.ended and view.redacted else None
+    differs = isinstance(receipt, Receipt) and receipt.verdict != view.ruling.verdict
+    return receipt.verdict if isinstance(receipt, Receipt) and differs else None
+
+
+def _record(seen: Sight) -> Json | None:
+    """The text that the hand was imported from, and each event's line in it."""
+    origin, text = seen.origin, seen.view.source_text
+    if origin is None or not text:
+        return None
+    lines = text.rstrip("\n").split("\n")
+    return {"source": origin.source, "first": origin.line, "lines": lines, "events": origin.lines}

@@ -1,0 +1,55 @@
+"""A ruling for the page: the report that gRPC gives, with each rule spelled out."""
+
+from copy import copy
+
+from msgspec.structs import replace
+
+from cardspeak.domain.thirteen.facts import ThirteenStarted
+from cardspeak.formats.display.audit import cite
+from cardspeak.formats.display.layout import Page
+from cardspeak.formats.report import FindingReport
+from cardspeak.formats.wording import catalogue
+from cardspeak.projections.ruling import Ruling
+from cardspeak.services.views import View
+from cardspeak.services.web.desk import Json
+from cardspeak.services.web.words import for_screen
+
+
+def ruling_of(view: View, ruling: Ruling, language: str) -> Json:
+    ruling = copy(ruling)
+    ruling.findings = [replace(found, says=for_screen(found.says)) for found in ruling.findings]
+    report, names = view.report(ruling, language), view.opening.players
+    game = "thirteen" if isinstance(view.opening, ThirteenStarted) else "poker"
+    diagnosis = report.thirteen and report.thirteen.diagnosis
+    return {
+        "verdict": report.verdict,
+        "status": report.status,
+        "findings": [_finding(found, game, language) for found in report.findings],
+        "net": [report.net and report.net[name] for name in names],
+        "owed": [report.owed.get(name) for name in names],
+        "rake": report.rake,
+        "diagnosis": diagnosis
+        and [_explanation(change, language) for change in diagnosis.explained_by],
+    }
+
+
+def _finding(found: FindingReport, game: str, language: str) -> Json:
+    return {
+        "rule": found.rule,
+        "severity": found.severity,
+        "player": found.player,
+        "event": found.event,
+        "line": found.line,
+        "message": found.message,
+        "cites": cite(Page(language), found.cites),
+        "summary": catalogue(language).get(f"rule.{game}.{found.rule}.{found.severity}"),
+    }
+
+
+def _explanation(change: str, language: str) -> Json:
+    option, _, value = change.partition("=")
+    return {
+        "option": option,
+        "value": value,
+        "help": catalogue(language)[f"option.thirteen.{option}"],
+    }

@@ -1,0 +1,78 @@
+"""Whose eyes a hand is seen through. Choosing another's can only narrow what a token may see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cardspeak.domain.facts import Fact
+from cardspeak.formats.display.replay import cautions
+from cardspeak.services.evidence.exhibit import reader_of
+from cardspeak.services.live import queries
+from cardspeak.services.store.aggregate import HandAggregate, HandEvent, Origin
+from cardspeak.services.store.store import Store
+from cardspeak.services.views import Reader, Role, View
+from cardspeak.services.web import uploads
+from cardspeak.services.web.desk import Question
+from cardspeak.services.web.errors import turned_away
+
+# A viewpoint is one of these, or a seat's number.
+EVERY_CARD, THE_TABLE = "all", "table"
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    view: View
+    reader: Reader
+    viewpoint: str
+    viewpoints: list[str]  # Those that the token may choose, its own first.
+    origin: Origin | None
+    cautions: Sequence[str] = ()
+
+
+def of_stored(store: Store, question: Question) -> Sight:
+    hand_id, reader = question.fields["hand"], question.reader
+    own = queries.view_of(store.history, hand_id, reader)
+    events = store.history.events_of(hand_id)
+    if reader.role is not Role.AUDITOR or not own.ended:
+        return _chosen(events, reader, question)
+    # What `cardspeak replay` tells, which draws on every card of every record of the hand.
+    told = store.retelling(hand_id)
+    sight = _chosen(
+        _with_facts(events, told.facts) if told.cards_from else events, reader, question
+    )
+    if sight.viewpoint != EVERY_CARD:
+        return sight
+    return replace(sight, cautions=[*cautions(told, question.language)])
+
+
+def of_uploaded(question: Question) -> Sight:
+    """Whoever sent the file can read every card in it, whatever their role."""
+    return _chosen(uploads.events_of(question), Reader(Role.AUDITOR), question)
+
+
+def _chosen(events: Sequence[HandEvent], reader: Reader, question: Question) -> Sight:
+    view, started = View(events, reader), events[0]
+    assert isinstance(started, HandAggregate.Started)
+    viewpoints = _viewpoints(view, reader)
+    viewpoint = question.text("as") or viewpoints[0]
+    if viewpoint not in viewpoints:
+        raise turned_away("wider-view")
+    if viewpoint != viewpoints[0]:
+        player = None if viewpoint == THE_TABLE else view.opening.players[int(viewpoint)]
+        reader = reader_of(view.opening, player)
+        view = View(events, reader)
+    return Sight(view, reader, viewpoint, viewpoints, started.origin)
+
+
+def _viewpoints(view: View, reader: Reader) -> list[str]:
+    """While a hand is live a player sees more than an auditor does, so no auditor takes a seat."""
+    if reader.role is Role.AUDITOR and view.ended:
+        return [EVERY_CARD, *map(str, range(len(view.opening.players))), THE_TABLE]
+    seat = reader.seat_in(view.opening)
+    return [THE_TABLE] if seat is None else [str(seat), THE_TABLE]
+
+
+def _with_facts(events: Sequence[HandEvent], facts: Sequence[Fact]) -> list[HandEvent]:
+    return [
+        replace(event, fact=facts[index]) if isinstance(event, HandAggregate.Recorded) else event
+        for index, event in enumerate(events)
+    ]

@@ -1,0 +1,33 @@
+// Playing cards. A suit has its own shape, its own colour, and a name for screen readers.
+
+import { el } from "./dom.js";
+import { t } from "./words.js";
+
+const FACE_DOWN = "??";
+const JOKER = "Xx";
+const PIPS = { s: "♠", h: "♥", d: "♦", c: "♣" };
+const SUITS = Object.fromEntries(Object.entries(PIPS).map(([suit, pip]) => [pip, suit]));
+const AS_TEXT = "\ufe0e"; // Or phones draw an emoji.
+
+/** Where some are `lit`, the rest are dimmed. */
+export function cards(codes, lit = null) {
+  const shade = (code) => lit && (lit.includes(code) ? "lit" : "dim");
+  return el("span.cards", { "--count": codes.length }, codes.map((code) => card(code, shade(code))));
+}
+
+/** A sentence from the service, with the cards that it names in their colours. */
+export function sentence(text) {
+  return text.split(/((?:10|[2-9JQKA])[♠♥♦♣])/).map((part, index) =>
+    index % 2 ? el("span.pip", { class: `suit-${SUITS[part.at(-1)]}` }, part + AS_TEXT) : part,
+  );
+}
+
+function card(code, shade) {
+  const drawn = (kind, label, ...face) =>
+    el("span.card", { class: [kind, shade], role: "img", "aria-label": label }, face);
+  if (code === FACE_DOWN) return drawn("back", t("page.face-down"));
+  if (code === JOKER) return drawn("joker", t("page.joker"), el("b", "★"), el("i", "★"));
+  const [rank, suit] = [code[0].replace("T", "10"), code[1]];
+  const label = t(`page.card-${suit}`, { rank });
+  return drawn(`suit-${suit}`, label, el("b", rank), el("i", PIPS[suit] + AS_TEXT));
+}

@@ -1,0 +1,28 @@
+// A finding, wherever it is shown.
+
+import { sentence } from "../cards.js";
+import { el } from "../dom.js";
+import { t } from "../words.js";
+
+export function finding(found, ...more) {
+  return el(
+    "div.finding",
+    { class: found.severity },
+    el("p", sentence(found.message)),
+    el(
+      "p.rule",
+      el("b", t(`severity.${found.severity}`)),
+      el("code", { title: found.summary }, found.rule),
+      el("span", found.cites),
+      more,
+    ),
+  );
+}
+
+/** Those that the verdict or the result rests on, breaches first. */
+export function reasons({ verdict, findings }) {
+  return [
+    ...findings.filter(({ severity }) => severity === "violation"),
+    ...findings.filter(({ severity, rule }) => severity === "ruling" || rule === verdict),
+  ];
+}

@@ -1,0 +1,93 @@
+// The drawn table. Seats stand along its four sides in a grid, so none can cover another.
+
+import { cards } from "../cards.js";
+import { el, fill } from "../dom.js";
+import { money } from "../money.js";
+import { change, name } from "../parts.js";
+import { t } from "../words.js";
+
+const SIDES = ["bottom", "left", "top", "right"]; // Clockwise, as play goes.
+// How many sit on each side, by the number of players.
+const WIDE = { 2: "1010", 3: "1020", 4: "1111", 5: "1121", 6: "2121", 7: "3121", 8: "3131", 9: "3141", 10: "4141" };
+const NARROW = { 2: "1010", 3: "1020", 4: "2020", 5: "3020", 6: "3030", 7: "3121", 8: "3131", 9: "3222", 10: "3232" };
+const phone = matchMedia("(max-width: 700px)");
+
+/** Gives the table, and `light(seat, run)` to show a player's best five on it. */
+export function pokerTable(hand, playback) {
+  const stage = el("div.poker-table");
+  const draw = (lit = litAt(hand, playback.step)) => fill(stage, scene(hand, hand.steps[playback.step], lit));
+  playback.watch(() => draw());
+  phone.addEventListener("change", () => draw(), { signal: playback.signal });
+  function light(seat, run) {
+    playback.go(playback.last);
+    draw(bestFive(hand, seat, run));
+    stage.scrollIntoView({ block: "nearest" });
+  }
+  return { stage, light };
+}
+
+export function potName(number) {
+  return number ? t("replay.side-pot", { number }) : t("replay.main-pot");
+}
+
+/** At the end the main pot's winner, and before that whoever has just shown on a full board. */
+function litAt(hand, step) {
+  const { settled, pots, shows, seat } = hand.steps[step];
+  if (settled) return hand.showdown.length === 1 ? bestFive(hand, pots[0]?.won[0]?.seat, 0) : null;
+  return shows ? bestFive(hand, seat, 0) : null;
+}
+
+function bestFive(hand, seat, run) {
+  const shown = hand.showdown[run]?.hands.find((each) => each.seat === seat);
+  return shown?.five.length ? { ...shown, run } : null;
+}
+
+function scene(hand, frame, lit) {
+  const count = hand.players.length;
+  const sizes = [...(phone.matches ? NARROW : WIDE)[count]].map(Number);
+  // The viewer sits in the middle of the near side, and otherwise the button does.
+  const near = /^\d/.test(hand.viewpoint) ? Number(hand.viewpoint) : count - 1;
+  const first = near - Math.floor((sizes[0] - 1) / 2) + count;
+  const seats = hand.players.map((_, place) => seat(hand, frame, (first + place) % count, lit));
+  return [
+    el("div.felt"),
+    SIDES.map((side, n) => sizes[n] > 0 && el("div.side", { class: side }, seats.splice(0, sizes[n]))),
+    middle(hand, frame, lit),
+  ];
+}
+
+function seat(hand, frame, number, lit) {
+  const { cards: held, stack, bet, out, tag } = frame.seats[number];
+  const hasWon = frame.pots.some(({ won }) => won.some((share) => share.seat === number));
+  const net = frame.settled && hand.ruling.net[number];
+  const states = [out && "out", hasWon && "winner", !frame.settled && frame.seat === number && "acting"];
+  return el(
+    "div.seat",
+    { class: states, role: "group", "aria-label": hand.players[number] },
+    cards(held, lit?.seat === number ? lit.five : null),
+    el(
+      "div.plate",
+      name(hand.players[number]),
+      el("span.chips-left", money(stack)),
+      number === hand.players.length - 1 && el("span.dealer", { role: "img", "aria-label": t("replay.button") }, "D"),
+    ),
+    el(
+      "div.spot",
+      bet && el("span.bet", money(bet)),
+      Number(net) ? change(net) : tag && el("span.tag", { class: tag }, t(`page.tag-${tag}`)),
+    ),
+  );
+}
+
+function middle(hand, frame, lit) {
+  const board = (codes, run) => cards(codes, lit && (lit.run === run ? lit.five : []));
+  const pot = ({ amount }, number) => el("span.pot", potName(number), el("b", money(amount)));
+  const isVoid = frame.settled && hand.ruling.status === "void";
+  return el(
+    "div.middle",
+    { "--boards": hand.steps.at(-1).boards.length },
+    isVoid ? el("p.total.void", t("page.void")) : el("p.total", t("column.pot"), el("b", money(frame.total))),
+    el("div.boards", frame.boards.map(board)),
+    el("div.pots", frame.pots.length > 1 && frame.pots.map(pot)),
+  );
+}

@@ -1,0 +1,70 @@
+// The ruling and its reasons, which is what a reader came for.
+
+import { el } from "../dom.js";
+import { trend, unsigned } from "../money.js";
+import { icon, notice } from "../parts.js";
+import { t } from "../words.js";
+import { finding, reasons } from "./findings.js";
+
+export function rulingPanel(hand, playback, tryOut, actions) {
+  const { ruling } = hand;
+  const stepTo = ({ event }) =>
+    playback && event != null && el("button.link", { type: "button", onclick: () => show(event) }, t("page.go-to-step", { step: event }));
+  function show(event) {
+    playback.go(event);
+    document.querySelector(".stage").scrollIntoView({ block: "nearest" });
+  }
+  return el(
+    "section.panel.verdict",
+    { id: "ruling", class: hand.ended ? ruling.verdict : "live", "aria-label": t("page.ruling") },
+    headline(hand),
+    debts(hand),
+    reasons(ruling).map((found) => finding(found, stepTo(found))),
+    ruling.diagnosis && diagnosis(ruling.diagnosis, tryOut),
+    cautions(hand).map((text) => notice(text)),
+    actions,
+  );
+}
+
+export function headline({ ended, ruling: { verdict, status } }) {
+  const title = ended ? t(`verdict.${verdict}`) : t("page.live");
+  const meaning = ended ? t(`page.means-${verdict}`) : t("page.means-live");
+  return el(
+    "div.headline",
+    el("span.seal", icon(ended ? verdict : "play")),
+    el("div", el("h2", title), el("p", meaning), status === "void" && el("p", el("b", t("page.means-void")))),
+  );
+}
+
+export function debts({ players, ruling: { owed } }) {
+  const lines = (wanted, key) =>
+    players.flatMap((player, seat) =>
+      trend(owed[seat]) === wanted ? el("li", t(key, { player, amount: unsigned(owed[seat]) })) : [],
+    );
+  const all = [...lines("gain", "audit.owed"), ...lines("loss", "audit.overpaid")];
+  return all.length > 0 && el("ul.debts", all);
+}
+
+export function cautions(hand) {
+  const trueVerdict = hand.true_verdict && t(`verdict.${hand.true_verdict}`);
+  return [
+    hand.redacted && hand.ended && t("page.redacted"),
+    trueVerdict && t("page.true-verdict", { verdict: trueVerdict }),
+    ...hand.cautions,
+  ].filter(Boolean);
+}
+
+/** Each change of rule that would explain the platform's result can be tried at once. */
+export function diagnosis(changes, tryOut) {
+  const item = ({ option, value, help }) => {
+    const change = el("code", `${option} = ${value}`);
+    const onclick = () => tryOut({ [option]: value });
+    return el("li", tryOut ? el("button.chip", { type: "button", onclick }, change) : change, " ", help);
+  };
+  return el(
+    "div.diagnosis",
+    el("h3", t("page.diagnosis")),
+    el("p", changes.length ? t("page.explained") : t("audit.unexplained")),
+    changes.length > 0 && el("ul", changes.map(item)),
+  );
+}

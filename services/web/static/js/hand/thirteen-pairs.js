@@ -1,0 +1,89 @@
+// Who won what from whom. Each cell of the grid opens into its rows, bonuses and money.
+
+import { cards, sentence } from "../cards.js";
+import { el, fill } from "../dom.js";
+import { UNKNOWN, negated, signed, trend } from "../money.js";
+import { change, name, panel, table } from "../parts.js";
+import { amend } from "../route.js";
+import { t } from "../words.js";
+
+export const ROWS = ["front", "middle", "back"];
+
+export function pairsPanel(hand, fields) {
+  const detail = el("div.duel", { "aria-live": "polite" });
+  const grid = pairGrid(hand, (mine, theirs) => {
+    show(mine, theirs);
+    amend({ pair: `${mine}-${theirs}` });
+  });
+  function show(mine, theirs) {
+    for (const cell of grid.querySelectorAll("button")) {
+      cell.ariaPressed = cell.value === `${mine}-${theirs}`;
+    }
+    fill(detail, duel(hand, pairOf(hand, mine, theirs)));
+  }
+  const linked = fields.pair?.split("-").map(Number) ?? [];
+  show(...(pairOf(hand, ...linked) ? linked : hand.pairs[0].seats));
+  return panel("pairs", t("page.pairs"), el("p.muted.small", t("page.pairs-help")), grid, detail);
+}
+
+/** Without `open` it is only to be read. */
+export function pairGrid(hand, open) {
+  const { players } = hand;
+  function cell(mine, theirs) {
+    const pair = pairOf(hand, mine, theirs);
+    if (!pair) return el("span.muted", UNKNOWN);
+    const content = [signed(pair.total), pair.scoop && el("small", t("page.scoop"))];
+    if (!open) return el("span.cell", { class: trend(pair.total) }, content);
+    const label = `${title(hand, pair)}: ${signed(pair.total)}`;
+    const action = { type: "button", value: `${mine}-${theirs}`, onclick: () => open(mine, theirs) };
+    return el("button.cell", { ...action, class: trend(pair.total), "aria-label": label }, content);
+  }
+  const row = (player, mine) => [
+    name(player),
+    ...players.map((_, theirs) => cell(mine, theirs)),
+    change(hand.accounts[mine].points),
+  ];
+  const headings = [t("column.player"), ...players.map(name), t("page.total")];
+  return table(t("page.pairs"), headings, players.map(row), "grid");
+}
+
+/** As `mine` sees it. The service gives each pair once, and what one gains the other loses. */
+function pairOf({ pairs }, mine, theirs) {
+  const pair = pairs.find(({ seats }) => mine !== theirs && [mine, theirs].every((seat) => seats.includes(seat)));
+  if (!pair || pair.seats[0] === mine) return pair;
+  const turned = (line) => ({ ...line, points: negated(line.points) });
+  return {
+    ...pair,
+    seats: [mine, theirs],
+    rows: pair.rows.map(turned),
+    bonuses: pair.bonuses.map(turned),
+    total: negated(pair.total),
+    worth: negated(pair.worth),
+  };
+}
+
+function title({ players }, { seats }) {
+  return t("page.against", { first: players[seats[0]], second: players[seats[1]] });
+}
+
+function duel(hand, pair) {
+  const [mine, theirs] = pair.seats.map((seat) => hand.steps.at(-1).seats[seat].rows);
+  const line = (points, ...content) => el("li", el("div", content), change(points));
+  const row = ({ points, why }, n) =>
+    line(
+      points,
+      el("p", el("b", t(`row.${ROWS[n]}`)), sentence(why)),
+      el("div.versus", cards(mine?.[n] ?? []), cards(theirs?.[n] ?? [])),
+    );
+  const player = hand.players[pair.seats[0]];
+  return [
+    el("h3", title(hand, pair)),
+    el(
+      "ul",
+      pair.rows.map(row),
+      pair.bonuses.map(({ points, why }) => line(points, sentence(why))),
+      line(pair.total, el("b", t("page.points-for", { player }))),
+      line(pair.worth, el("b", t("page.worth", { unit: hand.unit }))),
+    ),
+  ];
+}

@@ -1,0 +1,55 @@
+// The bar on top: where to go, the language, light or dark, and who is signed in.
+
+import { el, refill } from "./dom.js";
+import { iconButton, select } from "./parts.js";
+import { linkTo, redraw } from "./route.js";
+import { signOut } from "./token.js";
+import { LANGUAGES, language, loadWords, t } from "./words.js";
+
+const THEME = "cardspeak.theme";
+
+export function drawMasthead(session, path) {
+  const onchange = (event) => loadWords(event.target.value).finally(redraw);
+  const languages = { id: "language", "aria-label": t("page.language"), onchange };
+  refill(
+    document.getElementById("masthead"),
+    el("a.brand", { href: linkTo("/") }, el("img", { src: "static/icon.svg", alt: "" }), "cardspeak"),
+    session && navigation(session, path),
+    el(
+      "div.settings",
+      select(languages, Object.entries(LANGUAGES), language()),
+      iconButton("theme", t("page.theme"), switchTheme, { id: "theme" }),
+      session && !session.temporary && account(session),
+    ),
+  );
+}
+
+export function applyTheme() {
+  document.documentElement.style.colorScheme = localStorage.getItem(THEME) ?? "";
+}
+
+function switchTheme() {
+  const isDark = matchMedia("(prefers-color-scheme: dark)").matches;
+  const now = localStorage.getItem(THEME) ?? (isDark ? "dark" : "light");
+  localStorage.setItem(THEME, now === "dark" ? "light" : "dark");
+  applyTheme();
+}
+
+function navigation(session, path) {
+  const link = (to, label) =>
+    el("a", { href: linkTo(to), "aria-current": path === to ? "page" : null }, label);
+  return el(
+    "nav",
+    link("/", t("page.hands")),
+    !session.temporary && link("/disputes", t("page.disputes")),
+    link("/upload", t("page.upload")),
+    session.may_investigate && link("/investigate", t("page.investigate")),
+  );
+}
+
+function account({ role, player }) {
+  return [
+    el("bdi.who", player || t(`page.role-${role}`)),
+    el("button.quiet", { type: "button", onclick: signOut }, t("page.sign-out")),
+  ];
+}

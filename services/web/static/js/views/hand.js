@@ -1,0 +1,92 @@
+// One hand: its ruling beside its replay, and all that can be done about it.
+
+import { get } from "../api.js";
+import { el } from "../dom.js";
+import { controls } from "../hand/controls.js";
+import { disputesPanel } from "../hand/disputes.js";
+import { particulars, viewpointChoices } from "../hand/particulars.js";
+import { Playback } from "../hand/playback.js";
+import { poker } from "../hand/poker.js";
+import { recordPanel } from "../hand/record.js";
+import { rulingPanel } from "../hand/ruling.js";
+import { sendBack } from "../hand/send-back.js";
+import { thirteen } from "../hand/thirteen.js";
+import { timeline } from "../hand/timeline.js";
+import { whatIf } from "../hand/what-if.js";
+import { field, name, select } from "../parts.js";
+import { amend, redraw } from "../route.js";
+import { t } from "../words.js";
+import { askOfUpload } from "./upload.js";
+
+const GAMES = { poker, thirteen };
+const LIVE_POLL_MS = 1500;
+
+export function storedHandView(place) {
+  return handView(place, (part, fields) => get(`hands/${place.id}${part}`, fields));
+}
+
+export function uploadedHandView(place) {
+  return handView(place, (part, fields) => askOfUpload(`upload/${place.id}${part}`, fields));
+}
+
+/** `ask(part, fields)` puts a question about this hand, wherever it is kept. */
+async function handView({ session, fields, signal }, ask) {
+  const hand = await ask("", { as: fields.as });
+  if (!hand.ended) follow(hand, ask, signal);
+  const game = GAMES[hand.kind];
+  if (!game) return [heading(hand), el("div.stack", rulingPanel(hand), recordPanel(hand))];
+
+  const playback = new Playback(hand.steps.length, fields.step, signal);
+  const { stage, details } = game.draw(hand, playback, fields);
+  const trial = whatIf(hand, ask, fields);
+  const { actions, sheet } = sendBack(hand, ask, session, game);
+  return [
+    heading(hand),
+    el(
+      "div.hand",
+      el(
+        "div.column",
+        el("section.stage", { "aria-label": t("page.replay") }, stage, controls(hand, playback)),
+        details,
+        trial.panel,
+        recordPanel(hand, playback),
+      ),
+      el(
+        "div.column",
+        rulingPanel(hand, playback, trial.tryOut, actions),
+        timeline(hand, playback),
+        disputesPanel(hand),
+      ),
+    ),
+    sheet,
+  ];
+}
+
+function heading(hand) {
+  function onchange(event) {
+    amend({ as: event.target.value === hand.viewpoints[0] ? null : event.target.value });
+    redraw();
+  }
+  const viewpoints = select({ id: "viewpoint", onchange }, viewpointChoices(hand), hand.viewpoint);
+  return el(
+    "div.heading",
+    el(
+      "div",
+      el("h1", name(t("page.hand", { hand: hand.name }))),
+      el("ul.particulars", particulars(hand).map((each) => el("li", el("bdi", each)))),
+    ),
+    field(t("page.view-as"), viewpoints),
+  );
+}
+
+/** A hand in play is drawn again whenever it has moved on. */
+async function follow(hand, ask, signal) {
+  while (!signal.aborted) {
+    await new Promise((wake) => setTimeout(wake, LIVE_POLL_MS));
+    if (signal.aborted || document.hidden) continue;
+    const now = await ask("", { as: hand.viewpoint }).catch((error) =>
+      error.reason === "bad-token" ? {} : hand,
+    );
+    if (now.version !== hand.version && !signal.aborted) redraw();
+  }
+}

@@ -1,0 +1,28 @@
+// The page's words. They come from the service, which words the rulings in the same language.
+
+export const LANGUAGES = { en: "English", "zh-Hant": "繁體中文", "zh-Hans": "简体中文" };
+
+const KEY = "cardspeak.language";
+let words = {};
+
+export function language() {
+  return document.documentElement.lang;
+}
+
+/** With no choice made, now or before, the browser's own languages decide. */
+export async function loadWords(choice) {
+  if (Object.hasOwn(LANGUAGES, choice)) localStorage.setItem(KEY, choice);
+  const chosen = localStorage.getItem(KEY);
+  const response = await fetch("api/words", { headers: chosen ? { "Accept-Language": chosen } : {} });
+  const answer = await response.json();
+  document.documentElement.lang = answer.language;
+  words = answer.words;
+}
+
+export function t(key, values = {}) {
+  return words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+}
+
+export function listed(items) {
+  return items.join(t("join.comma"));
+}

@@ -1,0 +1,71 @@
+"""Files and pasted text. The server keeps nothing of them unless it is asked to store them.
+
+The browser holds the file and sends it with each question, so any server of several can answer.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from uuid import UUID
+
+from cardspeak.formats.detect import read_bytes
+from cardspeak.formats.records import Record, Unreadable, quote
+from cardspeak.formats.report import report_unreadable
+from cardspeak.projections.receipt import receipt_for
+from cardspeak.projections.replay import replay
+from cardspeak.services.live import access, bulk, limits
+from cardspeak.services.store.aggregate import HandAggregate, HandEvent, Origin
+from cardspeak.services.store.catalogue import listing_of
+from cardspeak.services.views import Role
+from cardspeak.services.web import search
+from cardspeak.services.web.desk import Desk, Json, Question
+from cardspeak.services.web.errors import turned_away
+
+
+def audit(question: Question) -> Json:
+    """A hand's id is its place in the file."""
+    hands, unreadable = [], []
+    for place, record in enumerate(_all_records(question)):
+        if isinstance(record, Unreadable):
+            unreadable.append(search.unreadable_row(report_unreadable(record, question.language)))
+            continue
+        origin = Origin(record.source, record.hand, record.line, (), "")
+        listing = listing_of(str(place), record.opening, origin, receipt_for(replay(record.facts)))
+        hands.append(search.row(listing, question.language))
+    return {"hands": hands, "unreadable": unreadable}
+
+
+def events_of(question: Question) -> list[HandEvent]:
+    """One of its hands as `import` would store it, for a view to be taken of."""
+    place = min(question.number("place") or 0, limits.IMPORT_HANDS)
+    record = next(islice(_records(question), place, None), None)
+    if not isinstance(record, Record):
+        raise turned_away("unknown-hand")
+    origin = Origin(record.source, record.hand, record.line, tuple(record.lines()), record.text)
+    hand = HandAggregate.start(UUID(int=place), record.opening, origin)
+    for fact in record.facts[1:-1]:
+        hand.observe(fact)
+    hand.close()
+    return hand.new_events()
+
+
+async def keep(desk: Desk, question: Question) -> Json:
+    """As `ImportHands` would, and for the same role."""
+    access.check_role(question.reader, [Role.PLATFORM])
+    records, stored = await desk.lanes.study(_all_records, question), 0
+    for at in range(0, len(records), bulk.TURN):
+        some = [*map(bulk.within_limits, records[at : at + bulk.TURN])]
+        hands = await desk.lanes.write(bulk.store, desk.store.history, some, question.language)
+        stored += sum(map(bulk.is_new, hands))
+    desk.telemetry.imported.inc(stored)
+    return {"stored": stored}
+
+
+def _records(question: Question) -> Iterator[Record | Unreadable]:
+    return read_bytes(question.body, quote(question.text("name") or "upload"))
+
+
+def _all_records(question: Question) -> list[Record | Unreadable]:
+    records = list(islice(_records(question), limits.IMPORT_HANDS + 1))
+    if len(records) > limits.IMPORT_HANDS:
+        raise turned_away("too-many-hands", limit=f"{limits.IMPORT_HANDS:,}")
+    return records
