@@ -11,10 +11,10 @@ from cardspeak.domain.money import Chips, to_amount
 from cardspeak.domain.phrases import Value, say
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.projections.poker.books import Books, Paid, open_books
-from cardspeak.projections.poker.pots import Pot, build_pots
+from cardspeak.projections.poker.pots import build_pots
 from cardspeak.projections.poker.showdown import best_five
 from cardspeak.projections.poker.story import steps
-from cardspeak.projections.ruling import Ruling, Status
+from cardspeak.projections.ruling import Pot, Ruling, Status
 from cardspeak.services.live import state
 from cardspeak.services.web.desk import Json
 from cardspeak.services.web.words import game_name, names_of, worded

@@ -9,12 +9,12 @@ import { t } from "../words.js";
 const SIDES = ["bottom", "left", "top", "right"]; // Clockwise, as play goes.
 // How many sit on each side, by the number of players.
 const WIDE = { 2: "1010", 3: "1020", 4: "1111", 5: "1121", 6: "2121", 7: "3121", 8: "3131", 9: "3141", 10: "4141" };
-const NARROW = { 2: "1010", 3: "1020", 4: "2020", 5: "3020", 6: "3030", 7: "3121", 8: "3131", 9: "3222", 10: "3232" };
+const NARROW = { 2: "1010", 3: "1020", 4: "2020", 5: "3020", 6: "3030", 7: "1222", 8: "2222", 9: "2232", 10: "3232" };
 const phone = matchMedia("(max-width: 700px)");
 
 /** Gives the table, and `light(seat, run)` to show a player's best five on it. */
 export function pokerTable(hand, playback) {
-  const stage = el("div.poker-table");
+  const stage = el("div.poker-table", { "--boards": hand.steps.at(-1).boards.length });
   const draw = (lit = litAt(hand, playback.step)) => fill(stage, scene(hand, hand.steps[playback.step], lit));
   playback.watch(() => draw());
   phone.addEventListener("change", () => draw(), { signal: playback.signal });
@@ -73,7 +73,7 @@ function seat(hand, frame, number, lit) {
     ),
     el(
       "div.spot",
-      bet && el("span.bet", money(bet)),
+      bet && el("span.wager", money(bet)),
       Number(net) ? change(net) : tag && el("span.tag", { class: tag }, t(`page.tag-${tag}`)),
     ),
   );
@@ -85,7 +85,6 @@ function middle(hand, frame, lit) {
   const isVoid = frame.settled && hand.ruling.status === "void";
   return el(
     "div.middle",
-    { "--boards": hand.steps.at(-1).boards.length },
     isVoid ? el("p.total.void", t("page.void")) : el("p.total", t("column.pot"), el("b", money(frame.total))),
     el("div.boards", frame.boards.map(board)),
     el("div.pots", frame.pots.length > 1 && frame.pots.map(pot)),

@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { trend, unsigned } from "../money.js";
-import { icon, notice } from "../parts.js";
+import { change, icon, name, notice } from "../parts.js";
 import { t } from "../words.js";
 import { finding, reasons } from "./findings.js";
 
@@ -18,7 +18,7 @@ export function rulingPanel(hand, playback, tryOut, actions) {
     "section.panel.verdict",
     { id: "ruling", class: hand.ended ? ruling.verdict : "live", "aria-label": t("page.ruling") },
     headline(hand),
-    debts(hand),
+    debts(hand) || result(hand),
     reasons(ruling).map((found) => finding(found, stepTo(found))),
     ruling.diagnosis && diagnosis(ruling.diagnosis, tryOut),
     cautions(hand).map((text) => notice(text)),
@@ -45,6 +45,13 @@ export function debts({ players, ruling: { owed } }) {
   return all.length > 0 && el("ul.debts", all);
 }
 
+/** Where nobody is owed anything, who won and who lost. */
+function result({ players, ruling: { net } }) {
+  const moved = [...players.keys()].filter((seat) => Number(net[seat]));
+  const line = (seat) => el("li", name(players[seat]), " ", change(net[seat]));
+  return moved.length > 0 && el("ul.result", moved.sort((a, b) => net[b] - net[a]).map(line));
+}
+
 export function cautions(hand) {
   const trueVerdict = hand.true_verdict && t(`verdict.${hand.true_verdict}`);
   return [
@@ -57,9 +64,9 @@ export function cautions(hand) {
 /** Each change of rule that would explain the platform's result can be tried at once. */
 export function diagnosis(changes, tryOut) {
   const item = ({ option, value, help }) => {
-    const change = el("code", `${option} = ${value}`);
+    const setting = el("code", `${option} = ${value}`);
     const onclick = () => tryOut({ [option]: value });
-    return el("li", tryOut ? el("button.chip", { type: "button", onclick }, change) : change, " ", help);
+    return el("li", tryOut ? el("button.chip", { type: "button", onclick }, setting) : setting, " ", help);
   };
   return el(
     "div.diagnosis",

@@ -22,8 +22,16 @@ export function pairsPanel(hand, fields) {
     fill(detail, duel(hand, pairOf(hand, mine, theirs)));
   }
   const linked = fields.pair?.split("-").map(Number) ?? [];
-  show(...(pairOf(hand, ...linked) ? linked : hand.pairs[0].seats));
+  show(...(pairOf(hand, ...linked) ? linked : mostTelling(hand)));
   return panel("pairs", t("page.pairs"), el("p.muted.small", t("page.pairs-help")), grid, detail);
+}
+
+/** The viewer's own pair if there is one, and a scoop before a plain result. */
+function mostTelling({ pairs, viewpoint }) {
+  const own = pairs.filter(({ seats }) => seats.includes(Number(viewpoint)));
+  const among = own.length ? own : pairs;
+  const { seats } = among.find(({ scoop }) => scoop) ?? among[0];
+  return seats[1] === Number(viewpoint) ? seats.toReversed() : seats;
 }
 
 /** Without `open` it is only to be read. */
