@@ -5,7 +5,6 @@ import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Any
 
 from cardspeak.domain.phrases import say
 from cardspeak.formats.fields import as_text
@@ -37,7 +36,7 @@ def new_token() -> str:
 
 class Tokens:
     def __init__(self, history: HandHistory) -> None:
-        self._datastore = history.datastore
+        self._run = history.database.rows
         self._trusted: dict[str, tuple[Reader, float]] = {}
 
     def issue(
@@ -57,7 +56,7 @@ class Tokens:
         token = token or new_token()
         self._run(
             "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
-            *(_hash(token), token.split("_")[1], role, *texts, _now()),
+            *(_hash(token), token.split("_")[1], role.value, *texts, _now()),
         )
         return token
 
@@ -87,11 +86,6 @@ class Tokens:
         reader = Reader(Role(rows[0][0]), *rows[0][1:])
         self._trusted[token] = reader, now + TRUST_SECONDS
         return reader
-
-    def _run(self, query: str, *values: object) -> list[Any]:
-        with self._datastore.transaction(commit=not query.startswith("SELECT")) as cursor:
-            cursor.execute(query, values)
-            return list(map(tuple, cursor.fetchall()))
 
 
 def _hash(token: str) -> bytes:

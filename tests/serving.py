@@ -26,8 +26,8 @@ _CODEC = Codec(None)
 
 
 class Server:
-    def __init__(self, folder, *options):
-        self.store, self.log = Path(folder) / "hands.db", Path(folder) / "serve.log"
+    def __init__(self, folder, *options, store=None):
+        self.store, self.log = store or Path(folder) / "hands.db", Path(folder) / "serve.log"
         self.options, self.port, self.clients = options, 0, []
         self.start()
 
@@ -44,7 +44,9 @@ class Server:
             time.sleep(0.02)
         self.address, self.metrics_url = ready[0]["grpc"], ready[0]["metrics"]
         self.port = int(self.address.rpartition(":")[2])
-        self.token = Path(f"{self.store}.token").read_text().strip()
+        with cardspeak.open_store(self.store) as store:
+            self.token_file = store.history.address.token_path
+        self.token = self.token_file.read_text().strip()
 
     def lines(self):
         """Every line of the log must be JSON."""

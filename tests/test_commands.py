@@ -19,8 +19,8 @@ CLEAN, FAULTY = EXAMPLES / "clean.phh", EXAMPLES / "side-pot.phh"
 
 
 @pytest.fixture(scope="module")
-def store(tmp_path_factory):
-    path = tmp_path_factory.mktemp("store") / "hands.db"
+def store(tmp_path_factory, new_store):
+    path = new_store(tmp_path_factory.mktemp("store"))
     assert run("import", EXAMPLES, CASES / "flop", "--store", path).returncode == 0
     return path
 

@@ -1,9 +1,7 @@
 import hashlib
 import signal
-import sqlite3
 import subprocess
 import time
-from contextlib import closing
 from dataclasses import replace
 from random import Random
 
@@ -14,8 +12,10 @@ import cardspeak
 from cardspeak import CardspeakError
 from cardspeak.domain.facts import Fact
 from cardspeak.formats.detect import read_paths
-from cardspeak.services.store import aggregate, codec, database
+from cardspeak.services.store import aggregate, codec, importer
+from cardspeak.services.store.catalogue import Filter
 from cardspeak.v1 import events_pb2
+from stores import locked, sql
 from support import CASES, CORPUS, EXAMPLES, command, json_lines, needs_corpus, phh, run
 
 WALK = phh("p3 f", "p1 f", hand=1)
@@ -23,8 +23,13 @@ ONLINE = {"venue": "Pond", "hand": 77, "year": 2026, "month": 5, "day": 2}
 
 
 @pytest.fixture
-def store(tmp_path):
-    with cardspeak.open_store(tmp_path / "hands.db", write=True) as opened:
+def db(tmp_path, new_store):
+    return new_store(tmp_path)
+
+
+@pytest.fixture
+def store(db):
+    with cardspeak.open_store(db, write=True) as opened:
         yield opened
 
 
@@ -46,11 +51,6 @@ def random_file(write, count, seed=1):
             with_incidents(rng, dealer, **stacks) if rng.random() < 0.6 else dealer.text(**stacks)
         )
     return write("random.phhs", many(texts))
-
-
-def query(path, sql, *values):
-    with closing(sqlite3.connect(path)) as db, db:
-        return db.execute(sql, values).fetchall()
 
 
 def test_a_stored_hand_replays_to_the_audit_s_report(store, write):
@@ -100,11 +100,11 @@ def test_every_kind_of_fact_has_a_message_and_comes_back_unchanged(write):
             assert coder.decode(events_pb2.Fact.FromString(wire)) == fact
 
 
-def test_each_blind_deal_bet_all_in_show_and_payout_is_its_own_event(store):
+def test_each_blind_deal_bet_all_in_show_and_payout_is_its_own_event(db, store):
     store.import_hands(EXAMPLES / "side-pot.phh")
     topics = [
         t.removeprefix("cardspeak.v1.")
-        for (t,) in query(store.path, "SELECT topic FROM stored_events")
+        for (t,) in sql(db, "SELECT topic FROM stored_events ORDER BY rowid")
     ]
     assert " ".join(topics) == (
         "PokerStarted Post Post HoleCards HoleCards HoleCards Bet AllIn AllIn Call Show Show Show"
@@ -112,11 +112,11 @@ def test_each_blind_deal_bet_all_in_show_and_payout_is_its_own_event(store):
     )
 
 
-def test_hidden_cards_and_the_source_are_sealed_apart_from_the_public_event(store, write):
+def test_hidden_cards_and_the_source_are_sealed_apart_from_the_public_event(db, store, write):
     store.import_hands(write("walk.phh", WALK))
     rows = [
         events_pb2.Stored.FromString(state)
-        for (state,) in query(store.path, "SELECT state FROM stored_events")
+        for (state,) in sql(db, "SELECT state FROM stored_events")
     ]
     assert not any(b"AsAh" in row.event for row in rows)
     assert sum(b"AsAh" in row.sealed for row in rows) == 2
@@ -203,40 +203,39 @@ def test_a_filter_that_is_misspelt_is_an_error(store, wanted):
 
 def test_a_replay_that_differs_from_its_receipt_shows_both(store, write, monkeypatch):
     true = aggregate.receipt_for
-    monkeypatch.setattr(aggregate, "receipt_for", lambda r: replace(true(r), net=("-7", "7", "0")))
+    monkeypatch.setattr(importer, "receipt_for", lambda r: replace(true(r), net=("-7", "7", "0")))
     store.import_hands(write("a.phh", WALK))
     assert "ruled otherwise. Verdict: clean. Net: p1 -7" in store.explain("1")
     assert store.replay("1").net["p1"] == -5
 
 
-def test_a_damaged_hand_gets_a_clear_error(store, write):
+def test_a_damaged_hand_gets_a_clear_error(db, store, write):
     store.import_hands(write("a.phh", WALK))
-    query(store.path, "UPDATE stored_events SET state = x'ff00' WHERE originator_version = 3")
+    sql(db, "UPDATE stored_events SET state = ? WHERE originator_version = 3", b"\xff\0")
     with pytest.raises(CardspeakError, match="is damaged"):
         store.replay("1")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
-def test_an_interrupted_import_is_finished_by_running_it_again(tmp_path, write, stop):
+def test_an_interrupted_import_is_finished_by_running_it_again(db, write, stop):
     path = write("many.phhs", many(phh("p3 f", "p1 f", hand=n) for n in range(3000)))
-    db = tmp_path / "hands.db"
     cardspeak.open_store(db, write=True).close()
     with subprocess.Popen(command("import", path, "--store", db), stderr=subprocess.PIPE) as first:
-        while not query(db, "SELECT 1 FROM hands LIMIT 1") and first.poll() is None:
+        while not sql(db, "SELECT 1 FROM hands LIMIT 1") and first.poll() is None:
             time.sleep(0.01)
         first.send_signal(stop)
         assert b"Traceback" not in first.stderr.read()
     (counts,) = json_lines(run("import", path, "--store", db, "--json"))
     assert counts["duplicates"] > 0 and counts["imported"] + counts["duplicates"] == 3000
-    assert query(db, "SELECT count(*) FROM stored_events") == [(3000 * 10,)]
+    assert sql(db, "SELECT count(*) FROM stored_events") == [(3000 * 10,)]
 
 
-def test_two_imports_at_once_store_each_hand_once(tmp_path, write):
+def test_two_imports_at_once_store_each_hand_once(db, write):
     path = write("many.phhs", many(phh("p3 f", "p1 f", hand=n) for n in range(800)))
-    arguments = command("import", path, "--store", tmp_path / "hands.db")
+    arguments = command("import", path, "--store", db)
     both = [subprocess.Popen(arguments, stdout=subprocess.DEVNULL) for _ in range(2)]
     assert [each.wait() for each in both] == [0, 0]
-    assert query(tmp_path / "hands.db", "SELECT count(*) FROM hands") == [(800,)]
+    assert sql(db, "SELECT count(*) FROM hands") == [(800,)]
 
 
 def snapshot(folder):
@@ -251,10 +250,10 @@ def test_a_file_that_is_not_our_store_is_left_as_it_was(tmp_path, kind, write_to
         path.write_text(WALK)
     elif kind == "newer":
         cardspeak.open_store(path, write=True).close()
-        query(path, "PRAGMA user_version = 99")
+        sql(path, "PRAGMA user_version = 99")
     else:
-        query(path, "PRAGMA journal_mode = WAL")
-        query(path, "CREATE TABLE theirs (x)")
+        sql(path, "PRAGMA journal_mode = WAL")
+        sql(path, "CREATE TABLE theirs (x)")
     before = snapshot(tmp_path)
     with pytest.raises(
         CardspeakError, match="format 99" if kind == "newer" else "not a cardspeak store"
@@ -283,13 +282,38 @@ def test_a_read_only_store_is_read_but_never_written(tmp_path):
     assert snapshot(tmp_path) == before
 
 
-def test_a_locked_store_gets_a_clear_error(store):
-    with closing(sqlite3.connect(store.path, isolation_level=None)) as other:
-        other.execute("BEGIN IMMEDIATE")
-        with pytest.raises(CardspeakError, match="locked by another program"):
-            store.import_hands(EXAMPLES)
+def test_a_locked_store_gets_a_clear_error(db, store):
+    with locked(db), pytest.raises(CardspeakError, match="locked by another program"):
+        store.import_hands(EXAMPLES)
     assert list(store.hands()) == []
-    assert query(store.path, "PRAGMA user_version") == [(database.FORMAT,)]
+
+
+@pytest.mark.parametrize("name", ["a\0b", "a\1\1b", "%s ? $position", "十" * 200])
+def test_any_name_is_kept_and_found(store, write, name):
+    store.import_hands(write("a.phh", phh("p3 f", "p1 f", players=[name, "a", "b"], table=name)))
+    (listing,) = store.hands(player=name, table=name)
+    assert (listing.table, listing.players[0]) == (name, name)
+    assert list(store.hands(table=f"{name}\0")) == []
+    assert store.verify().hands == 1
+
+
+def test_the_catalogue_is_read_from_either_end(store, write):
+    store.import_hands(write("a.phhs", many(phh("p3 f", "p1 f", hand=n) for n in range(5))))
+    first = store.history.catalogue.page(Filter(player="p1"), 0, 3, newest_first=True)
+    rest = store.history.catalogue.page(Filter(live=False), first[-1][0], 3, newest_first=True)
+    assert [listing.hand for _, listing in first + rest] == list("43210")
+
+
+def test_an_import_stores_what_the_aggregate_would(store, write):
+    store.import_hands(random_file(write, 40), CASES / "thirteen")
+    for listing in store.hands():
+        started, *recorded, _, _ = stored = store.history.events_of(listing.id)
+        hand = aggregate.HandAggregate.start(started.originator_id, started.opening, started.origin)
+        for event in recorded:
+            hand.observe(event.fact)
+        hand.close()
+        assert [replace(e, timestamp=started.timestamp) for e in hand.new_events()] == stored
+        assert store.history.events_of_each([listing.id]) == {listing.id: stored}
 
 
 def test_the_library_s_settings_in_the_environment_change_nothing(tmp_path):

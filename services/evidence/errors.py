@@ -1,5 +1,7 @@
 """A proof that fails, as against a check that could not be made."""
 
+from pathlib import Path
+
 from cardspeak.domain.phrases import Value, say
 from cardspeak.formats.records import CardspeakError
 
@@ -21,3 +23,10 @@ def unproven(key: str, /, **values: Value) -> Unproven:
 
 def cannot(key: str, /, **values: Value) -> CardspeakError:
     return CardspeakError(say(f"evidence.{key}", **values))
+
+
+class KeyElsewhere(CardspeakError):
+    """A store that machines share is signed by a key that this one lacks."""
+
+    def __init__(self, path: Path, signer: str) -> None:
+        super().__init__(say("evidence.key-elsewhere", path=str(path), signer=signer))

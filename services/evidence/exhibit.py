@@ -26,7 +26,6 @@ from cardspeak.services.evidence.notary import Notary
 from cardspeak.services.evidence.reading import Reading, read_hand
 from cardspeak.services.store import links
 from cardspeak.services.store.codec import pinned_id
-from cardspeak.services.store.log import Log
 from cardspeak.services.views import Reader, Role, View
 from cardspeak.v1 import events_pb2 as pb
 
@@ -84,7 +83,7 @@ def reader_of(opening: Opening, player: str | None) -> Reader:
 def write_evidence(notary: Notary, view: View) -> str:
     if not view.ended:
         raise cannot("hand-live", hand=view.id)
-    with Log.open(notary.uri) as log:
+    with notary.open_log() as log:
         rows = log.rows_of(view.id)[: view.version + 1]
         parts = [pb.Stored.FromString(row.state) for row in rows]
         rules = log.rules(pinned_id(pb.Event.FromString(parts[0].event).fact))

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 
@@ -17,9 +17,10 @@ from cardspeak.services.evidence.errors import Unproven, cannot, unproven
 from cardspeak.services.evidence.keys import fingerprint
 from cardspeak.services.evidence.merkle import Frontier
 from cardspeak.services.evidence.tree import KEPT_FROM_LEVEL, add_event, grow
-from cardspeak.services.store import database, indexing, links
+from cardspeak.services.store import indexing, links
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.codec import pinned_id
+from cardspeak.services.store.database import DERIVED
 from cardspeak.services.store.errors import StoreError
 from cardspeak.services.store.log import Log, Row
 from cardspeak.v1 import events_pb2 as pb
@@ -43,12 +44,12 @@ class Verified:
 
 
 def verify_store(history: HandHistory, against: Checkpoint | None, trusted: str | None) -> Verified:
-    with history.open_log() as log:
-        log.db.execute("BEGIN")
+    with history.open_log() as log, log.sql.snapshot():
         if against and trusted:
             _check_keeper(log, against, trusted)
         try:
-            _check_schema(log)
+            if table := log.sql.first_altered():
+                raise unproven("index" if table in DERIVED else "schema", table=table[:64])
             walk = _Walk(log, against)
             walk.run()
             _check_signer(walk.verified, trusted, against)
@@ -56,8 +57,8 @@ def verify_store(history: HandHistory, against: Checkpoint | None, trusted: str 
                 raise unproven("index", table="tree")
             if table := indexing.first_stale(log, history):
                 raise unproven("index", table=table)
-            # Hands are read through SQLite's own indexes, which the walk has not touched.
-            if (fault := log.db.execute("PRAGMA main.integrity_check(1)").fetchone()[0]) != "ok":
+            # Hands are read through the database's own indexes, which the walk has not touched.
+            if fault := log.sql.first_fault():
                 raise unproven("file", cause=fault)
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF in _THE_MACHINE_S_TROUBLE:
@@ -70,9 +71,8 @@ def verify_store(history: HandHistory, against: Checkpoint | None, trusted: str 
 
 def rebuild(history: HandHistory) -> Verified:
     """Only from a log that is sound, and all or nothing."""
-    with history.open_log() as log, log.writing():
-        log.db.execute("DROP TABLE IF EXISTS tree")
-        log.db.execute(database.TREE)
+    with history.open_log() as log, log.sql.writing():
+        log.sql.remake("tree")
         walk = _Walk(log, None)
         walk.run()
         for nodes in grow(log, Frontier(), walk.verified.events):
@@ -89,23 +89,6 @@ def _check_keeper(log: Log, against: Checkpoint, trusted: str) -> None:
         keys += last.keys if against.key in last.keys else []
     if trusted not in map(fingerprint, keys):
         raise cannot("stranger", signer=fingerprint(against.key), trusted=trusted)
-
-
-def _check_schema(log: Log) -> None:
-    """A trigger or a loosened table could change what is stored next. An added index cannot."""
-    with closing(sqlite3.connect(":memory:")) as db:
-        for statement in database.SCHEMA:
-            db.execute(statement)
-        query = (
-            "SELECT name, sql FROM sqlite_schema WHERE type != 'index' AND name NOT LIKE 'sqlite%'"
-        )
-        due, found = (
-            {n: "".join(sql.split()) for n, sql in each.execute(query)} for each in (db, log.db)
-        )
-    for name in sorted(due.keys() | found.keys()):
-        if due.get(name) != found.get(name):
-            is_derived = name in ("tree", *indexing.TABLES)
-            raise unproven("index" if is_derived else "schema", table=name[:64])
 
 
 def _check_signer(verified: Verified, trusted: str | None, against: Checkpoint | None) -> None:
@@ -143,11 +126,11 @@ class _Walk:
             verified.cautions.append(say("evidence.unsigned-tail", count=unsigned))
 
     def tree_is_stale(self) -> bool:
-        kept = self._log.one("SELECT count(*) FROM tree")
+        kept = self._log.sql.one("SELECT count(*) FROM tree")
         return self._tree_has_a_gap or kept != self._nodes_right
 
     def _check_rules(self) -> None:
-        for rules_id, text in self._log.db.execute("SELECT id, content FROM house_rules"):
+        for rules_id, text in self._log.sql.rows("SELECT id, content FROM house_rules"):
             if not isinstance(text, str) or id_of(text) != rules_id:
                 raise unproven("rules", id=str(rules_id)[:64])
             self._rules.add(rules_id)

@@ -70,6 +70,10 @@ class SigningKey:
     def sign(self, text: str) -> str:
         return self._private.sign(text.encode()).hex()
 
+    def succeeds(self, key: PublicKey) -> bool:
+        """Whether it is that key, or was handed over to from it."""
+        return key in (self.public, *(each.key for each in self.handovers))
+
     def successor(self) -> "SigningKey":
         new = SigningKey()
         handover = Handover(self.public, self.sign(_handover_text(self.public, new.public)))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.services.evidence import checkpoints, documents
 from cardspeak.services.evidence.checkpoints import Checkpoint
-from cardspeak.services.evidence.errors import cannot, unproven
+from cardspeak.services.evidence.errors import KeyElsewhere, cannot, unproven
 from cardspeak.services.evidence.keys import SigningKey, fingerprint
 from cardspeak.services.evidence.merkle import Frontier, Hash
 from cardspeak.services.evidence.tree import grow, tree_of
@@ -15,13 +15,14 @@ from cardspeak.services.store.log import Log
 
 class Notary:
     def __init__(self, history: HandHistory) -> None:
-        self.uri, self.key_path = history.uri, history.address.key_path
-        self._read_only = "mode=ro" in self.uri
+        self.open_log, self.key_path = history.open_log, history.address.key_path
+        self._read_only, self._shared = history.database.read_only, history.address.shared
+        self._adopting = False
         self.warn: Callable[[Phrase], object] = lambda _: None
 
     def checkpoint(self, covering: int | None = None, *, anew: bool = False) -> Checkpoint:
         """One that covers a position, or the whole log. The last one is used if it will do."""
-        with Log.open(self.uri) as log:
+        with self.open_log() as log:
             last, size = _last(log), log.size()
             if last and size < last.size:
                 raise unproven("cut", size=size, number=last.number, signed=last.size)
@@ -29,38 +30,53 @@ class Notary:
                 return last
             if self._read_only:
                 raise cannot("read-only")
+            self._key(last)  # Before any work.
             frontier = _signed_part(log, last)
             for nodes in grow(log, frontier, size):  # Writers wait only for the insert.
-                with log.writing():
+                with log.sql.writing():
                     log.add_nodes(nodes)
-            with log.writing():
+            with log.sql.writing():
                 return self._sign(log, frontier, anew=anew)
 
     def inclusion(self, position: int, size: int) -> tuple[Hash, list[Hash]]:
         """The hash of the event at a position, and its path to the root."""
-        with Log.open(self.uri) as log:
+        with self.open_log() as log:
             own = b"".join(log.hashes(position - 1, position))
             return own, tree_of(log).inclusion(position - 1, size)
 
     def consistency(self, old: int, size: int) -> list[Hash]:
-        with Log.open(self.uri) as log:
+        with self.open_log() as log:
             return tree_of(log).consistency(old, size)
 
     def signer(self) -> Checkpoint:
         """The last checkpoint, once it is by the key that signs now."""
         last = self.checkpoint(0)
-        if self._read_only or SigningKey.load_or_make(self.key_path).public == last.key:
+        if self._read_only or self._is_elsewhere(last) or self._key(last).public == last.key:
             return last
         return self.checkpoint(anew=True)
 
     def rotate(self) -> Checkpoint:
-        """The old key vouches for the new one, and is then gone."""
+        """The old key vouches for the new one, and is then gone. A lost key is only replaced."""
         if self._read_only:
             raise cannot("read-only")
-        self.signer()
-        with Log.open(self.uri) as log, log.writing():  # One rotation at a time.
-            SigningKey.load(self.key_path).successor().replace(self.key_path)
+        if self._is_elsewhere(self.checkpoint(0)):
+            self._adopting = True
+        else:
+            self.signer()
+            with self.open_log() as log, log.sql.writing():  # One rotation at a time.
+                SigningKey.load(self.key_path).successor().replace(self.key_path)
         return self.checkpoint(anew=True)
+
+    def _key(self, last: Checkpoint | None) -> SigningKey:
+        if last and not self._adopting and self._is_elsewhere(last):
+            raise KeyElsewhere(self.key_path, fingerprint(last.key))
+        return SigningKey.load_or_make(self.key_path)
+
+    def _is_elsewhere(self, last: Checkpoint) -> bool:
+        """Machines that each signed with a key of their own would vouch for nothing."""
+        if not self._shared:
+            return False
+        return not (self.key_path.exists() and SigningKey.load(self.key_path).succeeds(last.key))
 
     def _sign(self, log: Log, frontier: Frontier, *, anew: bool) -> Checkpoint:
         last = _last(log)
@@ -68,7 +84,7 @@ class Notary:
             if not anew:
                 return last
             frontier = _signed_part(log, last)
-        key = SigningKey.load_or_make(self.key_path)
+        key = self._key(last)
         number = last.number + 1 if last else 1
         signed = checkpoints.sign(key, log.id, number, frontier.size, frontier.root())
         if last and last.key not in signed.keys:

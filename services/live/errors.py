@@ -79,5 +79,10 @@ def as_rejection(error: BaseException) -> Rejected:
 
 def _is_the_key_s_trouble(error: BaseException) -> bool:
     """That is for the operator's log: it names the key's file, and is no fault of the caller's."""
-    keys = ("evidence.unreadable", "evidence.unwritable", "evidence.bad-signing-key")
+    keys = (
+        "evidence.unreadable",
+        "evidence.unwritable",
+        "evidence.bad-signing-key",
+        "evidence.key-elsewhere",
+    )
     return isinstance(error, CardspeakError) and error.says.key in keys

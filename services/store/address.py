@@ -1,23 +1,62 @@
 """Where a store is, and where the files that belong to it are."""
 
 import os
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
+
+from cardspeak.services.store.errors import store_error
+
+_SCHEMES = ("postgresql://", "postgres://")
+_NO_FILE_S_NAME = re.compile(r"://|^postgres(ql)?:|(^|\s)password\s*=", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, slots=True)
 class Address:
-    given: str
+    shown: str  # For a message or a log: it holds no password.
+    key_path: Path
+    token_path: Path
+    shared: bool = False  # Other machines may use it too, so a missing key may be with them.
 
-    @property
-    def shown(self) -> str:
-        """For a message or a log."""
-        return self.given
+    @classmethod
+    def of_file(cls, name: str) -> "Address":
+        return cls._with(name, Path(f"{Path(name).resolve()}.key"), Path(f"{name}.token"))
 
-    @property
-    def key_path(self) -> Path:
-        return Path(os.environ.get("CARDSPEAK_KEY") or f"{Path(self.given).resolve()}.key")
+    @classmethod
+    def of_server(cls, url: str, log_id: str) -> "Address":
+        """Its files are named for the log, so that any URL that reaches it finds them."""
+        home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")  # noqa: PTH111
+        stem = Path(home) / "cardspeak" / log_id
+        with suppress(OSError):  # In a container there may be no home, and no need of one.
+            stem.parent.mkdir(0o700, parents=True, exist_ok=True)
+        return cls._with(shown(url), stem.with_suffix(".key"), stem.with_suffix(".token"), True)
 
-    @property
-    def token_path(self) -> Path:
-        return Path(f"{self.given}.token").absolute()
+    @classmethod
+    def _with(cls, name: str, key: Path, token: Path, shared: bool = False) -> "Address":
+        key = Path(os.environ.get("CARDSPEAK_KEY") or key)
+        token = Path(os.environ.get("CARDSPEAK_TOKEN_FILE") or token)
+        return cls(name, key, token.absolute(), shared)
+
+
+def is_url(store: str) -> bool:
+    return store.startswith(_SCHEMES)
+
+
+def shown(store: str) -> str:
+    """A mistyped URL is refused unquoted, since any part of it may be the password."""
+    if not is_url(store):
+        if _NO_FILE_S_NAME.search(store):
+            raise store_error("url")
+        return store
+    try:
+        parts = urlsplit(store, allow_fragments=False)
+    except ValueError:
+        raise store_error("url") from None
+    login, _, hosts = parts.netloc.rpartition("@")
+    ports = re.findall(r":([^,]*)", re.sub(r"\[.*?]", "", hosts))
+    if "@" in login + parts.path + parts.query or not all(map(str.isdecimal, ports)):
+        raise store_error("url")
+    user = login.partition(":")[0]
+    return f"postgresql://{user and f'{user}@'}{hosts}{parts.path}"

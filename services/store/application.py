@@ -1,55 +1,40 @@
 """The `eventsourcing` application: the library owns versions, write conflicts and the log."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple, cast
 from uuid import UUID
 
 from eventsourcing.application import Application
 from eventsourcing.domain import EventSourcingError
-from eventsourcing.persistence import (
-    DatabaseError,
-    InfrastructureFactory,
-    IntegrityError,
-    StoredEvent,
-)
-from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLiteFactory
+from eventsourcing.persistence import ApplicationRecorder, DatabaseError, InfrastructureFactory
 from eventsourcing.utils import Environment, EnvType
 from google.protobuf.message import DecodeError
 
 from cardspeak.domain.games import HouseRules, pinned_rules
-from cardspeak.formats.presets.content import content, content_id, from_content, id_of
-from cardspeak.services.store import catalogue, database, links, requests
-from cardspeak.services.store.address import Address
+from cardspeak.formats.presets.content import from_content, id_of
+from cardspeak.services.store import requests
+from cardspeak.services.store.address import is_url, shown
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent
-from cardspeak.services.store.catalogue import Catalogue, Listing, live_listing
+from cardspeak.services.store.catalogue import Catalogue, live_listing
 from cardspeak.services.store.codec import Codec
-from cardspeak.services.store.database import LOCK_SECONDS
+from cardspeak.services.store.database import Database
 from cardspeak.services.store.errors import store_error
 from cardspeak.services.store.log import Log
 from cardspeak.services.store.mapper import HandMapper
+from cardspeak.services.store.recorder import Entry
 from cardspeak.services.store.requests import Requests
+from cardspeak.services.store.sqlite import SQLiteDatabase
+
+HANDS_AT_ONCE = 500
 
 _SIGNS_OF_DAMAGE = (
     *(DecodeError, EventSourcingError),
     *(ArithmeticError, AssertionError, LookupError, ValueError),
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """What is written beside a new hand's events, in the same transaction."""
-
-    listing: Listing
-    lineage: str | None
-    rules: HouseRules | None
-    compared_with: Sequence[str] = ()
-
-
-class Overtaken(IntegrityError):
-    """Another record of the same hand was stored after the new one had been compared."""
 
 
 class Place(NamedTuple):
@@ -60,79 +45,43 @@ class Place(NamedTuple):
     version: int
 
 
-class HandRecorder(SQLiteApplicationRecorder):
-    def insert_events(
-        self, stored_events: Sequence[StoredEvent], **kwargs: Any
-    ) -> Sequence[int] | None:
-        with self.datastore.get_connection(commit=True) as connection:
-            # Some builds of SQLite would otherwise report a commit before it is on disk.
-            connection.cursor().execute("PRAGMA synchronous = FULL")
-            # Read first: a transaction that begins by reading cannot wait for its turn to write.
-            rows = links.linked(stored_events, partial(_hash_of, connection.cursor()))
-            with connection.transaction(commit=True) as cursor:
-                return self._insert_events(cursor, rows, **kwargs)
+def open_database(store: str, *, write: bool, secret: bytes | None = None) -> Database:
+    """`secret` is for a store that has to be made."""
+    if not is_url(store):
+        return SQLiteDatabase(shown(store), write=write, secret=secret)
+    from cardspeak.services.store.postgres import PostgresDatabase  # Its driver is slow to load.
 
-    def _insert_events(
-        self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **kwargs: Any
-    ) -> Sequence[int] | None:
-        positions = super()._insert_events(c, stored_events) or ()
-        entries: Sequence[Entry] = kwargs.get("entries", ())
-        events = zip(positions, stored_events, strict=True)
-        firsts = [position for position, event in events if event.originator_version == 0]
-        for position, entry in zip(firsts, entries, strict=True):
-            if entry.lineage and catalogue.versions(c, entry.lineage) != entry.compared_with:
-                raise Overtaken
-            catalogue.add(c, position, entry.listing, entry.lineage)
-        pinned = {id(entry.rules): entry.rules for entry in entries if entry.rules is not None}
-        rows = [(content_id(rules), content(rules)) for rules in pinned.values()]
-        if rows:
-            c.executemany("INSERT OR IGNORE INTO house_rules VALUES (?, ?)", rows)
-        for ended in kwargs.get("ended", ()):
-            catalogue.end(c, *ended)
-        for hand_id, opened in kwargs.get("disputed", ()):
-            catalogue.count_dispute(c, hand_id, opened)
-        if served := kwargs.get("served"):
-            requests.add(c, served)
-        return positions
-
-
-def _hash_of(cursor: SQLiteCursor, hand_id: str, version: int) -> bytes:
-    query = "SELECT state FROM stored_events WHERE originator_id = ? AND originator_version = ?"
-    cursor.execute(query, (hand_id, version))
-    if not (rows := cursor.fetchall()):
-        raise DatabaseError("an event is missing: malformed store")
-    return bytes(rows[0][0][-links.HASH_BYTES :])
+    return PostgresDatabase(store, write=write, secret=secret)
 
 
 class HandHistory(Application[UUID]):
     name = "cardspeak"
 
     def __init__(self, store: str, *, write: bool) -> None:
-        self.address = Address(store)
-        self.uri = uri = database.prepare(store, write=write)
+        self.database = open_database(store, write=write)
+        self.address = self.database.address
         self.codec = Codec(lru_cache(maxsize=256)(self._rules_by_id))
-        super().__init__({"SQLITE_DBNAME": uri, "SQLITE_LOCK_TIMEOUT": str(LOCK_SECONDS)})
-        self.catalogue, self.requests = Catalogue(self.datastore), Requests(self.datastore)
+        self.hand_mapper = HandMapper(self.codec)
+        self.catalogue, self.requests = Catalogue(self.database), Requests(self.database)
+        super().__init__()
 
-    def open_log(self) -> AbstractContextManager[Log]:
-        # The library's first connection turns on the write-ahead log, so it must wait for no lock.
-        with self.datastore.get_connection(commit=False):
-            return Log.open(self.uri)
+    @contextmanager
+    def open_log(self) -> Iterator[Log]:
+        with self.database.connect() as sql:
+            yield Log(sql)
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
         """The library would also take settings from the process's environment."""
         return Environment(name, dict(env or {}))
 
     def construct_factory(self, env: Environment) -> InfrastructureFactory[Any]:
-        factory = SQLiteFactory(env)
-        self.datastore = factory.datastore
-        return factory
+        return self.database.factory
 
     def construct_mapper(self) -> HandMapper:
-        return HandMapper(self.codec)
+        return self.hand_mapper
 
-    def construct_recorder(self) -> HandRecorder:
-        return HandRecorder(self.datastore)
+    def construct_recorder(self) -> ApplicationRecorder:
+        return self.database.recorder
 
     def load(self, hand_id: str) -> HandAggregate:
         with undamaged(hand_id):
@@ -142,13 +91,20 @@ class HandHistory(Application[UUID]):
     def events_of(self, hand_id: str) -> list[HandEvent]:
         """None at all, if there is no such hand."""
         with undamaged(hand_id):
-            events = cast(list[HandEvent], list(self.events.get(UUID(hand_id))))
-            if events and events[-1].originator_version != len(events) - 1:
-                raise ValueError("an event is missing")
-        return events
+            return _whole(cast(list[HandEvent], list(self.events.get(UUID(hand_id)))))
 
     def events_of_each(self, hand_ids: Sequence[str]) -> dict[str, list[HandEvent]]:
-        return {hand_id: self.events_of(hand_id) for hand_id in hand_ids}
+        """The same for many hands, in few queries."""
+        found: dict[str, list[HandEvent]] = {hand_id: [] for hand_id in hand_ids}
+        read = self.hand_mapper.read
+        for start in range(0, len(hand_ids), HANDS_AT_ONCE):
+            with self.open_log() as log:
+                rows = log.rows_of(*hand_ids[start : start + HANDS_AT_ONCE])
+            for hand_id, own in groupby(rows, attrgetter("hand")):
+                with undamaged(hand_id):
+                    uuid = UUID(hand_id)
+                    found[hand_id] = _whole([read(uuid, row.version, row.state) for row in own])
+        return found
 
     def save_live(self, events: Sequence[HandEvent], hands: Sequence[HandAggregate]) -> None:
         """New events of these hands, and all that follows from them, in one transaction."""
@@ -165,47 +121,50 @@ class HandHistory(Application[UUID]):
         self.events.put(events, entries=entries, ended=ended, disputed=disputed, served=served)
 
     def head(self) -> int:
-        return self.recorder.max_notification_id() or 0
+        with self.open_log() as log:
+            return log.size()
 
     def places(self, after: int, limit: int, hand_id: str | None = None) -> list[Place]:
         """The events past a position: all of them, or those of one hand."""
-        # With a hand, the + keeps SQLite to that hand's index.
-        where = "rowid > :after" if hand_id is None else "+rowid > :after AND originator_id = :id"
-        order = "rowid" if hand_id is None else "originator_version"
-        with self.datastore.transaction(commit=False) as cursor:
-            cursor.execute(
-                "SELECT rowid, originator_id, originator_version FROM stored_events"
-                f" WHERE {where} ORDER BY {order} LIMIT {limit}",
-                {"after": after, "id": hand_id},
-            )
-            return [Place(*row) for row in cursor.fetchall()]
+        query = "SELECT $position, originator_id, originator_version FROM stored_events WHERE"
+        if hand_id is None:
+            rows = self.database.rows(f"{query} $position > ? ORDER BY 1 LIMIT {limit}", after)
+        else:  # The sum keeps the database to that hand's index.
+            where = f"originator_id = ? AND $position + 0 > ? ORDER BY 3 LIMIT {limit}"
+            rows = self.database.rows(f"{query} {where}", hand_id, after)
+        return list(map(Place._make, rows))
 
     def followed_to(self, follower: str) -> int:
         """The last position that a follower of the log has dealt with."""
-        with self.datastore.transaction(commit=False) as cursor:
-            cursor.execute("SELECT value FROM settings WHERE name = ?", (f"follower {follower}",))
-            return int((cursor.fetchone() or (0,))[0])
+        query = "SELECT value FROM settings WHERE name = ?"
+        rows = self.database.rows(query, f"follower {follower}")
+        return int(rows[0][0]) if rows else 0
 
     def save_followed(self, follower: str, position: int) -> None:
-        with self.datastore.transaction(commit=True) as cursor:
-            query = "INSERT OR REPLACE INTO settings VALUES (?, ?)"
-            cursor.execute(query, (f"follower {follower}", position))
+        self.database.rows(
+            "INSERT INTO settings VALUES (?, ?)"
+            " ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+            *(f"follower {follower}", position),
+        )
 
     def secret(self) -> bytes:
-        return bytes(self._one("SELECT value FROM settings WHERE name = ?", "secret"))
+        with self.open_log() as log:
+            return log.secret()
 
     def _rules_by_id(self, rules_id: str) -> HouseRules:
-        text = str(self._one("SELECT content FROM house_rules WHERE id = ?", rules_id))
-        if id_of(text) != rules_id:
+        with self.open_log() as log:
+            text = log.rules(rules_id)
+        if text is None:
+            raise DatabaseError(f"{rules_id} is missing: malformed store")
+        if id_of(str(text)) != rules_id:
             raise ValueError("its house rules do not match their hash")
         return from_content(text)
 
-    def _one(self, query: str, key: str) -> Any:
-        with self.datastore.transaction(commit=False) as cursor:
-            cursor.execute(query, (key,))
-            if (row := cursor.fetchone()) is None:
-                raise DatabaseError(f"{key} is missing: malformed store")
-            return row[0]
+
+def _whole(events: list[HandEvent]) -> list[HandEvent]:
+    if events and events[-1].originator_version != len(events) - 1:
+        raise ValueError("an event is missing")
+    return events
 
 
 @contextmanager

@@ -4,41 +4,22 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any
-
-from eventsourcing.sqlite import SQLiteCursor, SQLiteDatastore
 
 from cardspeak.domain.facts import Opening, UnsupportedHand
 from cardspeak.domain.poker.facts import PokerStarted
 from cardspeak.projections.receipt import Receipt
 from cardspeak.projections.ruling import Status, Verdict
 from cardspeak.services.store.aggregate import HandAggregate, Origin
+from cardspeak.services.store.database import Database, Sql, marks
 
 PAGE = 500
 SHORT_ID = 12
 MAX_VERSIONS_COMPARED = 20
 LIVE = "live"  # The source of a hand that was recorded as it was played.
 
-SCHEMA = (
-    """CREATE TABLE hands (
-        position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, hand TEXT NOT NULL,
-        source TEXT NOT NULL, site TEXT NOT NULL, table_name TEXT NOT NULL, date TEXT NOT NULL,
-        time TEXT NOT NULL, game TEXT NOT NULL, verdict TEXT NOT NULL, status TEXT,
-        players TEXT NOT NULL, rules TEXT NOT NULL, lineage TEXT, version_of TEXT,
-        conflict INTEGER NOT NULL, live INTEGER NOT NULL, open_disputes INTEGER NOT NULL)""",
-    "CREATE INDEX hands_by_hand ON hands (hand)",
-    "CREATE INDEX hands_by_table ON hands (table_name) WHERE table_name != ''",
-    "CREATE INDEX hands_by_date ON hands (date) WHERE date != ''",
-    "CREATE INDEX hands_by_verdict ON hands (verdict)",
-    "CREATE INDEX hands_by_lineage ON hands (lineage) WHERE lineage IS NOT NULL",
-    "CREATE INDEX hands_in_play ON hands (position) WHERE live",
-    "CREATE INDEX hands_in_dispute ON hands (position) WHERE open_disputes",
-    """CREATE TABLE hand_players (
-        player TEXT, position INTEGER, PRIMARY KEY (player, position)) WITHOUT ROWID""",
-    """CREATE TABLE hand_rules (
-        rule TEXT, position INTEGER, PRIMARY KEY (rule, position)) WITHOUT ROWID""",
-)
 _COLUMNS = (
     "id, hand, source, site, table_name, date, time, game, verdict, status, players, rules,"
     " version_of, conflict, live, open_disputes"
@@ -84,15 +65,14 @@ class Filter:
     disputed: bool | None = None
 
 
+# Those that are not plain equality. Each ? is the value asked for.
 _CONDITIONS = {
-    "table": "table_name != '' AND table_name = :table",
-    "date": "date != '' AND date BETWEEN :date AND :date || '~'",
-    "since": "date != '' AND date >= :since",
-    "until": "date != '' AND date <= :until || '~'",
-    "number": "hand = :number",
+    "table": "table_name != '' AND table_name = ?",
+    "date": "date != '' AND date BETWEEN ? AND ? || '~'",
+    "since": "date != '' AND date >= ?",
+    "until": "date != '' AND date <= ? || '~'",
+    "number": "hand = ?",
 }
-# A partial index serves only a query that spells out its condition.
-_FLAGS = {"live": "live", "disputed": "open_disputes"}
 _JOINS = {
     "player": "JOIN hand_players USING (position)",
     "rule": "JOIN hand_rules USING (position)",
@@ -147,53 +127,42 @@ def lineage_of(opening: Opening) -> str | None:
     return sha256(json.dumps([key, sorted(opening.players)]).encode()).hexdigest()[:32]
 
 
-def add(cursor: SQLiteCursor, position: int, listing: Listing, lineage: str | None) -> None:
-    row = [getattr(listing, name) for name in Listing.__slots__]
-    row = [json.dumps(value) if isinstance(value, tuple) else value for value in row]
-    cursor.execute(
-        f"INSERT INTO hands (position, lineage, {_COLUMNS}) VALUES (?, ?{', ?' * len(row)})",
-        (position, lineage, *row),
-    )
-    players = [(player, position) for player in listing.players]
-    cursor.executemany("INSERT OR IGNORE INTO hand_players VALUES (?, ?)", players)
-    cursor.executemany(
-        "INSERT INTO hand_rules VALUES (?, ?)", [(r, position) for r in listing.rules]
-    )
+def add(sql: Sql, hands: Sequence[tuple[int, Listing, str | None]]) -> None:
+    """Each with its position and its lineage."""
+    sql.insert("hands", [_row(*hand) for hand in hands])
+    players = [(name, at) for at, listing, _ in hands for name in dict.fromkeys(listing.players)]
+    sql.insert("hand_players", players)
+    sql.insert("hand_rules", [(rule, at) for at, listing, _ in hands for rule in listing.rules])
 
 
-def end(cursor: SQLiteCursor, hand_id: str, opening: Opening, receipt: Receipt) -> None:
+def end(sql: Sql, hand_id: str, opening: Opening, receipt: Receipt) -> None:
     """A live hand has closed. Only now may a later record of it be compared with it."""
-    found = findings_of(opening, receipt)
-    cursor.execute(
-        "UPDATE hands SET verdict = ?, status = ?, rules = ?, lineage = ?, live = 0 WHERE id = ?",
-        (
-            found["verdict"],
-            found["status"],
-            json.dumps(found["rules"]),
-            lineage_of(opening),
-            hand_id,
-        ),
-    )
-    cursor.executemany(
-        "INSERT INTO hand_rules SELECT ?, position FROM hands WHERE id = ?",
-        [(rule, hand_id) for rule in found["rules"]],
-    )
+    verdict, status, rules = findings_of(opening, receipt).values()
+    for (position,) in sql.rows(
+        "UPDATE hands SET verdict = ?, status = ?, rules = ?, lineage = ?, live = 0 WHERE id = ?"
+        " RETURNING position",
+        *(verdict, status, _as_json(rules), lineage_of(opening), hand_id),
+    ):
+        sql.insert("hand_rules", [(rule, position) for rule in rules])
 
 
-def count_dispute(cursor: SQLiteCursor, hand_id: str, opened: bool) -> None:
+def count_dispute(sql: Sql, hand_id: str, opened: bool) -> None:
     query = "UPDATE hands SET open_disputes = open_disputes + ? WHERE id = ?"
-    cursor.execute(query, (1 if opened else -1, hand_id))
+    sql.rows(query, 1 if opened else -1, hand_id)
 
 
-def versions(cursor: SQLiteCursor, lineage: str) -> list[str]:
-    query = "SELECT id FROM hands WHERE lineage = ? ORDER BY position LIMIT ?"
-    cursor.execute(query, (lineage, MAX_VERSIONS_COMPARED))
-    return [row[0] for row in cursor.fetchall()]
+def versions(sql: Sql, lineages: Sequence[str]) -> dict[str, list[str]]:
+    """For each, the ids of the first records that have it."""
+    found: dict[str, list[str]] = {lineage: [] for lineage in lineages}
+    query = f"SELECT position, lineage, id FROM hands WHERE lineage IN ({marks(lineages)})"
+    for _, lineage, hand_id in sorted(sql.rows(query, *lineages)):
+        found[lineage].append(hand_id)
+    return {lineage: ids[:MAX_VERSIONS_COMPARED] for lineage, ids in found.items()}
 
 
 class Catalogue:
-    def __init__(self, datastore: SQLiteDatastore) -> None:
-        self._datastore = datastore
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def search(self, wanted: Filter) -> Iterator[Listing]:
         """In the order stored, a page at a time, so that no read holds the store for long."""
@@ -202,37 +171,44 @@ class Catalogue:
             yield from (listing for _, listing in page)
             after = page[-1][0]
 
-    def page(self, wanted: Filter, after: int, limit: int) -> list[tuple[int, Listing]]:
-        """The first hands past a position, each with its own."""
-        values = {name: getattr(wanted, name) for name in Filter.__slots__}
-        given = [name for name, value in values.items() if value is not None]
-        joins = " ".join(_JOINS[name] for name in given if name in _JOINS)
-        conditions = [
-            ("" if values[name] else "NOT ") + _FLAGS[name]
-            if name in _FLAGS
-            else _CONDITIONS.get(name, f"{name} = :{name}")
-            for name in given
-        ]
-        where = " AND ".join(["position > :after", *conditions])
-        query = f"SELECT position, {_COLUMNS} FROM hands {joins} WHERE {where} ORDER BY position"
-        rows = self._rows(f"{query} LIMIT {limit}", {**values, "after": after})
+    def page(
+        self, wanted: Filter, after: int, limit: int, *, newest_first: bool = False
+    ) -> list[tuple[int, Listing]]:
+        """The first hands past a position, each with its own. 0 is the end that comes first."""
+        joins, conditions, values = [], [], []
+        for name in Filter.__slots__:
+            if isinstance(value := getattr(wanted, name), bool):
+                conditions.append(f"${name}" if value else f"NOT (${name})")
+            elif value is not None:
+                joins.append(_JOINS.get(name, ""))
+                conditions.append(condition := _CONDITIONS.get(name, f"{name} = ?"))
+                values += [value] * condition.count("?")
+        past, order = ("<", "DESC") if newest_first and after else (">", "DESC" * newest_first)
+        where = " AND ".join([*conditions, f"position {past} ?"])
+        rows = self._database.rows(
+            f"SELECT position, {_COLUMNS} FROM hands {' '.join(joins)} WHERE {where}"
+            f" ORDER BY position {order} LIMIT {limit}",
+            *(*values, after),
+        )
         return [(row[0], _listing(row[1:])) for row in rows]
 
     def played_by(self, player: str, site: str, ids: Sequence[str]) -> list[str]:
-        marks = ", ".join("?" * len(ids))
-        # CROSS JOIN keeps SQLite from starting at all of the player's hands.
-        query = (
-            "SELECT id FROM hands CROSS JOIN hand_players USING (position)"
-            f" WHERE player = ? AND site = ? AND id IN ({marks})"
-        )
-        return [row[0] for row in self._rows(query, (player, site, *ids))]
+        query = f"SELECT id, players FROM hands WHERE site = ? AND id IN ({marks(ids)})"
+        rows = self._database.rows(query, site, *ids)
+        return [hand_id for hand_id, players in rows if player in json.loads(players)]
 
     def stored(self, ids: Sequence[str]) -> set[str]:
-        marks = ", ".join("?" * len(ids))
-        return {row[0] for row in self._rows(f"SELECT id FROM hands WHERE id IN ({marks})", ids)}
+        rows = self._database.rows(f"SELECT id FROM hands WHERE id IN ({marks(ids)})", *ids)
+        return {row[0] for row in rows}
+
+    def versions(self, lineages: Sequence[str]) -> dict[str, list[str]]:
+        with self._database.connect() as sql:
+            return versions(sql, lineages)
 
     def by_id(self, prefix: str, limit: int) -> list[Listing]:
-        return self._listings(f"id BETWEEN ? AND ? || 'g' LIMIT {limit}", prefix, prefix)
+        return self._listings(
+            f"id BETWEEN ? AND ? || 'g' ORDER BY id LIMIT {limit}", prefix, prefix
+        )
 
     def by_number(self, hand: str, limit: int) -> list[Listing]:
         return self._listings(f"hand = ? ORDER BY position LIMIT {limit}", hand)
@@ -252,14 +228,21 @@ class Catalogue:
         )
 
     def _listings(self, where: str, *values: str) -> list[Listing]:
-        return list(
-            map(_listing, self._rows(f"SELECT {_COLUMNS} FROM hands WHERE {where}", values))
-        )
+        rows = self._database.rows(f"SELECT {_COLUMNS} FROM hands WHERE {where}", *values)
+        return list(map(_listing, rows))
 
-    def _rows(self, query: str, values: object) -> list[Any]:
-        with self._datastore.transaction(commit=False) as cursor:
-            cursor.execute(query, values)
-            return list(map(tuple, cursor.fetchall()))
+
+def _row(position: int, it: Listing, lineage: str | None) -> tuple[object, ...]:
+    return (
+        *(position, it.id, it.hand, it.source, it.site, it.table, it.date, it.time, it.game),
+        *(it.verdict, it.status, _as_json(it.players), _as_json(it.rules), lineage),
+        *(it.version_of, int(it.conflict), int(it.live), it.open_disputes),
+    )
+
+
+@lru_cache(maxsize=1024)
+def _as_json(names: tuple[str, ...]) -> str:
+    return json.dumps(names)
 
 
 def _listing(row: Sequence[Any]) -> Listing:

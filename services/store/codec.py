@@ -27,6 +27,13 @@ _KINDS: list[Any] = list(events_pb2.Fact.DESCRIPTOR.fields)
 # A fixed table: nothing that is stored can name a class or a module.
 FACTS: dict[str, type[Fact]] = {kind.name: _CLASSES[kind.message_type.name] for kind in _KINDS}
 TOPICS: dict[type[Fact], str] = {FACTS[kind.name]: kind.message_type.full_name for kind in _KINDS}
+# Those worth remembering. Equal decimals may be written differently, and openings do not repeat.
+REPEATING = {
+    kind
+    for kind in TOPICS
+    if kind.__module__ != thirteen.__name__ and not issubclass(kind, common.Opening)
+}
+REMEMBERED = 1 << 14
 
 
 class _Way(NamedTuple):
@@ -43,15 +50,11 @@ class Codec:
             kind.name: self._message(FACTS[kind.name], kind.message_type) for kind in _KINDS
         }
         self._names = {fact: name for name, fact in FACTS.items()}
-        self._recent = lru_cache(maxsize=1 << 14)(self._encode)
+        self._recent = lru_cache(maxsize=REMEMBERED)(self._encode)
 
     def encode(self, fact: Fact) -> events_pb2.Fact:
         """The message may be shared, so it must not be changed."""
-        # Equal decimals may be written differently, and openings do not repeat.
-        repeats = type(fact).__module__ != thirteen.__name__ and not isinstance(
-            fact, common.Opening
-        )
-        return self._recent(fact) if repeats else self._encode(fact)
+        return self._recent(fact) if type(fact) in REPEATING else self._encode(fact)
 
     def decode(self, message: events_pb2.Fact) -> Fact:
         name = message.WhichOneof("kind")

@@ -1,104 +1,79 @@
-"""The SQLite file. It is checked before SQLite may touch it, so a wrong one is left as it was."""
+"""What a store needs of its database. Everything above this is the same on both."""
 
-import os
-import secrets
-import sqlite3
-import stat
-from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
 
-from cardspeak.services.store import catalogue, requests
-from cardspeak.services.store.errors import store_error
+from eventsourcing.persistence import ApplicationRecorder, InfrastructureFactory
+
+from cardspeak.services.store.address import Address
 
 FORMAT = 1
-APPLICATION_ID = int.from_bytes(b"CSPK")
 LOCK_SECONDS = 5
 
-TREE = """CREATE TABLE tree (
-    level INTEGER, place INTEGER, hash BLOB NOT NULL, PRIMARY KEY (level, place)) WITHOUT ROWID"""
-_TABLES = (
-    # The library's own table, made here so that a store comes into being in one transaction.
-    """CREATE TABLE stored_events (
-        originator_id TEXT, originator_version INTEGER, topic TEXT, state BLOB,
-        PRIMARY KEY (originator_id, originator_version))""",
-    "CREATE TABLE house_rules (id TEXT PRIMARY KEY, content TEXT NOT NULL) WITHOUT ROWID",
-    "CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID",
-    "CREATE TABLE checkpoints (number INTEGER PRIMARY KEY, document TEXT NOT NULL)",
-    """CREATE TABLE tokens (
-        hash BLOB NOT NULL UNIQUE, id TEXT NOT NULL UNIQUE, role TEXT NOT NULL,
-        player TEXT NOT NULL, site TEXT NOT NULL, label TEXT NOT NULL, issued TEXT NOT NULL,
-        revoked TEXT)""",
-)
-SCHEMA = (*_TABLES, TREE, *catalogue.SCHEMA, *requests.SCHEMA)
+INDEXES = ("hands", "hand_players", "hand_rules", "requests")
+DERIVED = ("tree", *INDEXES)
 
 
-def prepare(name: str, *, write: bool) -> str:
-    """The URI to open the store by. For writing, one is made where there is none."""
-    if "://" in name:
-        raise store_error("url", scheme=name.partition("://")[0])
-    path = Path(name)
-    if not path.exists():
-        if not write:
-            raise store_error("missing", path=name)
-        path.touch(0o600)  # It will hold hole cards.
-    info = path.stat()
-    if not stat.S_ISREG(info.st_mode) or not (_is_ours(path) if info.st_size else write):
-        raise store_error("not-a-store", path=name)
+class Sql(ABC):
+    """One connection. In a query, ? is a value and $word is spelled each database's own way."""
 
-    uri = path.resolve().as_uri()
-    # The mode counts even for root, whom the system would let write.
-    if not (info.st_mode & 0o222 and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
-        if write:
-            raise store_error("read-only", path=name)
-        # With no write-ahead log to read, SQLite need not make any file beside it.
-        uri += "?mode=ro" if Path(f"{path.resolve()}-wal").exists() else "?mode=ro&immutable=1"
-    with closing(sqlite3.connect(uri, uri=True, timeout=LOCK_SECONDS, isolation_level=None)) as db:
-        if write and not _format(db):
-            _create(db)
-        found = _format(db)
-    if found != FORMAT:
-        raise store_error("newer" if found else "not-a-store", path=name, found=found, known=FORMAT)
-    return uri
+    @abstractmethod
+    def rows(self, query: str, *values: object) -> list[Any]: ...
 
+    @abstractmethod
+    def stream(self, query: str) -> Iterator[Any]:
+        """Any number of rows, inside a transaction."""
 
-def back_up(uri: str, target: Path) -> None:
-    """A copy of one moment, while writers go on. It appears whole, and never over another file."""
-    if os.path.lexists(target) or Path(f"{target}-wal").exists():
-        raise store_error("exists", path=str(target))
-    with TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
-        draft = Path(folder) / "store"
-        draft.touch(0o600)
-        with (
-            closing(sqlite3.connect(uri, uri=True, timeout=LOCK_SECONDS)) as db,
-            closing(sqlite3.connect(draft)) as copy,
-        ):
-            db.backup(copy)
-        draft.rename(target)
+    @abstractmethod
+    def insert(self, table: str, rows: Iterable[Sequence[object]]) -> None:
+        """Whole rows. An event's begins with its position."""
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[None]:
+        """A transaction, in which nobody else adds to the log."""
+
+    @abstractmethod
+    def snapshot(self) -> AbstractContextManager[None]:
+        """A transaction that reads one moment, while writers go on."""
+
+    @abstractmethod
+    def remake(self, table: str) -> None:
+        """A derived table, empty, whatever has been done to it."""
+
+    @abstractmethod
+    def first_altered(self) -> str | None:
+        """A trigger or a loosened table could change what is stored next. An added index cannot."""
+
+    def first_fault(self) -> str | None:
+        """What the database finds wrong with its own files, if it can be asked."""
+        return None
+
+    def one(self, query: str, *values: object) -> Any:
+        rows = self.rows(f"{query} LIMIT 1", *values)
+        return rows[0][0] if rows else None
 
 
-def _is_ours(path: Path) -> bool:
-    # Through SQLite, since closing any other handle on the file would drop this process's locks.
-    uri = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
-    with closing(sqlite3.connect(uri, uri=True)) as db:
-        db.execute("PRAGMA writable_schema = ON")  # The header alone: a cut file is still ours.
-        try:
-            return bool(db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)
-        except sqlite3.DatabaseError:
-            return False
+class Database(ABC):
+    """The library's connections and recorder for one store."""
+
+    address: Address
+    factory: InfrastructureFactory[Any]
+    recorder: ApplicationRecorder
+    read_only: bool
+
+    @abstractmethod
+    def connect(self) -> AbstractContextManager[Sql]: ...
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        with self.connect() as sql:
+            return sql.rows(query, *values)
+
+    def close(self) -> None:
+        self.factory.close()
 
 
-def _format(db: sqlite3.Connection) -> int:
-    return int(db.execute("PRAGMA user_version").fetchone()[0])
-
-
-def _create(db: sqlite3.Connection) -> None:
-    db.execute("BEGIN IMMEDIATE")
-    if not _format(db):  # Another import may have got here first.
-        for statement in SCHEMA:
-            db.execute(statement)
-        db.execute("INSERT INTO settings VALUES ('secret', ?)", (secrets.token_bytes(32),))
-        db.execute("INSERT INTO settings VALUES ('checkpoints', 0)")
-        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        db.execute(f"PRAGMA user_version = {FORMAT}")
-    db.execute("COMMIT")
+def marks(values: Sequence[object]) -> str:
+    """For `IN`, which PostgreSQL will not have empty."""
+    return ", ".join("?" * len(values)) or "NULL"

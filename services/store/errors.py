@@ -9,7 +9,16 @@ from eventsourcing.persistence import PersistenceError
 from cardspeak.domain.phrases import Value, say
 from cardspeak.formats.records import CardspeakError
 
-_CAUSES = {"locked": "locked", "readonly": "read-only", "full": "full", "malformed": "damaged"}
+_SIGNS = {"locked": "locked", "readonly": "read-only", "full": "full", "malformed": "damaged"}
+# PostgreSQL's codes. With none, the server was not reached.
+_SQLSTATES: dict[str | None, str] = {
+    None: "away",
+    **dict.fromkeys(("57P01", "57P02", "57P03", "53300"), "away"),
+    **dict.fromkeys(("XX001", "XX002"), "damaged"),
+    "55P03": "locked",
+    "25006": "read-only",
+    "53100": "full",
+}
 
 
 class StoreError(CardspeakError):
@@ -25,6 +34,10 @@ def plain_errors(path: str) -> Iterator[None]:
     try:
         yield
     except (PersistenceError, sqlite3.Error, OSError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        key = next((key for sign, key in _CAUSES.items() if sign in cause), "failed")
+        # PostgreSQL's later lines may quote a row.
+        cause = (getattr(error, "strerror", None) or str(error)).partition("\n")[0].rstrip(".")
+        if hasattr(error.__cause__, "sqlstate"):
+            key = _SQLSTATES.get(getattr(error.__cause__, "sqlstate", None), "failed")
+        else:
+            key = next((key for sign, key in _SIGNS.items() if sign in cause), "failed")
         raise store_error(key, path=path, cause=cause) from error

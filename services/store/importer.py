@@ -3,7 +3,8 @@
 import hmac
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from uuid import UUID
+from datetime import UTC, datetime
+from typing import NamedTuple
 
 from eventsourcing.persistence import IntegrityError
 
@@ -11,14 +12,16 @@ from cardspeak.domain import games
 from cardspeak.domain.facts import UnsupportedHand
 from cardspeak.domain.poker.facts import CutOff
 from cardspeak.formats.records import Record, Unreadable
+from cardspeak.projections.receipt import receipt_for
+from cardspeak.projections.replay import rule_on
 from cardspeak.projections.ruling import Verdict
-from cardspeak.services.store.aggregate import HandAggregate, Origin
-from cardspeak.services.store.application import Entry, HandHistory, Overtaken
-from cardspeak.services.store.catalogue import (
-    Listing,
-    lineage_of,
-    listing_of,
-)
+from cardspeak.services.store import links
+from cardspeak.services.store.aggregate import Origin
+from cardspeak.services.store.application import HandHistory
+from cardspeak.services.store.catalogue import Listing, lineage_of, listing_of
+from cardspeak.services.store.links import Linked
+from cardspeak.services.store.mapper import Body, opening_out, receipt_out, stamp_of, stamped
+from cardspeak.services.store.recorder import Entry, Overtaken, append
 from cardspeak.services.store.versions import beside
 
 BATCH_HANDS, BATCH_CHARS = 250, 1 << 20
@@ -37,16 +40,26 @@ class Imported:
     unsupported: int = 0
 
 
+class _Read(NamedTuple):
+    id: str
+    record: Record
+    lineage: str | None
+    opening: Body
+
+
 class Importer:
+    """Like an audit, it plays each `Hand` itself: an aggregate would treble the cost."""
+
     def __init__(self, history: HandHistory, rules: games.HouseRules | None) -> None:
         self._history, self._rules = history, rules
-        self._secret = history.secret()
+        self._secret, self._fact_out = history.secret(), history.hand_mapper.fact_out
+        self._never_named = self._fact_out(_LAST_IN_ITS_FILE).fact
         self.counts = Imported()
 
     def run(
         self, records: Iterable[Record | Unreadable], on_unreadable: Callable[[Unreadable], object]
     ) -> Imported:
-        batch: dict[str, Record] = {}
+        batch: dict[str, _Read] = {}
         lineages: set[str | None] = set()
         size = 0
         for record in records:
@@ -54,64 +67,75 @@ class Importer:
                 self.counts.unreadable += 1
                 on_unreadable(record)
                 continue
-            hand_id, lineage = self.identify(record), lineage_of(record.opening)
-            if hand_id in batch:
+            hand = self._read(record)
+            if hand.id in batch:
                 self.counts.duplicates += 1
                 continue
             # A second version is compared with the first, which must be stored by then.
-            if len(batch) == BATCH_HANDS or size > BATCH_CHARS or (lineage and lineage in lineages):
+            is_second = hand.lineage and hand.lineage in lineages
+            if len(batch) == BATCH_HANDS or size > BATCH_CHARS or is_second:
                 self._store(batch)
                 batch, lineages, size = {}, set(), 0
-            batch[hand_id] = record
-            lineages.add(lineage)
+            batch[hand.id] = hand
+            lineages.add(hand.lineage)
             size += len(record.text)
         self._store(batch)
         return self.counts
 
     def identify(self, record: Record) -> str:
-        """From the facts and the hand's key, under the store's secret so as to betray no card."""
-        parts = [record.key.encode()]
-        encode = self._history.codec.encode
-        facts = [fact for fact in record.facts if fact != _LAST_IN_ITS_FILE]
-        parts += [encode(fact).SerializeToString(deterministic=True) for fact in facts]
+        return self._read(record).id
+
+    def _read(self, record: Record) -> _Read:
+        """Its id is from its facts and key, under the store's secret so as to betray no card."""
+        bodies = list(map(self._fact_out, record.facts))
+        parts = [record.key.encode(), *[b.fact for b in bodies if b.fact != self._never_named]]
         if isinstance(record.opening, UnsupportedHand):  # It has no facts, so its text counts.
             lines = (line for line in record.text.splitlines() if not line.lstrip().startswith("#"))
             parts.append("".join("".join(lines).split()).encode())
         message = b"".join([len(part).to_bytes(4) + part for part in parts])
-        return hmac.digest(self._secret, message, "sha256")[:16].hex()
+        hand_id = hmac.digest(self._secret, message, "sha256")[:16].hex()
+        return _Read(hand_id, record, lineage_of(record.opening), bodies[0])
 
-    def _store(self, batch: dict[str, Record]) -> None:
+    def _store(self, batch: dict[str, _Read]) -> None:
         known = self._history.catalogue.stored(list(batch))
-        while True:
-            hands = [self._play(*item) for item in batch.items() if item[0] not in known]
+        while new := [hand for hand in batch.values() if hand.id not in known]:
             try:
-                if hands:
-                    self._history.save(*(hand for hand, _ in hands), entries=[e for _, e in hands])
+                self._count(self._append(new))
                 break
-            except Overtaken:
-                known = self._history.catalogue.stored(list(batch))
-            except IntegrityError:  # Another import stored some of them first.
+            except IntegrityError as error:  # Another import stored some of them first.
                 before, known = known, self._history.catalogue.stored(list(batch))
-                if known == before:
+                if known == before and not isinstance(error, Overtaken):
                     raise
         self.counts.duplicates += len(known)
-        self._count([entry.listing for _, entry in hands])
 
-    def _play(self, hand_id: str, record: Record) -> tuple[HandAggregate, Entry]:
-        opening, *facts, _closed = record.facts_under(self._rules)
-        source, name = record.source, record.hand
-        origin = Origin(source, name, record.line, tuple(record.lines()), record.text)
-        hand = HandAggregate.start(UUID(hand_id), opening, origin)
+    def _append(self, hands: Sequence[_Read]) -> list[Listing]:
+        versions = self._history.catalogue.versions([h.lineage for h in hands if h.lineage])
+        stamp, events, entries = stamp_of(datetime.now(UTC)), [], []
+        for hand in hands:
+            rows, entry = self._play(hand, stamp, versions.get(hand.lineage or "", []))
+            events += rows
+            entries.append(entry)
+        with self._history.database.connect() as sql:
+            append(sql, events, entries)
+        return [entry.listing for entry in entries]
+
+    def _play(self, read: _Read, stamp: bytes, earlier: list[str]) -> tuple[list[Linked], Entry]:
+        record = read.record
+        opening, *facts = record.facts_under(self._rules)
+        hand = games.start(opening)
         for fact in facts:
-            hand.observe(fact)
-        listing = listing_of(hand_id, hand.hand.opening, origin, hand.close())
-        lineage = lineage_of(record.opening)
-        earlier = (
-            [each.id for each in self._history.catalogue.by_lineage(lineage)] if lineage else []
-        )
+            hand.play(hand.spell_out(fact))
+        receipt = receipt_for(rule_on(hand))
+        origin = Origin(record.source, record.hand, record.line, tuple(record.lines()), record.text)
+        listing = listing_of(read.id, hand.opening, origin, receipt)
         if earlier:
-            listing = beside(self._history, earlier, listing, hand.hand.facts)
-        return hand, Entry(listing, lineage, games.pinned_rules(opening), earlier)
+            listing = beside(self._history, earlier, listing, hand.facts)
+
+        first = read.opening if opening is record.opening else self._fact_out(opening)
+        bodies = [opening_out(first, origin, None), *map(self._fact_out, hand.facts[1:])]
+        bodies.append(receipt_out(receipt))
+        rows = links.chain(read.id, [stamped(body, stamp) for body in bodies])
+        return rows, Entry(listing, read.lineage, games.pinned_rules(opening), earlier)
 
     def _count(self, stored: Sequence[Listing]) -> None:
         counts = self.counts

@@ -1,53 +1,53 @@
 """The tables that index the log, made again from the log alone."""
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import zip_longest
 from uuid import UUID
-
-from eventsourcing.persistence import StoredEvent
 
 from cardspeak.services.store import catalogue, requests
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent
 from cardspeak.services.store.application import HandHistory, undamaged
 from cardspeak.services.store.codec import TOPICS
+from cardspeak.services.store.copying import copy_table
+from cardspeak.services.store.database import INDEXES, Sql
 from cardspeak.services.store.log import Log, Row
 from cardspeak.services.store.mapper import FACE_DOWN_TOPIC
+from cardspeak.services.store.sqlite import scratch_indexes
 from cardspeak.services.store.versions import beside
-
-TABLES = ("hands", "hand_players", "hand_rules", "requests")
-SCHEMA = (*catalogue.SCHEMA, *requests.SCHEMA)
 
 _FACTS = {*TOPICS.values(), FACE_DOWN_TOPIC}
 
 
 def rebuild(log: Log, history: HandHistory) -> None:
-    for table in TABLES:
-        log.db.execute(f"DROP TABLE IF EXISTS {table}")
-    for statement in SCHEMA:
-        log.db.execute(statement)
-    _Indexer(log, history).run()
+    with _indexed(log, history) as due:
+        for table in INDEXES:
+            log.sql.remake(table)
+            copy_table(table, due, log.sql)
 
 
 def first_stale(log: Log, history: HandHistory) -> str | None:
     """The first table that is not what a rebuild would make. The store is not written to."""
-    for statement in SCHEMA:  # Under the same names, these hide the store's own.
-        log.db.execute(statement.replace("CREATE TABLE", "CREATE TEMP TABLE"))
-    _Indexer(log, history).run()
-    for table in TABLES:
-        kept, due = f"SELECT * FROM main.{table}", f"SELECT * FROM temp.{table}"
-        if any(
-            log.one(f"SELECT 1 FROM ({some} EXCEPT {others})")
-            for some, others in ((kept, due), (due, kept))
-        ):
-            return table
+    with _indexed(log, history) as due:
+        for table in INDEXES:
+            query = f"SELECT * FROM {table} ORDER BY {'1, 2' if '_' in table else '1'}"
+            if any(a != b for a, b in zip_longest(log.sql.stream(query), due.stream(query))):
+                return table
     return None
+
+
+@contextmanager
+def _indexed(log: Log, history: HandHistory) -> Iterator[Sql]:
+    with scratch_indexes() as scratch:
+        _Indexer(log, history, scratch).run()
+        yield scratch
 
 
 class _Indexer:
     """It takes results from receipts, so no later change of the rules makes an index stale."""
 
-    def __init__(self, log: Log, history: HandHistory) -> None:
-        self._log, self._history = log, history
-        self._cursor: Any = log.db.cursor()
+    def __init__(self, log: Log, history: HandHistory, indexes: Sql) -> None:
+        self._log, self._history, self._indexes = log, history, indexes
         self._imported: tuple[Row, HandAggregate.Started] | None = None
 
     def run(self) -> None:
@@ -58,36 +58,34 @@ class _Indexer:
                     self._take(row, self._event(row))
 
     def _take(self, row: Row, event: HandEvent) -> None:
-        cursor = self._cursor
+        indexes = self._indexes
         if isinstance(event, HandAggregate.Started):
             if event.live is None:
                 self._imported = row, event
             else:
-                catalogue.add(cursor, row.position, catalogue.live_listing(event), None)
+                catalogue.add(indexes, [(row.position, catalogue.live_listing(event), None)])
         elif isinstance(event, HandAggregate.Receipted):
             self._close(row.hand, event)
         elif isinstance(event, HandAggregate.Disputed | HandAggregate.Decided):
-            catalogue.count_dispute(cursor, row.hand, isinstance(event, HandAggregate.Disputed))
-        requests.add(cursor, requests.served_by([event]))
+            catalogue.count_dispute(indexes, row.hand, isinstance(event, HandAggregate.Disputed))
+        if event.request is not None:
+            indexes.insert("requests", requests.served_by([event]))
 
     def _close(self, hand_id: str, event: HandAggregate.Receipted) -> None:
         if self._imported is None:
             first = self._log.row(hand_id, 0)
             started = first and self._event(first)
             assert isinstance(started, HandAggregate.Started)
-            catalogue.end(self._cursor, hand_id, started.opening, event.receipt)
+            catalogue.end(self._indexes, hand_id, started.opening, event.receipt)
             return
         (first, started), self._imported = self._imported, None
         opening = started.opening
         listing = catalogue.listing_of(first.hand, opening, started.origin, event.receipt)
         lineage = catalogue.lineage_of(opening)
-        if lineage and (earlier := catalogue.versions(self._cursor, lineage)):
+        if lineage and (earlier := catalogue.versions(self._indexes, [lineage])[lineage]):
             facts = self._history.load(first.hand).hand.facts
             listing = beside(self._history, earlier, listing, facts)
-        catalogue.add(self._cursor, first.position, listing, lineage)
+        catalogue.add(self._indexes, [(first.position, listing, lineage)])
 
     def _event(self, row: Row) -> HandEvent:
-        stored = StoredEvent(UUID(row.hand), row.version, row.topic, row.state)
-        event = self._history.mapper.to_domain_event(stored)
-        assert isinstance(event, HandEvent)
-        return event
+        return self._history.hand_mapper.read(UUID(row.hand), row.version, row.state)

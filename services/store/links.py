@@ -1,6 +1,6 @@
 """Each event's hash takes in the one before it in its hand, so writers never share a head."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import sha256
 
 from eventsourcing.persistence import StoredEvent
@@ -12,24 +12,34 @@ BEFORE_THE_FIRST = bytes(HASH_BYTES)
 # The hash is the last field of a `Stored`, so it is added to the bytes and read off their end.
 _HASH_FIELD = pb.Stored(hash=BEFORE_THE_FIRST).SerializeToString()[:-HASH_BYTES]
 
+Unlinked = tuple[str, bytes, bytes]  # A topic, an `Event`, and the `Stored` that holds it.
+Linked = tuple[str, int, str, bytes]  # A hand, an index, a topic, and a `Stored` with its hash.
+
 
 def link(previous: bytes, hand: bytes, index: int, topic: str, event: bytes) -> bytes:
     return sha256(previous + hand + index.to_bytes(4) + topic.encode() + b"\0" + event).digest()
 
 
-def linked(
-    events: Sequence[StoredEvent], hash_of: Callable[[str, int], bytes]
-) -> list[StoredEvent]:
-    """`hash_of` gives that of an event that is already stored."""
-    heads: dict[object, tuple[bytes, bytes]] = {}
+def chain(
+    hand_id: str, events: Iterable[Unlinked], first: int = 0, previous: bytes = BEFORE_THE_FIRST
+) -> list[Linked]:
+    hand, rows = bytes.fromhex(hand_id), []
+    for index, (topic, event, state) in enumerate(events, first):
+        previous = link(previous, hand, index, topic, event)
+        rows.append((hand_id, index, topic, state + _HASH_FIELD + previous))
+    return rows
+
+
+def linked(events: Sequence[StoredEvent], hash_of: Callable[[str, int], bytes]) -> list[Linked]:
+    """Events of any hands. `hash_of` gives that of an event that is already stored."""
+    heads: dict[str, bytes] = {}
     rows = []
     for each in events:
-        hand_id, index = each.originator_id, each.originator_version
-        if (head := heads.get(hand_id)) is None:
-            digits = str(hand_id).replace("-", "")
-            head = bytes.fromhex(digits), hash_of(digits, index - 1) if index else BEFORE_THE_FIRST
-        hand, previous = head
-        own = link(previous, hand, index, each.topic, pb.Stored.FromString(each.state).event)
-        heads[hand_id] = hand, own
-        rows.append(StoredEvent(hand_id, index, each.topic, each.state + _HASH_FIELD + own))
+        hand_id, index = str(each.originator_id).replace("-", ""), each.originator_version
+        previous = heads.get(hand_id) or (
+            hash_of(hand_id, index - 1) if index else BEFORE_THE_FIRST
+        )
+        unlinked = each.topic, pb.Stored.FromString(each.state).event, each.state
+        rows += chain(hand_id, [unlinked], index, previous)
+        heads[hand_id] = rows[-1][-1][-HASH_BYTES:]
     return rows

@@ -1,13 +1,13 @@
-"""The log as it lies in the file: its rows, its tree and its checkpoints."""
+"""The log as it lies in the database: its rows, its tree and its checkpoints."""
 
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from functools import partial
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
-from typing import Any, NamedTuple
+from itertools import starmap
+from typing import NamedTuple
 
-from cardspeak.services.store.database import LOCK_SECONDS
+from eventsourcing.persistence import DatabaseError
+
+from cardspeak.services.store.database import Sql, marks
 
 
 class Row(NamedTuple):
@@ -18,84 +18,75 @@ class Row(NamedTuple):
     state: bytes
 
 
-_ROWS = "SELECT rowid, originator_id, originator_version, topic, state FROM stored_events"
+_ROWS = "SELECT $position, originator_id, originator_version, topic, state FROM stored_events"
+_EVENT = "originator_id = ? AND originator_version = ?"
 
 
 class Log:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self.db = db
-
-    @classmethod
-    @contextmanager
-    def open(cls, uri: str) -> Iterator["Log"]:
-        """A transaction that is still open at the end is rolled back."""
-        db = sqlite3.connect(uri, uri=True, timeout=LOCK_SECONDS, isolation_level=None)
-        with closing(db):
-            db.execute("PRAGMA synchronous = FULL")
-            db.text_factory = partial(str, errors="replace")  # A garbled row must still be named.
-            yield cls(db)
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        with self.db:
-            self.db.execute("BEGIN IMMEDIATE")
-            yield
+    def __init__(self, sql: Sql) -> None:
+        self.sql = sql
 
     @property
     def id(self) -> str:
         """It names the log in checkpoints, and so also vouches for the store's secret."""
-        secret = self.one("SELECT CAST(value AS BLOB) FROM settings WHERE name = 'secret'")
-        return sha256(b"cardspeak log\0" + (secret or b"")).hexdigest()[:32]
+        return sha256(b"cardspeak log\0" + (self.sql.one("$secret") or b"")).hexdigest()[:32]
+
+    def secret(self) -> bytes:
+        return _present(self.sql.one("$secret"), "the secret")
 
     def size(self) -> int:
-        return int(self.one("SELECT max(rowid) FROM stored_events") or 0)
+        return int(self.sql.one("SELECT max($position) FROM stored_events") or 0)
 
     def rows(self) -> Iterator[Row]:
-        return map(Row._make, self.db.execute(f"{_ROWS} ORDER BY rowid"))
+        return starmap(Row, self.sql.stream(f"{_ROWS} ORDER BY $position"))
 
-    def rows_of(self, hand: str) -> list[Row]:
-        query = f"{_ROWS} WHERE originator_id = ? ORDER BY originator_version"
-        return list(map(Row._make, self.db.execute(query, (hand,))))
+    def rows_of(self, *hands: str) -> list[Row]:
+        query = f"{_ROWS} WHERE originator_id IN ({marks(hands)}) ORDER BY 2, 3"
+        return list(starmap(Row, self.sql.rows(query, *hands)))
 
     def row(self, hand: str, index: int) -> Row | None:
-        query = f"{_ROWS} WHERE originator_id = ? AND originator_version = ?"
-        found = self.db.execute(query, (hand, index)).fetchone()
-        return found and Row._make(found)
+        return next(starmap(Row, self.sql.rows(f"{_ROWS} WHERE {_EVENT}", hand, index)), None)
+
+    def hash_of(self, hand: str, index: int) -> bytes:
+        found = self.sql.one(f"SELECT $hash FROM stored_events WHERE {_EVENT}", hand, index)
+        return _present(found, "an event")
 
     def hashes(self, start: int, end: int) -> list[bytes]:
         """Those of the events after position `start`, up to `end`."""
-        query = (
-            "SELECT substr(CAST(state AS BLOB), -32) FROM stored_events"
-            " WHERE rowid > ? AND rowid <= ? ORDER BY rowid"
-        )
-        return [row[0] or b"" for row in self.db.execute(query, (start, end))]
+        query = "SELECT $hash FROM stored_events WHERE $position BETWEEN ? AND ? ORDER BY $position"
+        return [row[0] or b"" for row in self.sql.rows(query, start + 1, end)]
 
     def rules(self, rules_id: str) -> str | None:
-        text: str | None = self.one("SELECT content FROM house_rules WHERE id = ?", rules_id)
+        text: str | None = self.sql.one("SELECT content FROM house_rules WHERE id = ?", rules_id)
         return text
 
     def node(self, level: int, index: int) -> bytes | None:
         query = "SELECT hash FROM tree WHERE level = ? AND place = ?"
-        found: bytes | None = self.one(query, level, index)
+        found: bytes | None = self.sql.one(query, level, index)
         return found
 
-    def add_nodes(self, nodes: Iterable[tuple[int, int, bytes]]) -> None:
-        self.db.executemany("INSERT OR IGNORE INTO tree VALUES (?, ?, ?)", nodes)
+    def add_nodes(self, nodes: Sequence[tuple[int, int, bytes]]) -> None:
+        if nodes:  # Another process may have added some of them.
+            values = ", ".join(["(?, ?, ?)"] * len(nodes))
+            query = f"INSERT INTO tree VALUES {values} ON CONFLICT DO NOTHING"
+            self.sql.rows(query, *(value for node in nodes for value in node))
 
     def checkpoints(self) -> Iterator[tuple[int, str]]:
-        return self.db.execute("SELECT number, document FROM checkpoints ORDER BY number")
+        return self.sql.stream("SELECT number, document FROM checkpoints ORDER BY number")
 
     def last_checkpoint(self) -> str | None:
-        text: str | None = self.one("SELECT document FROM checkpoints ORDER BY number DESC")
+        text: str | None = self.sql.one("SELECT document FROM checkpoints ORDER BY number DESC")
         return text
 
     def checkpoints_made(self) -> object:
-        return self.one("SELECT value FROM settings WHERE name = 'checkpoints'")
+        return self.sql.one("SELECT value FROM settings WHERE name = 'checkpoints'")
 
     def add_checkpoint(self, number: int, document: str) -> None:
-        self.db.execute("INSERT INTO checkpoints VALUES (?, ?)", (number, document))
-        self.db.execute("UPDATE settings SET value = ? WHERE name = 'checkpoints'", (number,))
+        self.sql.rows("INSERT INTO checkpoints VALUES (?, ?)", number, document)
+        self.sql.rows("UPDATE settings SET value = ? WHERE name = 'checkpoints'", number)
 
-    def one(self, query: str, *values: object) -> Any:
-        row = self.db.execute(f"{query} LIMIT 1", values).fetchone()
-        return row and row[0]
+
+def _present(value: bytes | None, what: str) -> bytes:
+    if value is None:
+        raise DatabaseError(f"{what} is missing: malformed store")
+    return value

@@ -1,9 +1,10 @@
 """An aggregate's events to rows of the log and back, with hidden cards sealed apart."""
 
-import secrets
+import os
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from eventsourcing.domain import DomainEventProtocol
@@ -15,14 +16,29 @@ from cardspeak.domain.cards import UNKNOWN
 from cardspeak.domain.facts import Fact
 from cardspeak.domain.poker.facts import Exposed, HoleCards, Unread
 from cardspeak.domain.thirteen.facts import Arranged, Dealt, Declared
+from cardspeak.projections.receipt import Receipt
 from cardspeak.services.store import disputes
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent, Live, Origin, Request
-from cardspeak.services.store.codec import TOPICS, Codec
+from cardspeak.services.store.codec import REMEMBERED, REPEATING, TOPICS, Codec
+from cardspeak.services.store.links import Unlinked
 from cardspeak.v1 import events_pb2 as pb
 
 SALT_BYTES = 16
 FACE_DOWN_TOPIC = pb.Fact.DESCRIPTOR.full_name
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
+_NO_FACT = pb.Event(fact=pb.Fact()).SerializeToString()
+_NO_RECEIPT = pb.Event(receipt=pb.Receipt()).SerializeToString()
+_SALT_FIELD = pb.Sealed(salt=bytes(SALT_BYTES)).SerializeToString()[:-SALT_BYTES]
+_SEAL_FIELD = pb.Event(seal=bytes(32)).SerializeToString()[:-32]
+
+
+class Body(NamedTuple):
+    """An event's own fields. Protobuf messages merge when their bytes are joined."""
+
+    topic: str
+    public: bytes  # Of an `Event`.
+    secret: bytes | None  # Of a `Sealed`.
+    fact: bytes = b""  # The whole `Fact`, of which a hand's id is made.
 
 
 def face_down(fact: Fact) -> Fact:
@@ -43,69 +59,73 @@ class HandMapper(Mapper[UUID]):
 
     def __init__(self, codec: Codec) -> None:
         self.codec = codec
+        self._repeated = lru_cache(maxsize=REMEMBERED)(self._fact_out)
+        self._read_before = lru_cache(maxsize=REMEMBERED)(self._read)
 
     def to_stored_event(self, domain_event: DomainEventProtocol[UUID]) -> StoredEvent:
         happened: Any = domain_event
-        topic, event, secret = self._body_out(happened)
-        sealed = b"" if secret is None else _seal(event, secret)
-        event.recorded_at = microseconds(happened.timestamp)
-        if (request := happened.request) is not None:
-            event.request.key, event.request.digest = request.key, request.digest
-            event.request.first = request.first
-        state = pb.Stored(event=event.SerializeToString(), sealed=sealed).SerializeToString()
+        stamp = stamp_of(happened.timestamp, happened.request)
+        topic, _, state = stamped(self._body_out(happened), stamp)
         return StoredEvent(happened.originator_id, happened.originator_version, topic, state)
 
     def to_domain_event(self, stored_event: StoredEvent) -> DomainEventProtocol[UUID]:
-        stored = pb.Stored.FromString(stored_event.state)
-        event, sealed = pb.Event.FromString(stored.event), pb.Sealed.FromString(stored.sealed)
-        if event.seal and event.seal != sha256(stored.sealed).digest():
-            raise ValueError("sealed cards do not match their seal")
-        hand_id, version = stored_event.originator_id, stored_event.originator_version
-        at = _EPOCH + event.recorded_at * _MICROSECOND
-        mark = event.request
-        request = Request(mark.key, mark.digest, mark.first) if mark.key else None
-        kind, *body = self._body_back(event, sealed, version)
+        assert isinstance(stored_event.originator_id, UUID)
+        return self.read(
+            stored_event.originator_id, stored_event.originator_version, stored_event.state
+        )
+
+    def read(self, hand_id: UUID, version: int, state: bytes) -> HandEvent:
+        stored = pb.Stored.FromString(state)
+        # Hands that were imported together share a time, and so whole events.
+        read = self._read if stored.sealed else self._read_before
+        at, request, kind, *body = read(stored.event, stored.sealed, bool(version))
         happened: HandEvent = kind(hand_id, version, at, *body, request=request)
         return happened
 
-    def _body_out(self, happened: Any) -> tuple[str, pb.Event, pb.Sealed | None]:
-        """The topic, the public event, and what is to be sealed."""
+    def fact_out(self, fact: Fact) -> Body:
+        return self._repeated(fact) if type(fact) in REPEATING else self._fact_out(fact)
+
+    def _fact_out(self, fact: Fact) -> Body:
+        whole, public = self.codec.encode(fact), face_down(fact)
+        wire = whole.SerializeToString(deterministic=True)
+        if public is fact and not isinstance(fact, Declared):
+            return Body(TOPICS[type(fact)], pb.Event(fact=whole).SerializeToString(), None, wire)
+        secret = pb.Sealed(fact=whole).SerializeToString()
+        if isinstance(fact, Declared):  # It has no face-down form.
+            return Body(FACE_DOWN_TOPIC, _NO_FACT, secret, wire)
+        shown = pb.Event(fact=self.codec.encode(public))
+        return Body(TOPICS[type(fact)], shown.SerializeToString(), secret, wire)
+
+    def _body_out(self, happened: Any) -> Body:
         if isinstance(happened, HandAggregate.Recorded):
-            fact, public = happened.fact, face_down(happened.fact)
-            if isinstance(fact, Declared):  # It has no face-down form.
-                whole = pb.Sealed(fact=self.codec.encode(fact))
-                return FACE_DOWN_TOPIC, pb.Event(fact=pb.Fact()), whole
-            secret = None if public is fact else pb.Sealed(fact=self.codec.encode(fact))
-            return TOPICS[type(fact)], pb.Event(fact=self.codec.encode(public)), secret
+            return self.fact_out(happened.fact)
         if isinstance(happened, HandAggregate.Started):
-            event, origin = pb.Event(fact=self.codec.encode(happened.opening)), happened.origin
-            if (live := happened.live) is not None:
-                event.live.mode = pb.MODE_ENFORCE if live.enforce else pb.MODE_OBSERVE
-                event.live.redeal_of = live.redeal_of
-            if origin is None:
-                return TOPICS[type(happened.opening)], event, None
-            event.origin.CopyFrom(_origin_out(origin))
-            return TOPICS[type(happened.opening)], event, pb.Sealed(text=origin.text)
+            return opening_out(self.fact_out(happened.opening), happened.origin, happened.live)
         if isinstance(happened, HandAggregate.Receipted):
-            receipt = disputes.receipt_out(happened.receipt)
-            return (
-                receipt.DESCRIPTOR.full_name,
-                pb.Event(receipt=pb.Receipt()),
-                pb.Sealed(ruling=receipt),
-            )
+            return receipt_out(happened.receipt)
         if isinstance(happened, HandAggregate.Disputed):
             opened = disputes.opened_out(happened.opened)
             secret = pb.Sealed(text=opened.claim, ruling=opened.ruling)
             opened.ClearField("claim")
             opened.ClearField("ruling")
-            return opened.DESCRIPTOR.full_name, pb.Event(dispute_opened=opened), secret
-        closed = disputes.closed_out(happened.closed)
-        secret = pb.Sealed(text=closed.decision)
-        closed.ClearField("decision")
-        return closed.DESCRIPTOR.full_name, pb.Event(dispute_closed=closed), secret
+            event, topic = pb.Event(dispute_opened=opened), opened.DESCRIPTOR.full_name
+        else:
+            closed = disputes.closed_out(happened.closed)
+            secret = pb.Sealed(text=closed.decision)
+            closed.ClearField("decision")
+            event, topic = pb.Event(dispute_closed=closed), closed.DESCRIPTOR.full_name
+        return Body(topic, event.SerializeToString(), secret.SerializeToString())
 
-    def _body_back(self, event: pb.Event, sealed: pb.Sealed, version: int) -> tuple[Any, ...]:
-        """The event's class, and then its own fields."""
+    def _read(self, public: bytes, secret: bytes, is_later: bool) -> tuple[Any, ...]:
+        """Its time, its request, its class, and then its own fields."""
+        event, sealed = pb.Event.FromString(public), pb.Sealed.FromString(secret)
+        if event.seal and event.seal != sha256(secret).digest():
+            raise ValueError("sealed cards do not match their seal")
+        at, mark = _EPOCH + event.recorded_at * _MICROSECOND, event.request
+        request = Request(mark.key, mark.digest, mark.first) if mark.key else None
+        return at, request, *self._body_back(event, sealed, is_later)
+
+    def _body_back(self, event: pb.Event, sealed: pb.Sealed, is_later: bool) -> tuple[Any, ...]:
         body = event.WhichOneof("body")
         if body == "receipt":
             return HandAggregate.Receipted, disputes.receipt_back(sealed.ruling)
@@ -114,7 +134,7 @@ class HandMapper(Mapper[UUID]):
         if body == "dispute_closed":
             return HandAggregate.Decided, disputes.closed_back(event.dispute_closed, sealed)
         fact = self.codec.decode(sealed.fact if sealed.HasField("fact") else event.fact)
-        if version > HandAggregate.INITIAL_VERSION:
+        if is_later:
             return HandAggregate.Recorded, fact
         origin = _origin_back(event.origin, sealed.text) if event.HasField("origin") else None
         mode = event.live.mode
@@ -126,11 +146,38 @@ def microseconds(moment: datetime) -> int:
     return (moment - _EPOCH) // _MICROSECOND
 
 
-def _seal(event: pb.Event, secret: pb.Sealed) -> bytes:
-    secret.salt = secrets.token_bytes(SALT_BYTES)
-    sealed = secret.SerializeToString()
-    event.seal = sha256(sealed).digest()
-    return sealed
+def opening_out(opening: Body, origin: Origin | None, live: Live | None) -> Body:
+    beside = pb.Event()
+    if live is not None:
+        beside.live.mode = pb.MODE_ENFORCE if live.enforce else pb.MODE_OBSERVE
+        beside.live.redeal_of = live.redeal_of
+    if origin is not None:
+        beside.origin.CopyFrom(_origin_out(origin))
+    secret = None if origin is None else pb.Sealed(text=origin.text).SerializeToString()
+    return Body(opening.topic, opening.public + beside.SerializeToString(), secret)
+
+
+def receipt_out(receipt: Receipt) -> Body:
+    secret = pb.Sealed(ruling=disputes.receipt_out(receipt))
+    return Body(pb.Receipt.DESCRIPTOR.full_name, _NO_RECEIPT, secret.SerializeToString())
+
+
+def stamp_of(moment: datetime, request: Request | None = None) -> bytes:
+    event = pb.Event(recorded_at=microseconds(moment))
+    if request is not None:
+        event.request.key, event.request.digest = request.key, request.digest
+        event.request.first = request.first
+    return event.SerializeToString()
+
+
+def stamped(body: Body, stamp: bytes) -> Unlinked:
+    """With its time, and with its secret under a salt of its own."""
+    if body.secret is None:
+        event = body.public + stamp
+        return body.topic, event, pb.Stored(event=event).SerializeToString()
+    sealed = _SALT_FIELD + os.urandom(SALT_BYTES) + body.secret
+    event = body.public + stamp + _SEAL_FIELD + sha256(sealed).digest()
+    return body.topic, event, pb.Stored(event=event, sealed=sealed).SerializeToString()
 
 
 def _origin_out(origin: Origin) -> pb.Origin:

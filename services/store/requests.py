@@ -3,15 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from eventsourcing.sqlite import SQLiteCursor, SQLiteDatastore
-
 from cardspeak.services.store.aggregate import HandEvent
-
-SCHEMA = (
-    """CREATE TABLE requests (
-        key BLOB PRIMARY KEY, digest BLOB NOT NULL, hand_id TEXT NOT NULL,
-        first INTEGER NOT NULL, last INTEGER NOT NULL) WITHOUT ROWID""",
-)
+from cardspeak.services.store.database import Database, marks
 
 
 class Served(NamedTuple):
@@ -30,17 +23,10 @@ def served_by(events: Sequence[HandEvent]) -> list[Served]:
     ]
 
 
-def add(cursor: SQLiteCursor, served: Sequence[Served]) -> None:
-    cursor.executemany("INSERT INTO requests VALUES (?, ?, ?, ?, ?)", served)
-
-
 class Requests:
-    def __init__(self, datastore: SQLiteDatastore) -> None:
-        self._datastore = datastore
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def served(self, keys: Sequence[bytes]) -> dict[bytes, Served]:
-        marks = ", ".join("?" * len(keys))
-        with self._datastore.get_connection(commit=False) as connection:
-            cursor = connection.cursor()
-            cursor.execute(f"SELECT * FROM requests WHERE key IN ({marks})", keys)
-            return {row[0]: Served(*row) for row in cursor.fetchall()}
+        rows = self._database.rows(f"SELECT * FROM requests WHERE key IN ({marks(keys)})", *keys)
+        return {row[0]: Served(*row) for row in rows}

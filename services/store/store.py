@@ -1,7 +1,6 @@
 """A store of hands: the jobs that the commands and the Python API share."""
 
 import os
-import pathlib
 import re
 from collections.abc import Callable, Iterator
 from typing import Self
@@ -22,11 +21,12 @@ from cardspeak.projections.receipt import Receipt, receipt_for
 from cardspeak.projections.replay import rule_on
 from cardspeak.services.auditing import Path, Rules, chosen_language, chosen_rules
 from cardspeak.services.evidence import checkpoints, documents, inspection
+from cardspeak.services.evidence.errors import KeyElsewhere
 from cardspeak.services.evidence.inspection import Verified
-from cardspeak.services.evidence.keys import trusted_fingerprint
+from cardspeak.services.evidence.keys import SigningKey, trusted_fingerprint
 from cardspeak.services.evidence.notary import Notary
-from cardspeak.services.store import database, exports
-from cardspeak.services.store.address import Address
+from cardspeak.services.store import copying, exports
+from cardspeak.services.store.address import shown
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import SHORT_ID, Listing
@@ -41,10 +41,10 @@ _ID = re.compile(r"[0-9a-f]{8,32}")
 
 
 class Store:
-    """Opened for writing, the file is made if there is none."""
+    """In a SQLite file or in PostgreSQL. Opened for writing, it is made if there is none."""
 
     def __init__(self, path: Path, *, write: bool = False) -> None:
-        self.path, self._write = Address(os.fspath(path)).shown, write
+        self.path, self._write = shown(os.fspath(path)), write
         with plain_errors(self.path):
             self.history = HandHistory(os.fspath(path), write=write)
         self.tokens, self.notary = Tokens(self.history), Notary(self.history)
@@ -76,7 +76,10 @@ class Store:
             counts = importer.run(
                 records, lambda bad: on_unreadable(report_unreadable(bad, language))
             )
-            self.notary.checkpoint()
+            try:
+                self.notary.checkpoint()
+            except KeyElsewhere as unsigned:  # Whoever has the key signs these hands next.
+                self.notary.warn(unsigned.says)
         return counts
 
     def hands(
@@ -108,10 +111,10 @@ class Store:
         if not found:
             raise store_error("no-such-hand", hand=quote(hand), path=self.path)
         if len(found) > 1:
-            shown: list[Value] = [f"{each.id[:SHORT_ID]} ({each.source})" for each in found[:-1]]
+            named: list[Value] = [f"{each.id[:SHORT_ID]} ({each.source})" for each in found[:-1]]
             last = f"{found[-1].id[:SHORT_ID]} ({found[-1].source})"
-            shown.append(last if len(found) < limit else say("store.more"))
-            raise store_error("ambiguous", hand=quote(hand), candidates=shown)
+            named.append(last if len(found) < limit else say("store.more"))
+            raise store_error("ambiguous", hand=quote(hand), candidates=named)
         return found[0]
 
     def replay(
@@ -194,9 +197,19 @@ class Store:
         with plain_errors(self.path):
             return inspection.rebuild(self.history)
 
-    def back_up(self, target: Path) -> None:
-        with plain_errors(os.fspath(target)):
-            database.back_up(self.history.uri, pathlib.Path(target))
+    def back_up(self, target: Path, progress: Progress | None = None) -> None:
+        """To a new SQLite file. `progress` is told of events."""
+        with plain_errors(shown(os.fspath(target))):
+            copying.back_up(self.history, os.fspath(target), progress)
+
+    def copy_to(self, target: Path, progress: Progress | None = None) -> "Store":
+        """Into an empty database or a new file. The copy is opened, with the key beside it."""
+        with plain_errors(shown(os.fspath(target))):
+            copying.copy_store(self.history, os.fspath(target), progress)
+        copy = Store(target, write=True)
+        if self.notary.key_path.exists() and not copy.notary.key_path.exists():
+            SigningKey.load(self.notary.key_path).replace(copy.notary.key_path)
+        return copy
 
     def _redeal(self, listing: Listing, stored: HandAggregate) -> Redeal | None:
         number = stored.hand.opening.details.redeal_of

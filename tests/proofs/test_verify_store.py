@@ -17,18 +17,15 @@ import cardspeak
 from cardspeak.services.evidence import checkpoints, documents
 from cardspeak.services.evidence.errors import Unproven
 from cardspeak.services.evidence.keys import SigningKey
-from cardspeak.services.store import aggregate, links
+from cardspeak.services.store import importer, links
 from cardspeak.v1 import events_pb2 as pb
 from serving import Server, dealt, walked
 from site_hands import Deal, pokerstars
+from stores import is_postgresql, sql
 from support import EXAMPLES, command, environment, json_lines, phh, run
 
+EVENT = "originator_id, originator_version, topic, state"
 DERIVED = ("hands", "hand_players", "hand_rules", "requests", "tree")
-
-
-def sql(path, statement, *values):
-    with closing(sqlite3.connect(path)) as db, db:
-        return db.execute(statement, values).fetchall()
 
 
 def walks(path, numbers):
@@ -70,16 +67,27 @@ def original(tmp_path_factory):
 
 
 @pytest.fixture
-def db(original, tmp_path):
+def file(original, tmp_path):
     for name in ("hands.db", "hands.db.key", "early.json", "late.json"):
         shutil.copy(original / name, tmp_path)
     return tmp_path / "hands.db"
 
 
+@pytest.fixture
+def db(file, new_store):
+    """In PostgreSQL it is a copy, so every test of it also shows that a copy keeps its proofs."""
+    if (store := new_store(file.parent)) != file:
+        with cardspeak.open_store(file) as source:
+            source.copy_to(store).close()
+    return store
+
+
 def relink(path):
     """What someone who knows the manual would do after a change."""
     heads = {}
-    for position, hand, index, topic, state in sql(path, "SELECT rowid, * FROM stored_events"):
+    for position, hand, index, topic, state in sql(
+        path, f"SELECT rowid, {EVENT} FROM stored_events ORDER BY 1"
+    ):
         stored, previous = pb.Stored.FromString(state), heads.get(hand, links.BEFORE_THE_FIRST)
         stored.hash = heads[hand] = links.link(
             previous, bytes.fromhex(hand), index, topic, stored.event
@@ -106,13 +114,13 @@ def last_of(path, topic):
     return sql(path, "SELECT max(rowid) FROM stored_events WHERE topic LIKE ?", f"%{topic}")[0][0]
 
 
-def test_a_sound_store_verifies_and_says_what_it_cannot_vouch_for(db):
+def test_a_sound_store_verifies_and_says_what_it_cannot_vouch_for(db, tmp_path):
     found = verify(db, "--rulings")
     assert found["verified"] and (found["hands"], found["changed_rulings"]) == (21, [])
     assert found["events"] == found["checkpoint"]["size"] == last_of(db, "")
     assert not found["signer_confirmed"] and "--against" in found["cautions"][0]
     for kept in ("early.json", "late.json"):
-        found = verify(db, "--against", db.with_name(kept))
+        found = verify(db, "--against", tmp_path / kept)
         assert (found["signer_confirmed"], found["cautions"]) == (True, [])
 
 
@@ -145,7 +153,8 @@ def test_a_removed_hand_is_found(db, closed_up):
     sql(db, "DELETE FROM stored_events WHERE originator_id = ?", hand)
     if closed_up:
         ((after,),) = sql(db, "SELECT min(rowid) FROM stored_events WHERE rowid > ?", first)
-        sql(db, "UPDATE stored_events SET rowid = rowid - ? WHERE rowid > ?", after - first, first)
+        sql(db, "UPDATE stored_events SET rowid = ? - rowid WHERE rowid > ?", after - first, first)
+        sql(db, "UPDATE stored_events SET rowid = -rowid WHERE rowid < 0")
     assert first - (64 if closed_up else 1) < failure(db).position <= first
 
 
@@ -157,7 +166,7 @@ def test_a_cut_tail_is_found_and_never_signed(db):
     assert (refused.returncode, refused.stdout) == (2, "") and "removed" in refused.stderr
 
 
-def test_a_log_rewritten_and_signed_again_is_found_only_against_a_kept_checkpoint(db):
+def test_a_log_rewritten_and_signed_again_is_found_only_against_a_kept_checkpoint(db, tmp_path):
     edit(db, 3)
     relink(db)
     sql(db, "DELETE FROM checkpoints")
@@ -165,7 +174,7 @@ def test_a_log_rewritten_and_signed_again_is_found_only_against_a_kept_checkpoin
     assert run("rebuild", "--store", db).returncode == 0
     assert run("checkpoint", "--store", db).returncode == 0
     assert verify(db)["verified"]
-    assert "rewritten" in verify(db, "--against", db.with_name("early.json"))["cause"]
+    assert "rewritten" in verify(db, "--against", tmp_path / "early.json")["cause"]
 
 
 def changed(value, chance):
@@ -222,7 +231,7 @@ def test_any_single_change_is_caught(original, tmp_path, table):
 
 def test_rebuild_makes_every_derived_table_as_it_was(db):
     before = {table: sorted(sql(db, f"SELECT * FROM {table}"), key=repr) for table in DERIVED}
-    assert all(before.values()) and sql(db, "SELECT 1 FROM hands WHERE conflict")
+    assert all(before.values()) and sql(db, "SELECT 1 FROM hands WHERE conflict = 1")
     sql(db, "UPDATE hands SET verdict = 'clean'")
     assert "`hands`" in verify(db)["cause"]
     sql(db, "DROP TABLE requests")
@@ -236,47 +245,47 @@ def test_rebuild_makes_every_derived_table_as_it_was(db):
     assert before == {t: sorted(sql(db, f"SELECT * FROM {t}"), key=repr) for t in DERIVED}
 
 
-def test_rulings_lists_the_hands_that_another_engine_ruled_otherwise(db, monkeypatch):
-    true = aggregate.receipt_for
-    monkeypatch.setattr(aggregate, "receipt_for", lambda r: replace(true(r), net=("1", "-1", "0")))
+def test_rulings_lists_the_hands_that_another_engine_ruled_otherwise(db, tmp_path, monkeypatch):
+    true = importer.receipt_for
+    monkeypatch.setattr(importer, "receipt_for", lambda r: replace(true(r), net=("1", "-1", "0")))
     with cardspeak.open_store(db, write=True) as store:
-        store.import_hands(walks(db.with_name("old.phhs"), [77]))
+        store.import_hands(walks(tmp_path / "old.phhs", [77]))
     assert verify(db)["verified"]
     (hand,) = verify(db, "--rulings")["changed_rulings"]
     assert hand["hand"] == "77"
     assert (hand["receipt"]["net"], hand["replay"]["net"]) == (["1", "-1", "0"], ["-5", "5", "0"])
-    run("evidence", "77", "--store", db, "--reader", "auditor", "--out", db.with_name("77.json"))
-    assert "receipt gives another result" in run("verify", db.with_name("77.json")).stdout
+    run("evidence", "77", "--store", db, "--reader", "auditor", "--out", tmp_path / "77.json")
+    assert "receipt gives another result" in run("verify", tmp_path / "77.json").stdout
 
 
-def test_the_key_is_its_owner_s_alone_and_can_be_rotated(db):
-    key, old = db.with_name("hands.db.key"), db.with_name("old.pem")
-    old.write_text(run("key", "--store", db).stdout)
+def test_the_key_is_its_owner_s_alone_and_can_be_rotated(file):
+    key, old = file.with_name("hands.db.key"), file.with_name("old.pem")
+    old.write_text(run("key", "--store", file).stdout)
     secret = key.read_text()
-    new = json_lines(run("key", "--store", db, "--rotate", "--json"))[0]
+    new = json_lines(run("key", "--store", file, "--rotate", "--json"))[0]
     assert stat.S_IMODE(key.stat().st_mode) == 0o600 and secret not in key.read_text()
-    assert secret.splitlines()[1].encode() not in db.read_bytes()
+    assert secret.splitlines()[1].encode() not in file.read_bytes()
     for trusted in (old, new["key"], new["fingerprint"].upper()):
-        found = verify(db, "--key", trusted)
+        found = verify(file, "--key", trusted)
         assert (found["signer"], found["signer_confirmed"]) == (new["fingerprint"], True)
-    assert "not the trusted key" in verify(db, "--key", "ab" * 32)["cause"]
+    assert "not the trusted key" in verify(file, "--key", "ab" * 32)["cause"]
 
-    assert new["earlier"] == [json.loads(db.with_name("late.json").read_text())["key"]]
+    assert new["earlier"] == [json.loads(file.with_name("late.json").read_text())["key"]]
 
     key.unlink()
-    done = run("import", walks(db.with_name("more.phhs"), [50]), "--store", db)
+    done = run("import", walks(file.with_name("more.phhs"), [50]), "--store", file)
     assert done.returncode == 0 and new["fingerprint"] in done.stderr
-    found = verify(db, "--against", db.with_name("late.json"))
+    found = verify(file, "--against", file.with_name("late.json"))
     assert "did not hand over" in found["cautions"][0] and not found["signer_confirmed"]
-    assert not verify(db, "--key", old)["verified"]
+    assert not verify(file, "--key", old)["verified"]
 
 
-def test_key_prints_the_one_that_signs_now(db):
-    stolen = run("key", "--store", db).stdout
-    db.with_name("link.db").symlink_to(db)
-    assert run("key", "--store", db.with_name("link.db")).stdout == stolen
-    db.with_name("hands.db.key").unlink()
-    assert run("key", "--store", db).stdout not in (stolen, "")
+def test_key_prints_the_one_that_signs_now(file):
+    stolen = run("key", "--store", file).stdout
+    file.with_name("link.db").symlink_to(file)
+    assert run("key", "--store", file.with_name("link.db")).stdout == stolen
+    file.with_name("hands.db.key").unlink()
+    assert run("key", "--store", file).stdout not in (stolen, "")
 
 
 def test_a_removed_checkpoint_is_not_signed_over(db):
@@ -292,43 +301,55 @@ def test_a_well_linked_event_after_a_hand_s_receipt_is_found(db):
     )
     event = pb.Event(fact={"payout": {"amount": 5}}).SerializeToString()
     row = hand, last + 1, "cardspeak.v1.Payout", pb.Stored(event=event).SerializeToString()
-    sql(db, "INSERT INTO stored_events VALUES (?, ?, ?, ?)", *row)
+    sql(
+        db,
+        f"INSERT INTO stored_events (rowid, {EVENT}) VALUES (?, ?, ?, ?, ?)",
+        last_of(db, "") + 1,
+        *row,
+    )
     relink(db)
     assert "cannot stand there" in str(failure(db))
 
 
 def test_a_trigger_is_found(db):
-    sql(db, "CREATE TRIGGER t AFTER INSERT ON hands BEGIN DELETE FROM hand_rules; END")
-    assert "`t` in the store's schema" in str(failure(db))
+    action, named = "BEGIN DELETE FROM hand_rules; END", "t"
+    if is_postgresql(db):
+        action, named = "EXECUTE FUNCTION suppress_redundant_updates_trigger()", "stored_events"
+    sql(db, f"CREATE TRIGGER t BEFORE UPDATE ON stored_events FOR EACH ROW {action}")
+    assert f"`{named}` in the store's schema" in str(failure(db))
 
 
-def test_a_stranger_s_checkpoint_convicts_nobody(db):
-    kept = json.loads(db.with_name("late.json").read_text())
+@pytest.mark.parametrize("table", ["checkpoints", "hands"])
+def test_an_altered_table_is_found(db, table):
+    sql(db, f"ALTER TABLE {table} ADD COLUMN more text")
+    assert f"`{table}`" in str(failure(db))
+
+
+def test_a_stranger_s_checkpoint_convicts_nobody(db, tmp_path):
+    kept = json.loads((tmp_path / "late.json").read_text())
     forged = checkpoints.sign(SigningKey(), kept["log"], 1, 5, bytes(32))
-    db.with_name("forged.json").write_text(documents.write(forged))
-    done = run(
-        "verify", "--store", db, "--against", db.with_name("forged.json"), "--key", kept["key"]
-    )
+    (tmp_path / "forged.json").write_text(documents.write(forged))
+    done = run("verify", "--store", db, "--against", tmp_path / "forged.json", "--key", kept["key"])
     assert done.returncode == 2 and "proves nothing" in done.stderr
 
 
 @pytest.mark.parametrize("name", ["hands.db", "hands.db.key"])
 @pytest.mark.parametrize("verb", ["checkpoint", "backup"])
-def test_a_slip_of_out_costs_no_file(db, verb, name):
-    before = db.with_name(name).read_bytes()
-    assert run(verb, "--store", db, "--out", db.with_name(name)).returncode == 2
-    assert db.with_name(name).read_bytes() == before
+def test_a_slip_of_out_costs_no_file(file, verb, name):
+    before = file.with_name(name).read_bytes()
+    assert run(verb, "--store", file, "--out", file.with_name(name)).returncode == 2
+    assert file.with_name(name).read_bytes() == before
 
 
-def test_a_damaged_checkpoint_is_not_held_against_the_store(db):
-    kept = db.with_name("late.json")
+def test_a_damaged_checkpoint_is_not_held_against_the_store(db, tmp_path):
+    kept = tmp_path / "late.json"
     kept.write_text(json.dumps(json.loads(kept.read_text()) | {"size": 5}))
     done = run("verify", "--store", db, "--against", kept)
     assert done.returncode == 2 and "signature" in done.stderr
 
 
-def test_a_store_verifies_during_imports_and_after_one_is_killed(tmp_path):
-    db, copy = tmp_path / "hands.db", tmp_path / "copy.db"
+def test_a_store_verifies_during_imports_and_after_one_is_killed(tmp_path, new_store):
+    db, copy = new_store(tmp_path), tmp_path / "copy.db"
     files = [walks(tmp_path / f"{n}.phhs", range(n, n + 1500)) for n in (0, 1000)]
     with cardspeak.open_store(db, write=True) as store:
         imports = [

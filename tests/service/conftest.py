@@ -4,16 +4,17 @@ from serving import Server
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("served")) as running:
+def server(tmp_path_factory, new_store):
+    folder = tmp_path_factory.mktemp("served")
+    with Server(folder, store=new_store(folder)) as running:
         yield running
     assert [line for line in running.lines() if line["level"] == "error"] == []
 
 
 @pytest.fixture
-def own_server(tmp_path):
+def own_server(tmp_path, new_store):
     """For a test that stops it, or that counts everything in its store."""
-    with Server(tmp_path) as running:
+    with Server(tmp_path, store=new_store(tmp_path)) as running:
         yield running
 
 

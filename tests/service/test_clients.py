@@ -33,7 +33,7 @@ def output(*command, cwd=ROOT, **settings):
 
 
 def test_the_example_plays_a_side_pot_and_a_thirteen_hand(server):
-    lines = output(sys.executable, EXAMPLE, server.address, f"{server.store}.token").splitlines()
+    lines = output(sys.executable, EXAMPLE, server.address, server.token_file).splitlines()
     assert "refused by min-raise: the least is 20" in lines[0]
     assert {"  A pot of 900 goes to Ann.", "  A pot of 400 goes to Bo."} < set(lines)
     assert {"Hold'em: faulty", "Thirteen cards: clean", "  Mei nets -50."} < set(lines)
@@ -41,8 +41,9 @@ def test_the_example_plays_a_side_pot_and_a_thirteen_hand(server):
 
 def test_the_manual_s_python_runs(server):
     (code,) = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
-    code = code.replace("127.0.0.1:50051", server.address).replace("cardspeak.db", "hands.db")
-    output(sys.executable, "-c", code, cwd=server.store.parent)
+    code = code.replace("127.0.0.1:50051", server.address)
+    code = code.replace("cardspeak.db.token", str(server.token_file))
+    output(sys.executable, "-c", code)
 
 
 def test_the_manual_s_grpcurl_requests_do_what_it_says(platform):

@@ -1,8 +1,5 @@
 """Well-formed commands that a careless service would leak by, accuse by, or choke on."""
 
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from cardspeak.client import Refused
@@ -10,6 +7,7 @@ from cardspeak.v1 import hand_pb2, state_pb2
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from serving import dealt, fails, holdem, walked
+from stores import sql
 from support import phh, run
 
 
@@ -111,12 +109,8 @@ def test_a_late_timeout_is_stored_but_changes_nothing(platform):
 def test_the_log_names_the_damaged_hand_that_ends_a_subscription(own_server):
     platform = own_server.client()
     hand = walked(platform)
-    with closing(sqlite3.connect(own_server.store)) as db, db:
-        for (name,) in db.execute(
-            "SELECT name FROM sqlite_master WHERE type = 'trigger'"
-        ).fetchall():
-            db.execute(f"DROP TRIGGER {name}")
-        db.execute("UPDATE stored_events SET state = x'ff' WHERE originator_version = 2")
+    damage = "UPDATE stored_events SET state = ? WHERE originator_version = 2"
+    sql(own_server.store, damage, b"\xff")
     with fails("DATA_LOSS"):
         next(platform.subscribe())
     assert own_server.lines()[-1]["hand_id"] == hand.id

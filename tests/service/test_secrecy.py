@@ -1,9 +1,7 @@
 """No card reaches a reader who may not see it, by its name or by what follows from it."""
 
 import re
-import sqlite3
 import uuid
-from contextlib import closing
 
 import grpc
 import pytest
@@ -18,6 +16,7 @@ from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from cardspeak.v1 import thirteen_pb2 as thirteen
 from serving import NAMES, ROWS, as_messages, dealt, fails, holdem, thirteen_dealt, walked
+from stores import sql
 from support import FLOP, RIVER, TURN, checked_down, phh, run, toml
 
 METHODS = pb.DESCRIPTOR.services_by_name["HandService"].methods_by_name
@@ -266,11 +265,8 @@ def test_the_public_part_of_the_log_holds_no_hidden_card(own_server):
     platform = own_server.client()
     platform.open_dispute(walked(platform).id, "I had AsAh")
     thirteen_dealt(platform).record(thirteen.Arranged(rows=ROWS[0], jokers_as="4s"))
-    with closing(sqlite3.connect(own_server.store)) as db:
-        rows = [
-            events_pb2.Stored.FromString(s)
-            for (s,) in db.execute("SELECT state FROM stored_events")
-        ]
+    states = sql(own_server.store, "SELECT state FROM stored_events")
+    rows = [events_pb2.Stored.FromString(state) for (state,) in states]
     events = [events_pb2.Event.FromString(row.event) for row in rows]
     bodies = [getattr(event, event.WhichOneof("body")) for event in events]
     assert len(bodies) == 16 and not cards_in(str(bodies))

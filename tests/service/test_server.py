@@ -2,10 +2,8 @@
 
 import json
 import signal
-import sqlite3
 import stat
 import time
-from contextlib import closing
 from pathlib import Path
 
 import grpc
@@ -23,6 +21,7 @@ from cardspeak.services.rpc.address import checked_address
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from serving import Server, dealt, fails, holdem, walked
+from stores import locked, sql
 from support import json_lines, run
 
 SERVICE = pb.DESCRIPTOR.services_by_name["HandService"]
@@ -43,7 +42,7 @@ def test_the_first_start_makes_one_private_token_and_says_where(own_server):
     own_server.start()
     assert dealt(own_server.client(token=token)).id
     assert len(json_lines(run("token", "list", "--store", own_server.store, "--json"))) == 1
-    for path in own_server.store.parent.iterdir():
+    for path in own_server.log.parent.iterdir():
         assert (token.encode() in path.read_bytes()) == (path.suffix == ".token")
 
 
@@ -210,10 +209,8 @@ def test_a_locked_store_is_unavailable_and_the_retry_takes_effect_once(own_serve
     platform = own_server.client()
     hand = dealt(platform)
     request = pb.RecordRequest(request_id="once", hand_id=hand.id, facts=[{"fold": {"seat": 2}}])
-    with closing(sqlite3.connect(own_server.store, isolation_level=None)) as db:
-        db.execute("BEGIN IMMEDIATE")
-        with pytest.raises(grpc.RpcError) as caught:
-            platform.stub.Record(request, metadata=platform.metadata)
+    with locked(own_server.store), pytest.raises(grpc.RpcError) as caught:
+        platform.stub.Record(request, metadata=platform.metadata)
     assert caught.value.code().name == "UNAVAILABLE"
     assert platform.stub.Record(request, metadata=platform.metadata).state.version == 6
 
@@ -221,8 +218,7 @@ def test_a_locked_store_is_unavailable_and_the_retry_takes_effect_once(own_serve
 def test_a_damaged_hand_is_data_loss_and_harms_no_other(own_server):
     platform = own_server.client()
     damaged, whole = walked(platform), walked(platform)
-    with closing(sqlite3.connect(own_server.store, isolation_level=None)) as db:
-        db.execute("UPDATE stored_events SET state = x'ff' WHERE rowid = 4")
+    sql(own_server.store, "UPDATE stored_events SET state = ? WHERE rowid = 4", b"\xff")
     with fails("DATA_LOSS", "STORE_DAMAGED"):
         platform.report(damaged.id)
     assert platform.report(whole.id).verdict == "clean"

@@ -1,0 +1,67 @@
+"""One moment of a store into another, byte for byte, so that every proof still holds."""
+
+import os
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cardspeak.formats.sources import Progress
+from cardspeak.services.store.address import is_url
+from cardspeak.services.store.application import HandHistory, open_database
+from cardspeak.services.store.database import DERIVED, Sql
+from cardspeak.services.store.errors import store_error
+from cardspeak.services.store.log import Log
+
+ROWS_AT_ONCE = 5_000
+
+_QUERIES = {
+    "stored_events": "SELECT $position, originator_id, originator_version, topic, state"
+    " FROM stored_events ORDER BY $position",
+    "settings": "SELECT * FROM settings WHERE name != 'secret'",
+    "tokens": "SELECT hash, id, role, player, site, label, issued, revoked FROM tokens"
+    " ORDER BY rowid",
+    **{table: f"SELECT * FROM {table}" for table in ("house_rules", "checkpoints", *DERIVED)},
+}
+
+
+def copy_store(history: HandHistory, target: str, progress: Progress | None) -> None:
+    (_fill if is_url(target) else back_up)(history, target, progress)
+
+
+def back_up(history: HandHistory, name: str, progress: Progress | None) -> None:
+    """To a SQLite file, while writers go on. It appears whole, and never over another file."""
+    target = Path(name)
+    if is_url(name):
+        raise store_error("backup-url")
+    if os.path.lexists(target) or Path(f"{target}-wal").exists():
+        raise store_error("exists", path=name)
+    with TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as folder:
+        draft = Path(folder) / "store"
+        _fill(history, str(draft), progress)
+        draft.rename(target)
+
+
+def _fill(history: HandHistory, target: str, progress: Progress | None) -> None:
+    """In one transaction, into a store that is made for it. One that holds anything is refused."""
+    with (
+        history.open_log() as source,
+        closing(open_database(target, write=True, secret=source.secret())) as database,
+        database.connect() as sql,
+        source.sql.snapshot(),
+        sql.writing(),
+    ):
+        copy = Log(sql)
+        if copy.id != source.id or copy.size() or copy.checkpoints_made():
+            raise store_error("occupied", path=database.address.shown)
+        sql.rows("DELETE FROM settings WHERE name != 'secret'")
+        for table in _QUERIES:
+            copy_table(table, source.sql, sql, progress if table == "stored_events" else None)
+
+
+def copy_table(table: str, source: Sql, target: Sql, progress: Progress | None = None) -> None:
+    rows = source.stream(_QUERIES[table])
+    while some := list(islice(rows, ROWS_AT_ONCE)):
+        target.insert(table, some)
+        if progress:
+            progress(len(some))
