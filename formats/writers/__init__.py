@@ -1,0 +1,1 @@
+"""Hands for other tools: rows of tables, PHH and Open Hand History."""

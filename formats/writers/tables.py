@@ -1,0 +1,130 @@
+"""The rows of the analysts' tables. docs/export.md says what each column holds."""
+
+import datetime
+from decimal import Decimal
+
+from msgspec import Struct
+
+
+class Row(Struct, gc=False):
+    hand_id: str
+
+
+class HandRow(Row, kw_only=True):
+    hand: str
+    source: str
+    line: int | None
+    site: str | None
+    table_name: str | None
+    tournament: str | None
+    currency: str | None
+    year: int | None
+    date: datetime.date | None
+    time: datetime.time | None
+    time_zone: str | None
+    game: str
+    betting: str | None = None
+    house_rules: str | None
+    player_count: int
+    small_blind: Decimal | None = None
+    big_blind: Decimal | None = None
+    ante: Decimal | None = None
+    min_bet: Decimal | None = None
+    point_value: Decimal | None = None
+    boards: list[str]
+    showdown: bool | None = None
+    verdict: str
+    status: str | None
+    pot: Decimal | None = None
+    rake: Decimal | None
+    house_added: Decimal | None = None
+    redeal_of: str | None
+    records: list[str]
+    conflict: bool
+    contradicts: str | None
+
+
+class PlayerRow(Row, kw_only=True):
+    seat: int
+    table_seat: int | None
+    player: str
+    to_button: int | None = None
+    stack: Decimal | None = None
+    cards: str | None = None
+    shown: str | None = None
+    showdown_place: int | None = None
+    put_in: Decimal | None = None
+    returned: Decimal | None = None
+    won: Decimal | None = None
+    net: Decimal | None
+    owed: Decimal
+    points: int | None = None
+    front_cards: str | None = None
+    middle_cards: str | None = None
+    back_cards: str | None = None
+    front_type: str | None = None
+    middle_type: str | None = None
+    back_type: str | None = None
+    fouled: bool | None = None
+    natural_type: str | None = None
+
+
+class ActionRow(Row):
+    step: int
+    event: int
+    street: str
+    seat: int | None
+    player: str | None
+    action: str
+    amount: Decimal
+    street_total: Decimal
+    to_call: Decimal
+    pot_before: Decimal
+    all_in: bool
+    cards: str | None
+
+
+class PotRow(Row):
+    pot: int
+    amount: Decimal
+    rake: Decimal | None
+    eligible: list[str]
+    winners: list[str] | None
+    shares: list[Decimal] | None
+
+
+class FindingRow(Row):
+    event: int | None
+    line: int | None
+    rule: str
+    severity: str
+    player: str | None
+    message: str
+    cites: str
+
+
+class PairRow(Row, kw_only=True):
+    player: str
+    opponent: str
+    front: int
+    middle: int
+    back: int
+    natural_points: int
+    foul_points: int
+    rows_points: int
+    royalties_points: int
+    majority_points: int
+    scoop_points: int
+    home_run_points: int
+    cap_points: int
+    total: int
+
+
+TABLES: dict[str, type[Row]] = {
+    "hands": HandRow,
+    "players": PlayerRow,
+    "actions": ActionRow,
+    "pots": PotRow,
+    "findings": FindingRow,
+    "thirteen_pairs": PairRow,
+}

@@ -1,0 +1,67 @@
+"""`cardspeak export`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from tqdm import tqdm
+
+from cardspeak.domain.phrases import Phrase, say
+from cardspeak.formats.display.layout import inert
+from cardspeak.formats.report import to_json
+from cardspeak.formats.sources import printable
+from cardspeak.formats.wording import word
+from cardspeak.formats.writers.portable import ONLY_EXTENDED
+from cardspeak.services.cli.options import add_filters, add_json, add_store
+from cardspeak.services.cli.terminal import BAR_DELAY_SECONDS, OK, show
+from cardspeak.services.export import FORMATS
+from cardspeak.services.export.exporter import Exported
+from cardspeak.services.store.catalogue import SHORT_ID
+from cardspeak.services.store.store import Store
+
+_PASSED_ON = ("player", "table", "date", "since", "until", "anonymize", "key_file", "extended")
+
+
+def add_options(parser: ArgumentParser) -> None:
+    option = parser.add_argument
+    add_store(parser)
+    option("--format", required=True, choices=FORMATS, type=str.lower, help="what to write")
+    option("--out", required=True, metavar="DIR", help="a second export to it adds what is new")
+    add_filters(parser)
+    option("--anonymize", action="store_true", help="give pseudonyms, keyed by the store's secret")
+    option("--key-file", metavar="FILE", help="anonymize with this key, to match across stores")
+    option("--extended", action="store_true", help="PHH: also hands that only cardspeak can read")
+    add_json(parser, "the summary as JSON")
+
+
+def run(options: Namespace) -> int:
+    asked = {name: getattr(options, name) for name in _PASSED_ON}
+    bar = tqdm(unit="", delay=BAR_DELAY_SECONDS, leave=False, disable=not sys.stderr.isatty())
+
+    def progress(done: int, total: int) -> None:
+        bar.total = total
+        bar.update(done - bar.n)
+
+    with bar, Store(options.store) as store:
+        counts = store.export(
+            options.out, options.format, lang=options.lang, progress=progress, **asked
+        )
+    if options.json:
+        show([to_json(counts)])
+    else:
+        show(inert(word(says, options.lang)) for says in _told(counts, options))
+    return OK
+
+
+def _told(counts: Exported, options: Namespace) -> Iterator[Phrase]:
+    for each in counts.left_out_now:
+        place = each.source if each.line is None else f"{each.source}:{each.line}"
+        short = each.id[:SHORT_ID]
+        yield say("export.left-out", place=place, hand=each.hand, id=short, why=each.message)
+    yield say("export.done", count=counts.exported, path=printable(options.out))
+    for name in ("already", "left_out", "live", "merged", "conflicts", "rewritten"):
+        if count := getattr(counts, name):
+            yield say(f"export.count.{name}", count=count)
+    reasons = {each.reason for each in counts.left_out_now}
+    if options.format == "phh" and not reasons.isdisjoint(ONLY_EXTENDED):
+        yield say("export.try-extended")

@@ -1,0 +1,3 @@
+"""`export`: a folder that keeps up with a store."""
+
+FORMATS = ("parquet", "phh", "ohh")

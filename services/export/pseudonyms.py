@@ -1,0 +1,92 @@
+"""Names are replaced in the facts, and all else is derived from those, so no message holds one."""
+
+import hmac
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from cardspeak.domain.facts import Details, Fact, Opening, UnsupportedHand
+from cardspeak.domain.poker.facts import Unread
+from cardspeak.formats.sources import printable
+from cardspeak.formats.writers.played import Label
+from cardspeak.services.export.folder import export_error
+
+MIN_KEY_BYTES, MAX_KEY_BYTES = 16, 1 << 16
+_SITES = ("PokerStars", "GGPoker", "Winamax", "888poker", "PartyPoker", "WPN", "iPoker")
+# A record's free text is kept only in a shape that leaves no room for a name.
+_NUMBER = re.compile(r"[0-9]+(?:[-:.][0-9]+)*")
+_CURRENCY = re.compile(r"[A-Z]{3}|\W")
+_TIME = re.compile(r"[0-9:.+Z-]+")
+_ZONE = re.compile(
+    r"[A-Z]{1,3}[TCK](?:[+-][0-9:]+)?"
+    r"|(?:Africa|America|Asia|Atlantic|Australia|Etc|Europe|Indian|Pacific|US)/[\w/+-]+"
+)
+_GAME_WORD = re.compile(
+    r"(?i)[0-9]+|[NPF]?[0-9]*[A-Z]?[0-9]*[A-Z]?|no|pot|fixed|limit|card|stud|razz|draw|single|triple"
+    r"|badugi|lowball|courchevel|pineapple|omaha|hold|em|holdem|hi|lo|double|board"
+)
+
+
+def key_in(path: Path) -> bytes:
+    shown = printable(str(path))
+    try:
+        with path.open("rb") as file:
+            key = file.read(MAX_KEY_BYTES).strip()
+    except OSError as error:
+        raise export_error("no-key", path=shown, cause=error.strerror or "") from None
+    if len(key) < MIN_KEY_BYTES:
+        raise export_error("short-key", path=shown, least=MIN_KEY_BYTES)
+    return key
+
+
+class Pseudonyms:
+    def __init__(self, key: bytes) -> None:
+        self._key = hmac.digest(key, b"cardspeak pseudonyms", "sha256")
+        self.name = lru_cache(maxsize=1 << 16)(self._name)
+
+    def _name(self, kind: str, text: str) -> str:
+        digest = hmac.digest(self._key, f"{kind}\0{text}".encode(), "sha256")
+        return text and f"{kind}-{digest[:8].hex()}"
+
+    def label(self, label: Label, opening: Opening) -> Label:
+        hand, source = self._number("hand", label.hand, opening), self.name("source", label.source)
+        return replace(label, hand=hand, source=source)
+
+    def facts(self, facts: Sequence[Fact]) -> list[Fact]:
+        opening = facts[0]
+        assert isinstance(opening, Opening)
+        players = tuple([self.name("player", name) for name in opening.players])
+        masked = replace(opening, players=players, details=self._details(opening))
+        if isinstance(masked, UnsupportedHand):
+            words = re.findall(r"\w+", masked.game)
+            if not all(_GAME_WORD.fullmatch(w) and w not in opening.players for w in words):
+                masked = replace(masked, game=self.name("game", masked.game))
+        rest = (replace(f, text="…") if isinstance(f, Unread) else f for f in facts[1:])
+        return [masked, *rest]
+
+    def _details(self, opening: Opening) -> Details:
+        details = opening.details
+
+        def kept(text: str, shape: re.Pattern[str]) -> str:
+            return text if shape.fullmatch(text) and text not in opening.players else ""
+
+        return Details(
+            number=self._number("hand", details.number, opening),
+            site=details.site if details.site in _SITES else self.name("site", details.site),
+            table=self.name("table", details.table),
+            tournament=self._number("tournament", details.tournament, opening),
+            currency=kept(details.currency, _CURRENCY),
+            date=details.date,
+            time=kept(details.time, _TIME),
+            zone=kept(details.zone, _ZONE),
+            seats=details.seats,
+            redeal_of=self._number("hand", details.redeal_of, opening),
+            unique_number=details.unique_number,
+        )
+
+    def _number(self, kind: str, text: str, opening: Opening) -> str:
+        plain = _NUMBER.fullmatch(text) and text not in opening.players
+        return text if plain else self.name(kind, text)
