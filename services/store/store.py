@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import CannotApply
@@ -35,6 +35,9 @@ from cardspeak.services.store.filters import checked_filter
 from cardspeak.services.store.importer import Imported, Importer
 from cardspeak.services.tokens import Tokens
 from cardspeak.services.views import Reader, Role, View, visible_facts
+
+if TYPE_CHECKING:
+    from cardspeak.services.export.exporter import Exported
 
 _CANDIDATES_SHOWN = 10
 _ID = re.compile(r"[0-9a-f]{8,32}")
@@ -191,6 +194,35 @@ class Store:
             stored = self._load(listing)
             if stored.receipt and (today := receipt_for(rule_on(stored.hand))) != stored.receipt:
                 yield listing, stored.receipt, today
+
+    def export(
+        self,
+        out: Path,
+        format: str = "parquet",
+        *,
+        player: str | None = None,
+        table: str | None = None,
+        date: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        anonymize: bool = False,
+        key_file: Path | None = None,
+        extended: bool = False,
+        lang: str = ENGLISH,
+        progress: Callable[[int, int], object] | None = None,
+    ) -> "Exported":
+        """Adds to a folder the hands that it lacks. `progress` gets those done, and the total."""
+        from cardspeak.services.export.exporter import export
+
+        wanted = checked_filter(player, table, date, since, until, None, None)
+        return export(
+            *(self.history, out, format, wanted),
+            anonymize=anonymize,
+            key_file=key_file,
+            extended=extended,
+            lang=lang,
+            progress=progress,
+        )
 
     def rebuild(self) -> Verified:
         """Drops every derived table, and makes it again from the log."""
