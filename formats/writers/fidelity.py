@@ -1,7 +1,7 @@
 """No hand is bent to fit: each is read back, and must be the same hand with the same ruling."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from cardspeak.domain.facts import Fact, UnsupportedHand
 from cardspeak.domain.findings import Severity
@@ -9,7 +9,8 @@ from cardspeak.domain.money import MAX_SCALE
 from cardspeak.domain.phrases import Value, say
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.thirteen.facts import ThirteenStarted
-from cardspeak.formats.records import CardspeakError, Record, Unreadable
+from cardspeak.formats.detect import read_text
+from cardspeak.formats.records import CardspeakError, Unreadable
 from cardspeak.formats.writers.played import Played, play
 from cardspeak.projections.poker.moves import KILL, WAGERS
 
@@ -41,14 +42,15 @@ def check_facts(played: Played, lacking: Mapping[type[Fact], str]) -> None:
             raise Inexpressible("unread-line")
 
 
-def check_reading(played: Played, records: Iterable[Record | Unreadable]) -> None:
-    record, *others = records
+def faithful(played: Played, text: str) -> str:
+    record, *others = read_text(text, "export")
     if others or isinstance(record, Unreadable) or not isinstance(record.opening, f.PokerStarted):
         raise Inexpressible("unreadable")
     ours, theirs = _essentials(played), _essentials(play(record.facts))
     for part in ours:
         if ours[part] != theirs[part]:
             raise Inexpressible("changed", part=say(f"left-out.part.{part}"))
+    return text
 
 
 def _essentials(played: Played) -> dict[str, object]:

@@ -14,9 +14,8 @@ from cardspeak.domain.phrases import say
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.street import BOARD_SIZES, PREFLOP, RIVER, STREET_NAMES
 from cardspeak.domain.poker.variants import Game, Limit
-from cardspeak.formats import ohh
 from cardspeak.formats.report import to_json
-from cardspeak.formats.writers.fidelity import INCIDENTS, Inexpressible, check_facts, check_reading
+from cardspeak.formats.writers.fidelity import INCIDENTS, Inexpressible, check_facts, faithful
 from cardspeak.formats.writers.played import Label, Played, number_of, rules_field
 from cardspeak.projections.poker import moves as m
 from cardspeak.projections.poker.books import open_books
@@ -99,9 +98,7 @@ def write(label: Label, played: Played) -> str:
     hand |= {"_id": label.id, "_rules": rules_field(opening.rules)}
     if label.contradicts:
         hand["_contradicts"] = label.contradicts
-    line = to_json({"ohh": hand}) + "\n"
-    check_reading(played, ohh.read(label.source, [line]))
-    return line + "\n"
+    return faithful(played, to_json({"ohh": hand}) + "\n\n")
 
 
 def _number(amount: Decimal) -> Raw:

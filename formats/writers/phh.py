@@ -10,12 +10,11 @@ from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import Limit
-from cardspeak.formats import toml_hands
 from cardspeak.formats.phh.hand import CODES
 from cardspeak.formats.report import to_json
 from cardspeak.formats.toml import Fields
 from cardspeak.formats.writers import phh_lines, portable
-from cardspeak.formats.writers.fidelity import Inexpressible, check_facts, check_reading
+from cardspeak.formats.writers.fidelity import Inexpressible, check_facts, faithful
 from cardspeak.formats.writers.played import Label, Played, number_of, rules_field
 from cardspeak.projections.poker.books import open_books
 
@@ -71,8 +70,7 @@ def write(label: Label, played: Played, section: int, *, extended: bool = False)
     }
     lines = [f"[{section}]\n"]
     lines += [f"{key} = {_toml(value)}\n" for key, value in fields.items() if value is not None]
-    check_reading(played, toml_hands.read(label.source, lines))
-    return "".join(lines) + "\n"
+    return faithful(played, "".join(lines) + "\n")
 
 
 def _forced_bets(table: PokerHand) -> tuple[list[Chips], list[Chips]]:

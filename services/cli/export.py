@@ -1,10 +1,7 @@
 """`cardspeak export`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-
-from tqdm import tqdm
 
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.formats.display.layout import inert
@@ -13,7 +10,7 @@ from cardspeak.formats.sources import printable
 from cardspeak.formats.wording import word
 from cardspeak.formats.writers.portable import ONLY_EXTENDED
 from cardspeak.services.cli.options import add_filters, add_json, add_store
-from cardspeak.services.cli.terminal import BAR_DELAY_SECONDS, OK, show
+from cardspeak.services.cli.terminal import OK, hands_bar, show
 from cardspeak.services.export import FORMATS
 from cardspeak.services.export.exporter import Exported
 from cardspeak.services.store.catalogue import SHORT_ID
@@ -36,13 +33,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     asked = {name: getattr(options, name) for name in _PASSED_ON}
-    bar = tqdm(unit="", delay=BAR_DELAY_SECONDS, leave=False, disable=not sys.stderr.isatty())
-
-    def progress(done: int, total: int) -> None:
-        bar.total = total
-        bar.update(done - bar.n)
-
-    with bar, Store(options.store) as store:
+    with Store(options.store) as store, hands_bar() as progress:
         counts = store.export(
             options.out, options.format, lang=options.lang, progress=progress, **asked
         )
