@@ -22,7 +22,7 @@ COMPILED = {
     "domain/thirteen": "hand",
     "projections": "replay",
     "projections/poker": "awards books claims pots settlement showdown winners",
-    "formats": "fields notation report sections toml toml_hands",
+    "formats": "card_counts fields notation report sections toml toml_hands",
     "formats/phh": "actions amounts boards hand",
 }
 # mypyc, and the libraries whose types those modules use.

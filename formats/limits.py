@@ -14,5 +14,6 @@ HAND_CHARS: Final = 256 * 1024
 HAND_BRACKETS: Final = 500
 HAND_DOTS: Final = 3_000
 CARDS_AT_ONCE: Final = 52
+BOARD_CARDS: Final = 12  # On one board, however wrongly it was dealt.
 NAME_CHARS: Final = 200
 LINE_CHARS: Final = 1_000  # In a site's text. A longer line is not understood.

@@ -3,6 +3,7 @@
 import io
 import os
 import zipfile
+from itertools import islice
 from random import Random
 
 import pytest
@@ -138,6 +139,30 @@ def test_one_broken_hand_spoils_no_other_in_its_file(broken):
         ("3", "clean"),
     ]
     assert reports[2].line == many([WALK, broken]).count("\n") + 2
+
+
+@pytest.mark.parametrize(
+    ("streets", "verdict"),
+    [
+        ((10, 1, 1), "faulty"),
+        ((11, 1, 1), "unreadable"),
+        ((5, 4, 4), "unreadable"),
+        ((38, 1, 1), "unreadable"),
+    ],
+)
+def test_a_board_of_more_than_twelve_cards_is_refused(streets, verdict):
+    deck = (rank + suit for rank in "23456789TJQKA" for suit in "cdhs")
+    holes = ["".join(islice(deck, 4)) for _ in range(2)]
+    deals = [f"d db {''.join(islice(deck, count))}" for count in streets]
+    text = phh("p2 cbr 20", "p1 cc", *deals, stacks=(20, 20), holes=holes, variant="PO")
+    report = audit_one(text)
+    assert report.verdict == verdict
+    assert verdict == "faulty" or "and a board 12" in cause(report)
+
+
+def test_a_player_who_is_dealt_more_than_a_deck_is_refused():
+    report = audit_one(phh(*["d dh p1 ????"] * 26, "p3 f", "p1 f"))
+    assert "at most 52 cards" in cause(report)
 
 
 def test_nesting_just_under_the_limit_is_safe():

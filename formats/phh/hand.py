@@ -15,6 +15,7 @@ from cardspeak.domain.poker.facts import FinishingStack
 from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import VARIANTS, Game, Limit
 from cardspeak.formats import presets, toml
+from cardspeak.formats.card_counts import check_card_counts
 from cardspeak.formats.currencies import coin_places
 from cardspeak.formats.fields import DETAILS, as_texts, flag_of, list_of, read_details, text_of
 from cardspeak.formats.notation import read_number
@@ -92,6 +93,7 @@ def read(fields: Fields, code: str, text: str) -> tuple[list[Fact], Callable[[],
         amounts.starting_stacks,
     )
     facts = [opening, *posts, *actions, *claims, _CLOSED]
+    check_card_counts(facts, "actions")
     return facts, partial(_locate, text, posts, places, claimed_in, len(claims))
 
 

@@ -11,6 +11,7 @@ from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import VARIANTS, Game, Limit
 from cardspeak.formats import limits, presets
+from cardspeak.formats.card_counts import check_card_counts
 from cardspeak.formats.currencies import coin_places
 from cardspeak.formats.records import BadInput, Record, Unreadable, bad, quote
 from cardspeak.formats.sites.amounts import Fine
@@ -55,7 +56,9 @@ def _translate(sheet: Sheet) -> tuple[list[Fact], list[int]]:
         raise _lacking(sheet, "site.no-players")
     if len(players) > f.MAX_PLAYERS:
         raise bad("players", count=len(players), least=f.MIN_PLAYERS, most=f.MAX_PLAYERS)
-    return _Translation(sheet, sheet.game, players).of(entries, rules)
+    facts, lines = _Translation(sheet, sheet.game, players).of(entries, rules)
+    check_card_counts(facts)
+    return facts, lines
 
 
 def _lacking(sheet: Sheet, key: str) -> BadInput:

@@ -15,6 +15,8 @@ SHOW_ORDER = Rule("show-order", Severity.NOTE, cites="TDA 18")
 MUCKED_WINNER = Rule("mucked-winner", Severity.NOTE, cites="TDA 13")
 LAST_HAND = Rule("last-hand", Severity.NOTE, cites="TDA 37")
 
+MAX_HOLE_SHOWN = 8
+
 
 class Made(NamedTuple):
     category: Category
@@ -30,9 +32,11 @@ def showdown_order(table: Table) -> list[Seat]:
 
 
 def best_five(table: Table, seat: Seat, board: Cards) -> Made | None:
-    """None where a card is unknown or too few are out."""
+    """None where a card is unknown or too few are out, or the player holds a heap of them."""
     variant, hole = table.variant, table.holes[seat]
-    fives = [] if UNKNOWN in hole + board or not hole else list(variant.fives(hole, board))
+    if UNKNOWN in hole + board or not 0 < len(hole) <= MAX_HOLE_SHOWN:
+        return None
+    fives = list(variant.fives(hole, board))
     if not fives:
         return None
     five = max(fives, key=variant.ranking.strength)

@@ -133,6 +133,7 @@ def _possible(table: Table, board: Cards, strength: Callable[[Cards, Cards], Str
     if UNKNOWN in board:
         return dict.fromkeys(table.live, _ANYTHING)
     by_hole: dict[Cards, frozenset[Strength]] = {}
+    by_pair: dict[Cards, Strength] = {}
     for seat in table.live:
         hole = table.holes[seat]
         if hole in by_hole:
@@ -142,7 +143,8 @@ def _possible(table: Table, board: Cards, strength: Callable[[Cards, Cards], Str
             continue
         floor = strength(known(hole), board) if table.variant.uses_two else 0
         pairs = _unseen_pairs(table, hole or (UNKNOWN, UNKNOWN), board)
-        worth = frozenset(max(floor, strength(pair, board)) for pair in pairs)
+        by_pair |= {pair: strength(pair, board) for pair in pairs if pair not in by_pair}
+        worth = frozenset(max(floor, by_pair[pair]) for pair in pairs)
         by_hole[hole] = worth or frozenset((floor,))
     return {seat: by_hole[table.holes[seat]] for seat in table.live}
 

@@ -1,0 +1,24 @@
+"""Ranking tries every choice of cards, so there is a limit to how many a record may pile up."""
+
+from cardspeak.domain import games
+from cardspeak.domain.facts import Fact
+from cardspeak.domain.poker.facts import Board, HoleCards
+from cardspeak.domain.poker.table import Table
+from cardspeak.formats.limits import BOARD_CARDS, CARDS_AT_ONCE
+from cardspeak.formats.records import bad
+
+
+def check_card_counts(facts: list[Fact], near: str = "") -> None:
+    """Where the cards end up is for the rules to say, so a hand that comes close is played."""
+    dealt = largest = 0
+    for fact in facts:
+        if type(fact) is HoleCards:
+            dealt += len(fact.cards)
+        elif type(fact) is Board:
+            largest = max(largest, len(fact.cards))
+    if dealt <= CARDS_AT_ONCE and 3 * largest <= BOARD_CARDS:
+        return
+    table = games.play(facts)
+    assert isinstance(table, Table)
+    if max(map(len, table.holes)) > CARDS_AT_ONCE or max(map(len, table.boards)) > BOARD_CARDS:
+        raise bad("cards-in-play", near, hand=CARDS_AT_ONCE, board=BOARD_CARDS)
