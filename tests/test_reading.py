@@ -146,7 +146,7 @@ def test_one_broken_hand_spoils_no_other_in_its_file(broken):
     [
         ((10, 1, 1), "faulty"),
         ((11, 1, 1), "unreadable"),
-        ((5, 4, 4), "unreadable"),
+        ((6, 4, 4), "unreadable"),
         ((38, 1, 1), "unreadable"),
     ],
 )
