@@ -31,6 +31,9 @@ def places_moved(step: Step) -> int | None:
 def check_button(step: Step) -> list[Finding]:
     """The finding names the player whose turn it was, by their place in the later hand."""
     moved, earlier, later = places_moved(step), step.earlier, step.later
+    if moved == 1 and step.same_players and _is_plain(earlier) and _lacks_small_blind(later):
+        due = step.stayers[1]
+        return [BUTTON.found(0, due, "small-skipped", player=later.names[due])]
     if moved is None or moved == 1:
         return []
     what, was, now = "button", len(earlier.names) - 1, len(later.names) - 1
@@ -58,6 +61,11 @@ def is_in_lockstep(step: Step) -> bool:
 def _is_plain(sitting: Sitting) -> bool:
     """The blinds lay straight after the button, and not where a dead one had left them."""
     return sitting.has_small_blind and sitting.big_blind == int(len(sitting.names) > 2)
+
+
+def _lacks_small_blind(sitting: Sitting) -> bool:
+    """It is dead only when the last big blind has left."""
+    return len(sitting.names) > 2 and sitting.big_blind == 0 and not sitting.has_small_blind
 
 
 def _after(step: Step, seat: Seat) -> list[Seat]:

@@ -13,7 +13,7 @@ from cardspeak.projections.across.steps import Step
 STACK_CONTINUITY = Rule("stack-continuity", Severity.VIOLATION, cites="manual: investigate")
 
 _CHIP: Fine = 10**MAX_SCALE
-_LEAST_PURCHASE = 1000 * _CHIP  # Where the starting stack is not on record.
+_LEAST_PURCHASE = 1000 * _CHIP
 
 
 class Purchases:
@@ -28,15 +28,17 @@ class Purchases:
             if len(set(earlier.starts)) == 1 and (stack := earlier.starts[0]):
                 starting.append(stack)
             for seat, gain in step.changes.items():
-                if gain > 0 and earlier.ends[seat] == 0:
+                if _is_round(gain) and earlier.ends[seat] == 0:
                     self._sizes.add(gain)
-                elif _is_round(gain) and gain >= 5 * step.later.level:
+                elif _is_worth_buying(gain, step):
                     buyers[gain].add(earlier.names[seat])
         self._sizes.update(gain for gain, names in buyers.items() if len(names) > 1)
-        self._least = min(starting, default=_LEAST_PURCHASE)
+        self._sizes.update(starting)
+        first = min(starting, default=_LEAST_PURCHASE)
+        self._least = min(first, max(first // 2, _LEAST_PURCHASE))
 
-    def explain(self, gain: Fine) -> bool:
-        return gain in self._sizes or (gain >= self._least and _is_round(gain))
+    def explain(self, gain: Fine, step: Step) -> bool:
+        return gain in self._sizes or (gain >= self._least and _is_worth_buying(gain, step))
 
 
 def check_stacks(step: Step, sold: Purchases | None) -> list[Finding]:
@@ -49,11 +51,25 @@ def check_stacks(step: Step, sold: Purchases | None) -> list[Finding]:
             continue
         if change < 0:
             found.append(_fault(step, seat, "vanished"))
-        elif sold is not None and not sold.explain(change):
+        elif sold is not None and not sold.explain(change, step):
             found.append(_fault(step, seat, "appeared"))
         elif other is not None:
             found.append(_fault(step, seat, "moved", step.earlier.names[other]))
     return found
+
+
+def odd_top_ups(step: Step) -> list[Seat]:
+    """By earlier place: those already deep who add an odd amount, to reach an odd stack."""
+    level, odd = step.later.level, []
+    for seat, gain in step.changes.items():
+        start = step.later.starts[step.stayers[seat]] or 0
+        if gain > 0 and level and start - gain >= 100 * level and gain % level and start % level:
+            odd.append(seat)
+    return odd
+
+
+def _is_worth_buying(gain: Fine, step: Step) -> bool:
+    return _is_round(gain) and gain >= 5 * step.later.level
 
 
 def _is_round(gain: Fine) -> bool:

@@ -20,7 +20,7 @@ Progress = Callable[[int, int], object]
 def investigate(
     history: HandHistory, wanted: Filter, progress: Progress | None = None
 ) -> Investigation:
-    """It draws on every card of the hands that have ended, so it is for staff alone."""
+    """It draws on every card of the hands that have ended, so it is for an auditor alone."""
     strict, statistical, totals = breaches.checks(history), leads.checks(), Totals()
     catalogue, finished = history.catalogue, replace(wanted, live=False)
     with plain_errors(history.address.shown):

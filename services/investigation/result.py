@@ -42,15 +42,19 @@ class Investigation(Struct):
             *(_gap(found, language) for found in self.gaps if gaps),
         ]
 
+    def coverage(self, language: str) -> list[dict[str, Any]]:
+        """What each check could check, and what it could not."""
+        return [
+            _plain({"rule": c.rule, "checked": c.checked, "unchecked": c.unchecked}, language)
+            for c in self.conclusions
+        ]
+
     def worded(self, language: str) -> dict[str, Any]:
         """All of it, as plain data with every phrase in words. Amounts stay decimal."""
-        checks = [
-            {"rule": each.rule, "checked": each.checked, "unchecked": each.unchecked}
-            for each in self.conclusions
-        ]
         rest = {"gaps": self.gaps, "faults": self.faults, "owed": self.owed, "rake": self.rake}
         return {
-            **_plain({"filters": self.filters, "scope": self.scope, "checks": checks}, language),
+            **_plain({"filters": self.filters, "scope": self.scope}, language),
+            "checks": self.coverage(language),
             "findings": self.findings(language),
             **_plain(rest, language),
         }

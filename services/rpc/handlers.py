@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import aclosing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,6 +15,7 @@ from grpc_status import rpc_status
 
 from cardspeak.formats.wording import ENGLISH, language_of
 from cardspeak.services.evidence.notary import Notary
+from cardspeak.services.investigation import remote
 from cardspeak.services.live import access, bulk, limits, proofs, queries
 from cardspeak.services.live.commands import COMMANDS, Call
 from cardspeak.services.live.errors import as_rejection, rejected
@@ -23,6 +24,7 @@ from cardspeak.services.rpc.status import status_of
 from cardspeak.services.rpc.telemetry import Telemetry
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.errors import plain_errors
+from cardspeak.services.store.filters import checked_filter
 from cardspeak.services.tokens import Tokens
 from cardspeak.services.views import Reader, Role
 from cardspeak.v1 import service_pb2 as pb
@@ -62,13 +64,14 @@ Handler = Callable[[Any, Context, _Caller], Awaitable[bytes | None]]
 
 class Handlers:
     def __init__(
-        self, history: HandHistory, notary: Notary, lanes: Lanes, telemetry: Telemetry
+        self, store: str, history: HandHistory, notary: Notary, lanes: Lanes, telemetry: Telemetry
     ) -> None:
         self._notary, self._queries = notary, _queries(history, notary)
         self._history, self._lanes, self._telemetry = history, lanes, telemetry
-        self._tokens = Tokens(history)
+        self._store, self._tokens = store, Tokens(history)
         self._streams: Counter[str] = Counter()
         self._waiting: Counter[bool] = Counter()  # By whether the call is a command.
+        self._investigating = asyncio.Lock()
         self.stopping = False
         telemetry.streams.set_function(lambda: sum([*self._streams.values()]))
         telemetry.waiting.set_function(lambda: sum([*self._waiting.values()]))
@@ -83,6 +86,9 @@ class Handlers:
         }
         methods["Subscribe"] = grpc.unary_stream_rpc_method_handler(
             self._served(pb.SubscribeRequest, self._subscribe)
+        )
+        methods["Investigate"] = grpc.unary_stream_rpc_method_handler(
+            self._served(pb.InvestigateRequest, self._investigate)
         )
         methods["ImportHands"] = grpc.stream_stream_rpc_method_handler(
             self._served(pb.ImportHandsRequest, self._import)
@@ -143,6 +149,20 @@ class Handlers:
                     await context.write(page.SerializeToString())
                 if not more:
                     await lanes.wait_for(news)
+
+    async def _investigate(self, wire: bytes, context: Context, caller: _Caller) -> None:
+        """One at a time, and the rest wait their turn."""
+        call = self._call(pb.InvestigateRequest, wire, caller)
+        access.check_role(call.reader, [Role.AUDITOR])
+        names = ("player", "table", "date", "since", "until")
+        given = {name: getattr(call.request, name) or None for name in names}
+        wanted = checked_filter(**given, verdict=None, rule=None)
+        job = remote.Job(self._store, wanted, call.language, call.request.html)
+        with self._stream(call.reader):
+            async with self._investigating, aclosing(remote.responses(job)) as responses:
+                async for response in responses:
+                    self._authenticate(caller)
+                    await context.write(response)
 
     async def _import(self, wires: AsyncIterator[bytes], context: Context, caller: _Caller) -> None:
         reader = self._authenticate(caller)

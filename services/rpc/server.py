@@ -60,7 +60,7 @@ async def _serve(store: str, address: Address, port: int, http_port: int) -> Non
             if path := _first_token(kept.tokens, history.address.token_path):
                 telemetry.log.info("first token written", role=Role.PLATFORM, file=str(path))
 
-        handlers = Handlers(history, notary, lanes, telemetry)
+        handlers = Handlers(store, history, notary, lanes, telemetry)
         checks = health.aio.HealthServicer()
         server.add_generic_rpc_handlers([handlers.service()])
         health_pb2_grpc.add_HealthServicer_to_server(checks, server)

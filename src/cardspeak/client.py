@@ -257,6 +257,40 @@ class Client:
             finally:
                 stream.cancel()
 
+    def investigate(
+        self,
+        *,
+        player: str = "",
+        table: str = "",
+        date: str = "",
+        since: str = "",
+        until: str = "",
+        html: bool = False,
+        progress: Callable[[int, int], object] | None = None,
+        timeout: float = 3_600,
+    ) -> pb.InvestigateResponse:
+        """The parts of the answer, joined. `progress` is told the records read, and the total."""
+        request = pb.InvestigateRequest(
+            player=player, table=table, date=date, since=since, until=until, html=html
+        )
+
+        def joined(request: pb.InvestigateRequest, **options: Any) -> pb.InvestigateResponse:
+            whole, json, pages = pb.InvestigateResponse(), [], []
+            stream = self.stub.Investigate(request, metadata=options["metadata"], timeout=timeout)
+            try:
+                for part in stream:
+                    if progress is not None and part.read != whole.read:
+                        progress(part.read, part.total)
+                    whole.MergeFrom(part)
+                    json.append(part.json)
+                    pages.append(part.html)
+            finally:
+                stream.cancel()
+            whole.json, whole.html = "".join(json), "".join(pages)
+            return whole
+
+        return self._call(joined, request)
+
     # Proofs
 
     def checkpoint(self) -> pb.GetCheckpointResponse:

@@ -62,6 +62,8 @@ def answers(client, method, request):
     try:
         if method == "ImportHands":
             return "".join(map(str, call(iter([request]), **options)))
+        if method == "Investigate":
+            return "".join(map(str, call(request, **options)))
         if method != "Subscribe":
             return text_format.MessageToString(call(request, **options), as_utf8=True)
         stream = call(request, **options)
@@ -148,6 +150,9 @@ def test_every_call_under_every_role_at_every_event_shows_only_what_it_may(
                 *commands(hand.id, version, is_poker),
                 *proofs(hand.id),
             ]
+            # An auditor's starts a process, so that is asked for only once, with cards in play.
+            if name != "auditor" or version == 4:
+                calls.append(("Investigate", pb.InvestigateRequest(table=table)))
             for method, request in calls:
                 shown = cards_in(answers(client, method, request)) & planted
                 assert shown <= allowed, (name, method, version)

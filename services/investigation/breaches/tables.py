@@ -79,8 +79,11 @@ class Tables:
             found.unchecked.append(say("breach.no-pairs"))
         return found
 
+    def ref(self, sitting: Sitting) -> HandRef:
+        return self._refs[sitting.key]
+
     def violations(self, step: Step, findings: Iterable[Finding]) -> list[Violation]:
-        earlier, later = self._refs[step.earlier.key], self._refs[step.later.key]
+        earlier, later = self.ref(step.earlier), self.ref(step.later)
         return [
             Violation(
                 found.rule.id,
@@ -93,7 +96,7 @@ class Tables:
         ]
 
     def _gap(self, gap: succession.Gap) -> Gap:
-        after, before = self._refs[gap.step.earlier.key], self._refs[gap.step.later.key]
+        after, before = self.ref(gap.step.earlier), self.ref(gap.step.later)
         values: dict[str, Value] = {"after": after.number, "before": before.number}
         says = Phrase(f"finding.gap.{gap.sign}", {**values, "missing": gap.missing or 0})
         return Gap(says, after, before, gap.missing)

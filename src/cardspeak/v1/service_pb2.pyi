@@ -9,6 +9,7 @@ Every error carries a `google.rpc.ErrorInfo`, and a breach of the rules a `Refus
 
 from cardspeak.v1 import events_pb2 as _events_pb2
 from cardspeak.v1 import hand_pb2 as _hand_pb2
+from cardspeak.v1 import investigation_pb2 as _investigation_pb2
 from cardspeak.v1 import poker_pb2 as _poker_pb2
 from cardspeak.v1 import report_pb2 as _report_pb2
 from cardspeak.v1 import state_pb2 as _state_pb2
@@ -1373,3 +1374,91 @@ class GetEvidenceResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetEvidenceResponse: _TypeAlias = GetEvidenceResponse  # noqa: Y015
+
+@_typing.final
+class InvestigateRequest(_message.Message):
+    """Asks for an investigation of the ended hands that match every filter given."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PLAYER_FIELD_NUMBER: _builtins.int
+    TABLE_FIELD_NUMBER: _builtins.int
+    DATE_FIELD_NUMBER: _builtins.int
+    SINCE_FIELD_NUMBER: _builtins.int
+    UNTIL_FIELD_NUMBER: _builtins.int
+    HTML_FIELD_NUMBER: _builtins.int
+    player: _builtins.str
+    """A player's name."""
+    table: _builtins.str
+    """A table's name."""
+    date: _builtins.str
+    """A day, month or year: "2009-07-01", "2009-07" or "2009"."""
+    since: _builtins.str
+    """From this date on."""
+    until: _builtins.str
+    """Up to and including this date."""
+    html: _builtins.bool
+    """Send the report that `cardspeak investigate --html` writes, too."""
+    def __init__(
+        self,
+        *,
+        player: _builtins.str = ...,
+        table: _builtins.str = ...,
+        date: _builtins.str = ...,
+        since: _builtins.str = ...,
+        until: _builtins.str = ...,
+        html: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["date", b"date", "html", b"html", "player", b"player", "since", b"since", "table", b"table", "until", b"until"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___InvestigateRequest: _TypeAlias = InvestigateRequest  # noqa: Y015
+
+@_typing.final
+class InvestigateResponse(_message.Message):
+    """Progress, and then the result in parts. Join each field's parts in order."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    READ_FIELD_NUMBER: _builtins.int
+    TOTAL_FIELD_NUMBER: _builtins.int
+    FINDINGS_FIELD_NUMBER: _builtins.int
+    CHECKS_FIELD_NUMBER: _builtins.int
+    JSON_FIELD_NUMBER: _builtins.int
+    HTML_FIELD_NUMBER: _builtins.int
+    read: _builtins.int
+    """How many records have been read so far."""
+    total: _builtins.int
+    """How many there are to read."""
+    json: _builtins.str
+    """The whole result as one JSON document, with its scope, plots, money owed and rake."""
+    html: _builtins.str
+    """The report, if it was asked for."""
+    @_builtins.property
+    def findings(self) -> _containers.RepeatedCompositeFieldContainer[_investigation_pb2.CrossFinding]:
+        """The violations, then the leads, then the gaps."""
+
+    @_builtins.property
+    def checks(self) -> _containers.RepeatedCompositeFieldContainer[_investigation_pb2.CheckCoverage]:
+        """What each check could and could not check."""
+
+    def __init__(
+        self,
+        *,
+        read: _builtins.int = ...,
+        total: _builtins.int = ...,
+        findings: _abc.Iterable[_investigation_pb2.CrossFinding] | None = ...,
+        checks: _abc.Iterable[_investigation_pb2.CheckCoverage] | None = ...,
+        json: _builtins.str = ...,
+        html: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checks", b"checks", "findings", b"findings", "html", b"html", "json", b"json", "read", b"read", "total", b"total"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___InvestigateResponse: _TypeAlias = InvestigateResponse  # noqa: Y015

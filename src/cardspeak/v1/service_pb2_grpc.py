@@ -111,6 +111,11 @@ class HandServiceStub:
                 request_serializer=cardspeak_dot_v1_dot_service__pb2.GetEvidenceRequest.SerializeToString,
                 response_deserializer=cardspeak_dot_v1_dot_service__pb2.GetEvidenceResponse.FromString,
                 _registered_method=True)
+        self.Investigate = channel.unary_stream(
+                '/cardspeak.v1.HandService/Investigate',
+                request_serializer=cardspeak_dot_v1_dot_service__pb2.InvestigateRequest.SerializeToString,
+                response_deserializer=cardspeak_dot_v1_dot_service__pb2.InvestigateResponse.FromString,
+                _registered_method=True)
 
 
 class HandServiceServicer:
@@ -223,6 +228,13 @@ class HandServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Investigate(self, request, context):
+        """Audits across the ended hands. It draws on hidden cards, so it is for an auditor.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_HandServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -300,6 +312,11 @@ def add_HandServiceServicer_to_server(servicer, server):
                     servicer.GetEvidence,
                     request_deserializer=cardspeak_dot_v1_dot_service__pb2.GetEvidenceRequest.FromString,
                     response_serializer=cardspeak_dot_v1_dot_service__pb2.GetEvidenceResponse.SerializeToString,
+            ),
+            'Investigate': grpc.unary_stream_rpc_method_handler(
+                    servicer.Investigate,
+                    request_deserializer=cardspeak_dot_v1_dot_service__pb2.InvestigateRequest.FromString,
+                    response_serializer=cardspeak_dot_v1_dot_service__pb2.InvestigateResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -709,6 +726,33 @@ class HandService:
             '/cardspeak.v1.HandService/GetEvidence',
             cardspeak_dot_v1_dot_service__pb2.GetEvidenceRequest.SerializeToString,
             cardspeak_dot_v1_dot_service__pb2.GetEvidenceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Investigate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/cardspeak.v1.HandService/Investigate',
+            cardspeak_dot_v1_dot_service__pb2.InvestigateRequest.SerializeToString,
+            cardspeak_dot_v1_dot_service__pb2.InvestigateResponse.FromString,
             options,
             channel_credentials,
             insecure,

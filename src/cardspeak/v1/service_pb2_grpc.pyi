@@ -52,6 +52,8 @@ class HandServiceStub:
     """The proof that the log still begins as it did (RFC 9162, 2.1.4)."""
     GetEvidence: _grpc.UnaryUnaryMultiCallable[_service_pb2.GetEvidenceRequest, _service_pb2.GetEvidenceResponse]
     """An ended hand with its proofs, as far as the caller may see it."""
+    Investigate: _grpc.UnaryStreamMultiCallable[_service_pb2.InvestigateRequest, _service_pb2.InvestigateResponse]
+    """Audits across the ended hands. It draws on hidden cards, so it is for an auditor."""
 
 class HandServiceServicer(metaclass=_abc_1.ABCMeta):
     """Records hands as they are played, and answers for any hand at any point.
@@ -177,5 +179,13 @@ class HandServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _service_pb2.GetEvidenceResponse:
         """An ended hand with its proofs, as far as the caller may see it."""
+
+    @_abc_1.abstractmethod
+    def Investigate(
+        self,
+        request: _service_pb2.InvestigateRequest,
+        context: _grpc.ServicerContext,
+    ) -> _abc.Iterator[_service_pb2.InvestigateResponse]:
+        """Audits across the ended hands. It draws on hidden cards, so it is for an auditor."""
 
 def add_HandServiceServicer_to_server(servicer: HandServiceServicer, server: _grpc.Server) -> None: ...

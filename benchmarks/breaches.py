@@ -1,0 +1,76 @@
+"""How often the table checks accuse an honest record, and how often they catch a planted fault.
+
+    python benchmarks/breaches.py FOLDER_OF_SITE_FILES
+
+Real hands are taken as honest. Some are dropped at random, and any violation is then a false one.
+Faults are planted one at a time, in the stack of a player who stays from one hand to the next.
+"""
+
+import argparse
+import random
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from msgspec.structs import replace
+
+import cardspeak
+from cardspeak.projections.across.button import check_button
+from cardspeak.projections.across.numbering import SiteNumbers
+from cardspeak.projections.across.sittings import Sitting
+from cardspeak.projections.across.stacks import Purchases, check_stacks
+from cardspeak.projections.across.succession import run_of
+from cardspeak.services.investigation.breaches.tables import Tables
+from cardspeak.services.investigation.hands import AUDITOR, real_hands
+from cardspeak.services.store.catalogue import Filter
+from cardspeak.services.store.reading import read_hands
+
+
+def judged(hands: list[Sitting]) -> tuple[list[tuple[str, int, int | None]], int]:
+    run = run_of(hands, SiteNumbers([]))
+    sold = Purchases(run.steps) if hands[0].details.tournament else None
+    found = [
+        (fault.rule.id, step.later.key, fault.seat)
+        for step in run.steps
+        for fault in (*([] if run.resets else check_stacks(step, sold)), *check_button(step))
+    ]
+    return found, len(run.gaps)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--rounds", type=int, default=40)
+    options = parser.parse_args()
+    tables, rng, counts = Tables(), random.Random(1), Counter[str]()
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        cardspeak.open_store(Path(scratch) / "hands.db", write=True) as store,
+    ):
+        store.import_hands(options.folder)
+        for ended in real_hands(store.history, read_hands(store.history, Filter(), AUDITOR)):
+            tables.take(ended)
+    for run in tables.runs.values():
+        by_key = {hand.key: hand for step in run.steps for hand in (step.earlier, step.later)}
+        hands = list(by_key.values())
+        for turn in range(options.rounds if len(hands) > 3 else 0):
+            kept = [hand for hand in hands if rng.random() > (0.1, 0.3, 0.5, 0.7)[turn % 4]]
+            if kept:
+                found, gaps = judged(kept)
+                counts.update(rule for rule, _, _ in found)
+                counts["gaps"] += gaps
+        for step in (step for step in run.steps if step.changes):
+            was, later = rng.choice(sorted(step.changes)), step.later
+            seat, starts = step.stayers[was], list(later.starts)
+            starts[seat] = (starts[seat] or 0) - step.changes[was] - later.level
+            planted = by_key | {later.key: replace(later, starts=tuple(starts))}
+            found, _ = judged(list(planted.values()))
+            counts["planted"] += 1
+            counts["caught"] += ("stack-continuity", later.key, seat) in found
+    false = {rule: counts[rule] for rule in ("stack-continuity", "button")}
+    print(f"Hands dropped: {counts['gaps']:,} gaps reported, and these false violations: {false}")
+    print(f"One big blind taken: {counts['caught']:,} of {counts['planted']:,} caught.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+from itertools import count
+
+import pytest
+
+import cardspeak
+from cardspeak.services.investigation import leads
+from cardspeak.services.investigation.inquiry import investigate
+from cardspeak.services.store.catalogue import Filter
+
+
+@pytest.fixture
+def stored(tmp_path):
+    """Makes a store of texts, each a file of its own, and gives its path."""
+    numbers = count()
+
+    def make(*texts):
+        folder = tmp_path / str(next(numbers))
+        folder.mkdir()
+        paths = [folder / f"file{n}.txt" for n in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text, "utf-8")
+        with cardspeak.open_store(folder / "hands.db", write=True) as store:
+            assert store.import_hands(*paths).unreadable == 0
+        return folder / "hands.db"
+
+    return make
+
+
+@pytest.fixture
+def inquire(stored, monkeypatch):
+    """The breach checks alone. The statistics are slow, and have tests of their own."""
+    monkeypatch.setattr(leads, "checks", list)
+    monkeypatch.setattr(leads, "conclude", list)
+
+    def run(*texts, **wanted):
+        with cardspeak.open_store(stored(*texts)) as store:
+            return investigate(store.history, Filter(**wanted))
+
+    return run
