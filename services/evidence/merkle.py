@@ -22,14 +22,14 @@ class Frontier:
     def __init__(self, size: int = 0, peaks: Sequence[Hash] = ()) -> None:
         self.size, self._peaks = size, list(peaks)
 
-    def append(self, leaf: Hash) -> list[Hash]:
-        """The nodes that this leaf completes, by level, starting with itself."""
-        completed, below = [leaf], self.size
+    def append(self, node: Hash, level: int = 0) -> list[Hash]:
+        """A leaf, or a whole subtree where one fits. Gives it, and the nodes that it completes."""
+        completed, below = [node], self.size >> level
         while below & 1:
             completed.append(node_hash(self._peaks.pop(), completed[-1]))
             below >>= 1
         self._peaks.append(completed[-1])
-        self.size += 1
+        self.size += 1 << level
         return completed
 
     def root(self) -> Hash:

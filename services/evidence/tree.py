@@ -1,9 +1,9 @@
 """The Merkle tree over a store's log. Its upper nodes are kept, so a proof reads few events."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cardspeak.services.evidence.errors import unproven
-from cardspeak.services.evidence.merkle import Frontier, Hash, Tree, leaf_hash
+from cardspeak.services.evidence.merkle import Frontier, Hash, Tree, leaf_hash, node_hash
 from cardspeak.services.store.log import Log
 
 KEPT_FROM_LEVEL = 6
@@ -30,18 +30,33 @@ def tree_of(log: Log) -> Tree:
 
 def add_event(frontier: Frontier, event_hash: bytes) -> list[Node]:
     """The nodes to keep, of those that it completes."""
-    completed = frontier.append(leaf_hash(event_hash))
-    if len(completed) <= KEPT_FROM_LEVEL:
-        return []
-    levels = range(KEPT_FROM_LEVEL, len(completed))
-    return [(level, (frontier.size >> level) - 1, completed[level]) for level in levels]
+    return _kept(frontier, frontier.append(leaf_hash(event_hash))[KEPT_FROM_LEVEL:])
+
+
+def add_events(frontier: Frontier, hashes: Sequence[bytes]) -> list[Node]:
+    """The same for many. Those under whole kept nodes are hashed a level at a time."""
+    block = 1 << KEPT_FROM_LEVEL
+    start = min(-frontier.size % block, len(hashes))
+    end = len(hashes) - (len(hashes) - start) % block
+    nodes = [node for each in hashes[:start] for node in add_event(frontier, each)]
+    roots = list(map(leaf_hash, hashes[start:end]))
+    for _ in range(KEPT_FROM_LEVEL):
+        roots = list(map(node_hash, roots[::2], roots[1::2]))
+    for root in roots:
+        nodes += _kept(frontier, frontier.append(root, KEPT_FROM_LEVEL))
+    return nodes + [node for each in hashes[end:] for node in add_event(frontier, each)]
+
+
+def _kept(frontier: Frontier, completed: Sequence[Hash]) -> list[Node]:
+    levels = enumerate(completed, KEPT_FROM_LEVEL)
+    return [(level, (frontier.size >> level) - 1, node) for level, node in levels]
 
 
 def grow(log: Log, frontier: Frontier, size: int) -> Iterator[list[Node]]:
     """Takes in the log's events up to `size`, a page at a time."""
     for start in range(frontier.size, size, _PAGE):
         end = min(start + _PAGE, size)
-        nodes = [node for each in log.hashes(start, end) for node in add_event(frontier, each)]
+        nodes = add_events(frontier, log.hashes(start, end))
         if frontier.size != end:
             raise unproven("not-extended", size=start)
         yield nodes

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, get_args, get_origin
 
 from google.protobuf.descriptor import FieldDescriptor
 from msgspec import Struct
-from msgspec.structs import fields
+from msgspec.structs import asdict, fields
 
 from cardspeak.domain import facts as common
 from cardspeak.domain.cards import NAMES
@@ -33,7 +33,7 @@ REPEATING = {
     for kind in TOPICS
     if kind.__module__ != thirteen.__name__ and not issubclass(kind, common.Opening)
 }
-REMEMBERED = 1 << 14
+REMEMBERED = 1 << 15
 
 
 class _Way(NamedTuple):
@@ -43,9 +43,13 @@ class _Way(NamedTuple):
     back: Callable[[Any], Any]
 
 
+_AS_IT_IS = _Way(lambda value: value, lambda value: value)
+
+
 class Codec:
     def __init__(self, rules_by_id: Callable[[str], HouseRules]) -> None:
-        self._rules = _Way(content_id, rules_by_id)
+        self._rules = _Way(self._rules_id, rules_by_id)
+        self._last_pinned: tuple[HouseRules | None, str] = None, ""
         self._ways = {
             kind.name: self._message(FACTS[kind.name], kind.message_type) for kind in _KINDS
         }
@@ -55,6 +59,10 @@ class Codec:
     def encode(self, fact: Fact) -> events_pb2.Fact:
         """The message may be shared, so it must not be changed."""
         return self._recent(fact) if type(fact) in REPEATING else self._encode(fact)
+
+    def wire(self, fact: Fact) -> bytes:
+        """The same bytes every time, since a hand's id is made of them."""
+        return self._encode(fact).SerializeToString(deterministic=True)
 
     def decode(self, message: events_pb2.Fact) -> Fact:
         name = message.WhichOneof("kind")
@@ -67,6 +75,11 @@ class Codec:
         name = self._names[type(fact)]
         return events_pb2.Fact(**{name: self._ways[name].out(fact)})
 
+    def _rules_id(self, rules: HouseRules) -> str:
+        if (last := self._last_pinned)[0] is not rules:
+            last = self._last_pinned = rules, content_id(rules)
+        return last[1]
+
     def _message(self, cls: Any, descriptor: Any) -> _Way:
         ways = {
             each.name: self._field(each.type, descriptor.fields_by_name[each.name])
@@ -74,14 +87,22 @@ class Codec:
         }
         optional = {each.name for each in fields(cls) if NoneType in get_args(each.type)}
 
-        def out(value: object) -> dict[str, Any]:
-            parts = ((name, way, getattr(value, name)) for name, way in ways.items())
-            return {name: way.out(part) for name, way, part in parts if part is not None}
+        changed = [(name, way.out) for name, way in ways.items() if way is not _AS_IT_IS]
+        parts = [(name, way.back, name in optional) for name, way in ways.items()]
+
+        def out(value: Struct) -> dict[str, Any]:
+            values = asdict(value)  # A message's constructor passes over None.
+            for name, change in changed:
+                if (part := values[name]) is not None:
+                    values[name] = change(part)
+            return values
 
         def back(message: Any) -> object:
-            absent = {name for name in optional if not message.HasField(name)}
             return cls(
-                *(None if n in absent else way.back(getattr(message, n)) for n, way in ways.items())
+                *[
+                    None if may_lack and not message.HasField(name) else way(getattr(message, name))
+                    for name, way, may_lack in parts
+                ]
             )
 
         return _Way(out, back)
@@ -97,7 +118,8 @@ class Codec:
                 lambda pairs: {key: way.out(value) for key, value in pairs},
                 lambda table: tuple((key, way.back(table[key])) for key in sorted(table)),
             )
-        way = self._single(item, field)
+        if (way := self._single(item, field)) is _AS_IT_IS:
+            return _Way(list, tuple)
         return _Way(
             lambda items: list(map(way.out, items)), lambda items: tuple(map(way.back, items))
         )
@@ -113,7 +135,7 @@ class Codec:
         if field.enum_type is not None:
             return _enum(kind, field.enum_type)
         if field.type != FieldDescriptor.TYPE_STRING or kind is str:
-            return _Way(lambda value: value, lambda value: value)
+            return _AS_IT_IS
         if kind is Decimal:
             return _Way(lambda amount: f"{amount:f}", Decimal)
         if kind is int:

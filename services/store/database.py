@@ -1,7 +1,7 @@
 """What a store needs of its database. Everything above this is the same on both."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -27,8 +27,8 @@ class Sql(ABC):
         """Any number of rows, inside a transaction."""
 
     @abstractmethod
-    def insert(self, table: str, rows: Iterable[Sequence[object]]) -> None:
-        """Whole rows. An event's begins with its position."""
+    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Whole rows, inside a transaction. An event's begins with its position."""
 
     @abstractmethod
     def writing(self) -> AbstractContextManager[None]:

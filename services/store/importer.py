@@ -24,7 +24,7 @@ from cardspeak.services.store.mapper import Body, opening_out, receipt_out, stam
 from cardspeak.services.store.recorder import Entry, Overtaken, append
 from cardspeak.services.store.versions import beside
 
-BATCH_HANDS, BATCH_CHARS = 250, 1 << 20
+BATCH_HANDS, BATCH_CHARS = 1_000, 1 << 20
 _LAST_IN_ITS_FILE = CutOff(certain=False)  # It is the same hand once the file has grown.
 
 
@@ -44,7 +44,7 @@ class _Read(NamedTuple):
     id: str
     record: Record
     lineage: str | None
-    opening: Body
+    bodies: list[Body]  # Of its facts as they were read.
 
 
 class Importer:
@@ -94,7 +94,7 @@ class Importer:
             parts.append("".join("".join(lines).split()).encode())
         message = b"".join([len(part).to_bytes(4) + part for part in parts])
         hand_id = hmac.digest(self._secret, message, "sha256")[:16].hex()
-        return _Read(hand_id, record, lineage_of(record.opening), bodies[0])
+        return _Read(hand_id, record, lineage_of(record.opening), bodies)
 
     def _store(self, batch: dict[str, _Read]) -> None:
         known = self._history.catalogue.stored(list(batch))
@@ -131,8 +131,9 @@ class Importer:
         if earlier:
             listing = beside(self._history, earlier, listing, hand.facts)
 
-        first = read.opening if opening is record.opening else self._fact_out(opening)
-        bodies = [opening_out(first, origin, None), *map(self._fact_out, hand.facts[1:])]
+        as_read = zip(hand.facts, record.facts, read.bodies, strict=True)
+        bodies = [body if fact is was else self._fact_out(fact) for fact, was, body in as_read]
+        bodies[0] = opening_out(bodies[0], origin, None)
         bodies.append(receipt_out(receipt))
         rows = links.chain(read.id, [stamped(body, stamp) for body in bodies])
         return rows, Entry(listing, read.lineage, games.pinned_rules(opening), earlier)

@@ -5,12 +5,13 @@ from hashlib import sha256
 
 from eventsourcing.persistence import StoredEvent
 
+from cardspeak.services.store import wire
 from cardspeak.v1 import events_pb2 as pb
 
 HASH_BYTES = 32
 BEFORE_THE_FIRST = bytes(HASH_BYTES)
 # The hash is the last field of a `Stored`, so it is added to the bytes and read off their end.
-_HASH_FIELD = pb.Stored(hash=BEFORE_THE_FIRST).SerializeToString()[:-HASH_BYTES]
+_HASH_FIELD = wire.field(wire.STORED_HASH, BEFORE_THE_FIRST)[:-HASH_BYTES]
 
 Unlinked = tuple[str, bytes, bytes]  # A topic, an `Event`, and the `Stored` that holds it.
 Linked = tuple[str, int, str, bytes]  # A hand, an index, a topic, and a `Stored` with its hash.

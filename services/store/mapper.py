@@ -21,15 +21,21 @@ from cardspeak.services.store import disputes
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent, Live, Origin, Request
 from cardspeak.services.store.codec import REMEMBERED, REPEATING, TOPICS, Codec
 from cardspeak.services.store.links import Unlinked
+from cardspeak.services.store.wire import (
+    EVENT_FACT,
+    EVENT_SEAL,
+    SEALED_FACT,
+    SEALED_SALT,
+    STORED_EVENT,
+    STORED_SEALED,
+    field,
+)
 from cardspeak.v1 import events_pb2 as pb
 
 SALT_BYTES = 16
 FACE_DOWN_TOPIC = pb.Fact.DESCRIPTOR.full_name
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
-_NO_FACT = pb.Event(fact=pb.Fact()).SerializeToString()
 _NO_RECEIPT = pb.Event(receipt=pb.Receipt()).SerializeToString()
-_SALT_FIELD = pb.Sealed(salt=bytes(SALT_BYTES)).SerializeToString()[:-SALT_BYTES]
-_SEAL_FIELD = pb.Event(seal=bytes(32)).SerializeToString()[:-32]
 
 
 class Body(NamedTuple):
@@ -86,15 +92,14 @@ class HandMapper(Mapper[UUID]):
         return self._repeated(fact) if type(fact) in REPEATING else self._fact_out(fact)
 
     def _fact_out(self, fact: Fact) -> Body:
-        whole, public = self.codec.encode(fact), face_down(fact)
-        wire = whole.SerializeToString(deterministic=True)
-        if public is fact and not isinstance(fact, Declared):
-            return Body(TOPICS[type(fact)], pb.Event(fact=whole).SerializeToString(), None, wire)
-        secret = pb.Sealed(fact=whole).SerializeToString()
+        whole, topic = self.codec.wire(fact), TOPICS[type(fact)]
         if isinstance(fact, Declared):  # It has no face-down form.
-            return Body(FACE_DOWN_TOPIC, _NO_FACT, secret, wire)
-        shown = pb.Event(fact=self.codec.encode(public))
-        return Body(TOPICS[type(fact)], shown.SerializeToString(), secret, wire)
+            shown, topic = b"", FACE_DOWN_TOPIC
+        elif (public := face_down(fact)) is fact:
+            return Body(topic, field(EVENT_FACT, whole), None, whole)
+        else:
+            shown = self.codec.encode(public).SerializeToString()
+        return Body(topic, field(EVENT_FACT, shown), field(SEALED_FACT, whole), whole)
 
     def _body_out(self, happened: Any) -> Body:
         if isinstance(happened, HandAggregate.Recorded):
@@ -172,12 +177,13 @@ def stamp_of(moment: datetime, request: Request | None = None) -> bytes:
 
 def stamped(body: Body, stamp: bytes) -> Unlinked:
     """With its time, and with its secret under a salt of its own."""
-    if body.secret is None:
-        event = body.public + stamp
-        return body.topic, event, pb.Stored(event=event).SerializeToString()
-    sealed = _SALT_FIELD + os.urandom(SALT_BYTES) + body.secret
-    event = body.public + stamp + _SEAL_FIELD + sha256(sealed).digest()
-    return body.topic, event, pb.Stored(event=event, sealed=sealed).SerializeToString()
+    topic, public, secret, _ = body
+    if secret is None:
+        event = public + stamp
+        return topic, event, field(STORED_EVENT, event)
+    sealed = field(SEALED_SALT, os.urandom(SALT_BYTES)) + secret
+    event = public + stamp + field(EVENT_SEAL, sha256(sealed).digest())
+    return topic, event, field(STORED_EVENT, event) + field(STORED_SEALED, sealed)
 
 
 def _origin_out(origin: Origin) -> pb.Origin:

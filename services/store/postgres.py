@@ -3,7 +3,7 @@
 import os
 import re
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import count
@@ -124,7 +124,7 @@ class PostgresSql(Sql):
             yield from rows
         self._connection.execute(f"CLOSE {name}", prepare=False)
 
-    def insert(self, table: str, rows: Iterable[Sequence[object]]) -> None:
+    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         if not rows:
             return
         columns = {name: kind for name, kind in _columns(table) if name != "rowid"}

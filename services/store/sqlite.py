@@ -4,9 +4,10 @@ import os
 import secrets
 import sqlite3
 import stat
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -21,11 +22,12 @@ from eventsourcing.sqlite import (
 from eventsourcing.utils import Environment
 
 from cardspeak.services.store.address import Address
-from cardspeak.services.store.database import FORMAT, INDEXES, LOCK_SECONDS, Database, Sql
+from cardspeak.services.store.database import FORMAT, INDEXES, LOCK_SECONDS, Database, Sql, marks
 from cardspeak.services.store.errors import store_error
 from cardspeak.services.store.recorder import Appending
 
 APPLICATION_ID = int.from_bytes(b"CSPK")
+ROWS_A_STATEMENT = 100
 CACHE_KIB = 16_384  # Enough that the pages of one commit are written once.
 
 # Each table, and then its indexes.
@@ -87,8 +89,13 @@ class SQLiteSql(Sql):
     def stream(self, query: str) -> Iterator[Any]:
         return self._cursor().execute(_spelled(query))
 
-    def insert(self, table: str, rows: Iterable[Sequence[object]]) -> None:
-        self._db.executemany(_insert_into(table), rows)
+    def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        # Many to a statement. With OR FAIL, SQLite keeps no journal to undo one statement by.
+        into = f"INSERT OR FAIL INTO {_EVENTS if table == 'stored_events' else table} VALUES "
+        for start in range(0, len(rows), ROWS_A_STATEMENT):
+            some = rows[start : start + ROWS_A_STATEMENT]
+            values = ", ".join([f"({marks(some[0])})"] * len(some))
+            self._db.execute(into + values, list(chain.from_iterable(some)))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -185,15 +192,6 @@ def _connect(uri: str) -> sqlite3.Connection:
 @lru_cache(maxsize=512)
 def _spelled(query: str) -> str:
     return Template(query).substitute(_WORDS)
-
-
-@cache
-def _insert_into(table: str) -> str:
-    with closing(_connect(":memory:")) as db:
-        db.executescript(SCHEMA[table])
-        columns = len(db.execute(f"PRAGMA table_info({table})").fetchall())
-    target, columns = (_EVENTS, columns + 1) if table == "stored_events" else (table, columns)
-    return f"INSERT INTO {target} VALUES ({', '.join('?' * columns)})"
 
 
 def _checked(name: str, write: bool, secret: bytes) -> str:

@@ -1,0 +1,22 @@
+"""Protobuf messages joined from bytes that are already encoded, which spares encoding them again.
+
+A message is its fields one after another, in any order. These are the fields of events.proto that
+hold bytes or another message.
+"""
+
+EVENT_FACT, EVENT_SEAL = 1, 4
+SEALED_SALT, SEALED_FACT = 1, 2
+STORED_EVENT, STORED_SEALED, STORED_HASH = 1, 2, 3
+
+_HEADS = [[bytes([number << 3 | 2, size]) for size in range(128)] for number in range(5)]
+
+
+def field(number: int, value: bytes) -> bytes:
+    size = len(value)
+    if size < 128:
+        return _HEADS[number][size] + value
+    head = [number << 3 | 2]
+    while size >= 128:
+        head.append(size & 127 | 128)
+        size >>= 7
+    return bytes([*head, size]) + value
