@@ -93,9 +93,12 @@ def _stayers(earlier: Sitting, later: Sitting) -> dict[Seat, Seat]:
     if is_nameless(earlier) or is_nameless(later):
         return {}
     were, are = earlier.details.seats, later.details.seats
-    if earlier.names == _BY_POSITION[: len(earlier.names)] and were != are:
-        return {at: are.index(seat) for at, seat in enumerate(were) if seat in are}
-    names = later.names
+    names, ends = later.names, earlier.ends
+    if earlier.names == names and ends != later.starts == ends[1:] + ends[:1]:
+        # The names are of positions, such as SB and BB, and the stacks have gone round.
+        return {at: (at - 1) % len(names) for at in range(len(names))}
+    if earlier.names == _BY_POSITION[: len(earlier.names)]:
+        return {at: are.index(seat) for at, seat in enumerate(were) if seat in are and were != are}
     named = {at: names.index(name) for at, name in enumerate(earlier.names) if name in names}
     if len(were) != len(earlier.names) or len(are) != len(names):
         return named

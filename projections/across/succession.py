@@ -46,13 +46,14 @@ def run_of(sittings: Iterable[Sitting], site: SiteNumbers) -> Run:
     # Where the numbers and the clock disagree on the order, the stacks decide.
     orders = [[step_between(*pair) for pair in pairwise(hands)] for hands in orders_of(sittings)]
     steps = max(orders, key=lambda order: sum(step.carried for step in order))
-    run = Run(raked=allow_for_rake(steps))
+    run, raked = Run(), allow_for_rake(steps)
     between = skipped([(step.earlier, step.later) for step in steps], site)
     named = [step for step in steps if not is_nameless(step.earlier)]
     run.is_pool = len(named) >= 5 and 5 * sum(step.same_table for step in named) <= len(named)
     if run.is_pool:
         return run
     run.resets = _resets(steps, between)
+    run.raked = 0 if run.resets else raked
     pace = _pace(steps)
     for step, missing in zip(steps, between, strict=True):
         verdict = _judge(step, missing, pace, run.resets)

@@ -64,10 +64,10 @@ def are_two_hands(first: Hand, second: Hand) -> bool:
 
 
 def same_play(first: Hand, second: Hand) -> bool:
-    """Whoever the players are said to be, and as far as both records go."""
+    """From the same stacks, whoever the players are said to be, and as far as both records go."""
     if isinstance(first, PokerHand) and isinstance(second, PokerHand):
         plays = zip(_play(first, second), _play(second, first), strict=False)
-        return all(mine == theirs for mine, theirs in plays)
+        return _stacks(first) == _stacks(second) and all(mine == theirs for mine, theirs in plays)
     return first.facts[1:] == second.facts[1:]
 
 
@@ -128,8 +128,7 @@ def _places(hand: PokerHand, beside: PokerHand) -> Sequence[int]:
 
 def _other_seating(first: PokerHand, second: PokerHand) -> Finding | None:
     def seats(hand: PokerHand, beside: PokerHand) -> dict[int, tuple[str, Decimal | None]]:
-        stacks = [None if stack is None else hand.money(stack) for stack in hand.opening.stacks]
-        players = zip(hand.opening.players, stacks, strict=True)
+        players = zip(hand.opening.players, _stacks(hand), strict=True)
         return dict(zip(_places(hand, beside), players, strict=False))
 
     ours, theirs = seats(first, second), seats(second, first)
@@ -146,6 +145,10 @@ def _other_seating(first: PokerHand, second: PokerHand) -> Finding | None:
         if stack != other_stack:
             return _conflict_over("stack", first, seat)
     return None
+
+
+def _stacks(hand: PokerHand) -> list[Decimal | None]:
+    return [None if stack is None else hand.money(stack) for stack in hand.opening.stacks]
 
 
 def _stakes(hand: PokerHand) -> list[Decimal]:

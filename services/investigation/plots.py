@@ -11,7 +11,7 @@ from cardspeak.services.investigation.checks import Plot, Series
 WIDTH, LEFT, RIGHT, TOP, BOTTOM = 720, 64, 704, 12, 222
 MOST_POINTS = 400
 _LETTER = 6.2  # About how wide one is.
-_MOST_SLANTED = 16
+_MOST_SLANTED, _WIDEST_BAR = 16, 90
 
 
 class Bar(NamedTuple):
@@ -52,6 +52,8 @@ def draw(plot: Plot, worded: Callable[[Value], str]) -> Drawing:
     ticks = _ticks(min([0.0, *values]), max([0.0, *values]))
     slot = (RIGHT - LEFT) / max(1, count if is_bars else count - 1)
 
+    half = min(0.38, _WIDEST_BAR / slot / 2)
+
     def x(at: float) -> float:
         return round(LEFT + slot * (at + 0.5 * is_bars), 1)
 
@@ -61,24 +63,28 @@ def draw(plot: Plot, worded: Callable[[Value], str]) -> Drawing:
     def points(series: Series) -> list[str]:
         known = [(at, value) for at, value in enumerate(series.values) if math.isfinite(value)]
         if is_bars:  # A step across each bar.
-            return [f"{x(at + side)},{y(value)}" for at, value in known for side in (-0.5, 0.5)]
+            reach = half + 0.06 if series.role == "expected" else 0.5
+            return [f"{x(at + by)},{y(value)}" for at, value in known for by in (-reach, reach)]
         every = math.ceil(len(known) / MOST_POINTS) or 1
         return [f"{x(at)},{y(value)}" for at, value in [*known[:-1:every], *known[-1:]]]
 
     observed = [each for each in plot.series if each.role == "observed"]
     edges = {each.role: points(each) for each in plot.series if each.role in ("low", "high")}
-    bars, thick = [], 0.76 * slot / max(1, len(observed))
+    bars, thick = [], 2 * half * slot / max(1, len(observed))
     for n, series in enumerate(observed if is_bars else []):
         for at, (label, value) in enumerate(zip(labels, series.values, strict=True)):
             if math.isfinite(value):
                 top, bottom = sorted((y(value), y(0)))
-                left, title = round(x(at - 0.38) + n * thick, 1), f"{label}: {figure(value)}"
+                left, title = round(x(at - half) + n * thick, 1), f"{label}: {figure(value)}"
                 bars.append(Bar(left, top, round(thick, 1), round(bottom - top, 1), n, title))
     legend = [("observed", n, worded(each.name)) for n, each in enumerate(observed)]
     legend += [(each.role, 0, worded(each.name)) for each in plot.series if each.role == "expected"]
     edge_names = dict.fromkeys(worded(each.name) for each in plot.series if each.role in edges)
     legend += [("band", 0, " – ".join(edge_names))] if edges else []
-    strokes = [Stroke(_path(points(s)), s.role, 0) for s in plot.series if s.role == "expected"]
+    strokes = []
+    for guide in (points(each) for each in plot.series if each.role == "expected"):
+        pieces = [guide[at : at + 2] for at in range(0, len(guide), 2)] if is_bars else [guide]
+        strokes.append(Stroke("".join(map(_path, pieces)), "expected", 0))
     if not is_bars:
         strokes += [Stroke(_path(points(s)), s.role, n) for n, s in enumerate(observed)]
     if len(edges) == 1:
@@ -89,7 +95,7 @@ def draw(plot: Plot, worded: Callable[[Value], str]) -> Drawing:
     slanted = is_bars and widest > slot and count <= _MOST_SLANTED
     every = 1 if slanted else math.ceil((widest if is_bars else max(widest, 70)) / slot)
     return Drawing(
-        BOTTOM + 44 + (round(widest / 2) if slanted else 0),
+        BOTTOM + 44 + (round(widest / 3) if slanted else 0),
         [(y(tick), figure(tick)) for tick in ticks],
         [(x(at), labels[at]) for at in range(0, count, every)],
         slanted,

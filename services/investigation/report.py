@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -9,6 +10,7 @@ from cardspeak.domain.phrases import Phrase, say
 from cardspeak.formats.display.audit import cite
 from cardspeak.formats.display.layout import Page, inert
 from cardspeak.formats.records import CardspeakError
+from cardspeak.formats.wording import catalogue
 from cardspeak.projections.across.rulebook import ACROSS_HANDS
 from cardspeak.projections.rulebook import RULEBOOK
 from cardspeak.release import VERSION
@@ -56,6 +58,8 @@ def html_report(found: Investigation, checkpoint: Checkpoint | Phrase, language:
         word=page.word,
         cite=lambda cites: cite(page, cites),
         draw=lambda plot: plots.draw(plot, page.word),
+        game_name=partial(_game_name, page),
+        verdict_name=lambda verdict: page.text(f"verdict.{verdict}"),
         figure=plots.figure,
         frame=plots,
         place_of=place_of,
@@ -73,6 +77,14 @@ def html_report(found: Investigation, checkpoint: Checkpoint | Phrase, language:
         signer=signed and fingerprint(signed.key),
         document=documents.write(signed).splitlines() if signed else [],
     )
+
+
+def _game_name(page: Page, listed: str) -> str:
+    """A game that is not covered keeps the name that its record gives it."""
+    limit, _, game = listed.rpartition(" ")
+    keys = [*([f"limit.{limit}"] if limit else []), f"game.{game}"]
+    known = all(key in catalogue(page.language) for key in keys)
+    return " ".join(map(page.text, keys)) if known else listed
 
 
 def _shown(value: object) -> object:

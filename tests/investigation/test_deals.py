@@ -71,6 +71,12 @@ def test_records_that_contradict_say_on_what(inquire, other, player, words):
     assert (found.scope.hands, found.scope.records) == (1, 2)
 
 
+def test_records_with_no_site_or_date_are_known_by_number_players_and_cards(inquire):
+    walk, steal = (phh(*play, hand=4, players=NAMES) for play in (["p3 f", "p1 f"], ["p3 cc"]))
+    assert breaches(inquire(walk, steal)) == [("conflict", None, "4")]
+    assert breaches(inquire(walk, phh("p3 cc", hand=4, players=NAMES, holes=OTHER_HOLES))) == []
+
+
 def test_several_exports_and_formats_of_a_table_are_one_record_of_it(inquire):
     table = Table(first=10**9, stride=500)
     table.play(6, showdown=True)
@@ -101,6 +107,12 @@ def test_a_deal_that_comes_again_is_named_at_its_later_hand(inquire, players):
     found = inquire(as_phhs(table.hands[5:]), as_phhs(table.hands[:5]))
     assert breaches(found) == [("card-reuse", None, "8")]
     assert found.violations[0].others[0].number == "2"
+
+
+def test_unnumbered_hands_are_one_only_if_nothing_tells_them_apart(inquire):
+    one, other = (phh("p3 f", "p1 f", stacks=[stack] * 3) for stack in (500, 700))
+    assert breaches(inquire(one, other)) == [("card-reuse", None, "file1")]
+    assert breaches(inquire(one, one)) == []
 
 
 def test_the_same_cards_in_other_seats_or_another_order_are_the_same_deal(inquire):

@@ -281,6 +281,13 @@ def test_players_without_names_are_followed_by_their_seats_or_not_at_all(inquire
     assert (breaches(found), unchecked(found, "gap")) == ([], ["undecided"])
 
 
+@pytest.mark.parametrize("players", [None, ["SB", "BB", "BTN"]])
+def test_names_and_seats_that_only_give_positions_accuse_nobody(inquire, players):
+    table = Table(players=3)
+    table.play(4)
+    assert breaches(inquire(as_phhs(table.hands, players=players, seats=[1, 2, 3]))) == []
+
+
 @needs_corpus
 def test_real_records_raise_no_violation(inquire, tmp_path):
     paths = [path for path in CORPUS.glob("sites/*/*") if path.stat().st_size > 8000]

@@ -13,13 +13,13 @@ from cardspeak.services.store.application import HandHistory
 
 
 def checks(history: HandHistory) -> Sequence[Check]:
-    """Fresh ones. Two of them look an earlier hand up, rather than keep every hand."""
+    """Fresh ones. Some look an earlier hand up, rather than keep every hand."""
     tables = Tables()
     return [
         tables,
         StackContinuity(tables),
         Button(tables),
         Redeal(history),
-        Conflict(),
+        Conflict(history),
         CardReuse(history),
     ]

@@ -50,6 +50,7 @@ class CardReuse:
 
     def conclude(self) -> Conclusion:
         found, weak = Conclusion(CARD_REUSE.id), 0
+        named: dict[str, Violation] = {}
         for first, repeats in self._repeats.values():
             proven = [(seen, match) for seen, match in repeats if is_proof(match, self._deals)]
             weak += len(repeats) - len(proven)
@@ -57,7 +58,8 @@ class CardReuse:
             original = min([first, *(seen for seen, _ in proven)], key=lambda each: each.when)
             for seen, match in proven:
                 again = first if seen is original else seen
-                found.violations.append(_violation(original, again, match))
+                named.setdefault(again.ref.id, _violation(original, again, match))
+        found.violations = list(named.values())
         if self._deals:
             found.checked.append(say("breach.reuse.checked", hands=self._deals))
         if self._unseen or not self._deals:
