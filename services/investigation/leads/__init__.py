@@ -1,15 +1,27 @@
-"""The statistical checks."""
+"""The statistical checks. What they find is evidence, and never proof."""
 
 from collections.abc import Sequence
 
 from cardspeak.services.investigation.checks import Check, Conclusion
 
+RULES = ("deal-bias", "all-in-luck", "hole-card-knowledge", "chip-dumping")
+
 
 def checks() -> Sequence[Check]:
-    """Fresh ones."""
-    return []
+    """Fresh ones. NumPy and SciPy load here."""
+    from cardspeak.services.investigation.leads.all_in_luck import AllInLuck
+    from cardspeak.services.investigation.leads.chip_dumping import ChipDumping
+    from cardspeak.services.investigation.leads.deal_bias import DealBias
+    from cardspeak.services.investigation.leads.hole_card_knowledge import HoleCardKnowledge
+    from cardspeak.services.investigation.leads.sample import Sample
+
+    sample = Sample()
+    return [check(sample) for check in (DealBias, AllInLuck, HoleCardKnowledge, ChipDumping)]
 
 
 def conclude(taken: Sequence[Check]) -> list[Conclusion]:
-    """All together, since a p-value is corrected for the tests of every one of them."""
-    return [check.conclude() for check in taken]
+    """Each check's strongest lead comes first."""
+    conclusions = [check.conclude() for check in taken]
+    for conclusion in conclusions:
+        conclusion.leads.sort(key=lambda lead: lead.p_corrected)
+    return conclusions

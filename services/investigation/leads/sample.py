@@ -1,0 +1,318 @@
+"""What the statistical checks keep of the hands: a row for each hand, each seat and each move."""
+
+from array import array
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from cardspeak.domain.cards import JOKER, SUITS, UNKNOWN, Cards
+from cardspeak.domain.poker import facts as f
+from cardspeak.domain.poker.hand import PokerHand
+from cardspeak.domain.poker.ledger import Ledger
+from cardspeak.domain.poker.street import BOARD_SIZES, RIVER
+from cardspeak.domain.poker.variants import Variant
+from cardspeak.domain.thirteen.facts import HAND_SIZE
+from cardspeak.domain.thirteen.hand import ThirteenHand
+from cardspeak.projections.ruling import Status
+from cardspeak.services.investigation.checks import EndedHand, HandRef, Player
+from cardspeak.services.investigation.leads import strength
+from cardspeak.services.investigation.leads.arrays import (
+    Column,
+    batches,
+    groups,
+    numbered,
+    total_by,
+)
+
+NONE = -1
+NEVER = 2**31 - 1
+ENOUGH = 20  # Hands, to tell how a record was kept.
+# So many cards do not come again by chance, so a repeat is a copy and no new evidence.
+CARDS_THAT_IDENTIFY = 7
+# After these, the facts no longer say plainly who chose what.
+_IRREGULAR = frozenset((f.Pushed, f.Said, f.ActedEarly, f.Killed))
+_MOVES = frozenset((f.Fold, f.Check, f.Call, f.Bet, f.AllIn))
+_FACE_DOWN = bytes([UNKNOWN] * HAND_SIZE)
+
+
+class Act(IntEnum):
+    WAIT = 0  # No choice: a new street finds the player still in.
+    FOLD = 1
+    CHECK = 2
+    CALL = 3
+    RAISE = 4
+
+
+class Deal(NamedTuple):
+    """A site's way of dealing one game. 十三支 has no variant."""
+
+    site: str
+    game: str
+    size: int
+    deck: Cards
+    variant: Variant | None
+
+
+@dataclass(frozen=True)
+class Hands:
+    deal: Column
+    source: Column
+    first: Column  # Its first row of seats.
+    size: Column
+    turned: Column  # How many cards its first board has.
+    all_in: Column  # How many it had when the betting ended early, or NONE.
+    board: Column
+
+
+@dataclass(frozen=True)
+class Seats:
+    hand: Column
+    player: Column
+    folded: Column  # The row of the move, or NEVER.
+    last_street: Column  # That it saw, or NONE if the hand's moves are not kept.
+    net: Column  # Money is in big blinds, and 0 where the result is not known.
+    cards: Column
+    known: Column
+
+
+@dataclass(frozen=True)
+class Moves:
+    seat: Column
+    foe: Column  # The seat whose bet it faces, or else the only other one still in, or NONE.
+    street: Column
+    act: Column
+    raises: Column  # Before it, on its street.
+    due: Column
+    paid: Column  # No more than somebody could match.
+    pot: Column  # Before it.
+    invested: Column  # Before it, in the whole hand.
+
+
+class Sample:
+    """The four checks share one. Its columns are read only once every hand has been taken."""
+
+    def __init__(self) -> None:
+        self.refs: list[HandRef] = []
+        self.repeats = 0
+        self._players: dict[Player, int] = {}
+        self._deals: dict[Deal, int] = {}
+        self._sources: dict[str, int] = {}
+        self._seen: set[bytes] = set()
+        self._last: EndedHand | None = None
+        self._hands, self._seats, self._moves = array("i"), array("i"), array("i")
+        self._nets, self._amounts = array("f"), array("f")
+        self._boards, self._cards = bytearray(), bytearray()
+
+    def take(self, ended: EndedHand) -> None:
+        if ended is self._last:
+            return
+        self._last, hand, site = ended, ended.hand, ended.listing.site
+        if ended.ruling.status is Status.VOID:
+            return
+        if isinstance(hand, PokerHand) and not hand.fouls:
+            deck = tuple(range(4 * hand.variant.ranking.lowest_rank, UNKNOWN))
+            deal = Deal(site, hand.opening.game, hand.opening.hole_cards, deck, hand.variant)
+            holes = [
+                hole if hole and UNKNOWN not in hole else hand.shown.get(seat, ())
+                for seat, hole in enumerate(hand.holes)
+            ]
+            board = hand.boards[0]
+            sound = len(board) in BOARD_SIZES and UNKNOWN not in board and not hand.board_faulted
+            self._add(ended, deal, holes, board if sound else None)
+        elif isinstance(hand, ThirteenHand):
+            rules = hand.rules
+            suits = SUITS * rules.decks + rules.extra_suits
+            cards = sorted(4 * rank + SUITS.index(suit) for suit in suits for rank in range(13))
+            deal = Deal(site, "thirteen", HAND_SIZE, (*cards, *[JOKER] * rules.jokers), None)
+            self._add(ended, deal, [player.cards for player in hand.players], None)
+
+    def _add(self, ended: EndedHand, deal: Deal, holes: list[Cards], board: Cards | None) -> None:
+        holes = [hole if len(hole) == deal.size and UNKNOWN not in hole else () for hole in holes]
+        cards = b"".join(map(bytes, holes)) + bytes(board or ())
+        if len(cards) >= CARDS_THAT_IDENTIFY:
+            if cards in self._seen:
+                self.repeats += 1
+                return
+            self._seen.add(cards)
+
+        hand, first, size = ended.hand, len(self._nets), len(holes)
+        folded, streets, nets, all_in = [NEVER] * size, [NONE] * size, [0.0] * size, NONE
+        if isinstance(hand, PokerHand) and board is not None:
+            blind = hand.stakes.big_blind or hand.stakes.min_bet or 1
+            if _IRREGULAR.isdisjoint(map(type, ended.facts)):
+                all_in = self._follow(hand, blind, folded, streets)
+            if ended.ruling.net is not None:
+                blind *= 10 ** (ended.ruling.scale - hand.opening.scale)
+                nets = [chips / blind for chips in ended.ruling.net]
+        for seat, hole in enumerate(holes):
+            player = self._players.setdefault(ended.player(seat), len(self._players))
+            self._seats.extend((len(self.refs), player, folded[seat], streets[seat]))
+            self._cards += bytes(hole) + _FACE_DOWN[len(hole) :]
+        self._nets.extend(nets)
+        board = board or ()
+        kind = self._deals.setdefault(deal, len(self._deals))
+        source = self._sources.setdefault(ended.ref.source, len(self._sources))
+        self._hands.extend((kind, source, first, size, len(board), all_in))
+        self._boards += bytes(board) + _FACE_DOWN[len(board) : 5]
+        self.refs.append(ended.ref)
+
+    def _follow(self, hand: PokerHand, blind: int, folded: list[int], streets: list[int]) -> int:
+        """Keeps the moves and fills in the two lists. Returns the hand's `all_in`."""
+        first, size, moves, amounts = len(self._nets), hand.size, self._moves, self._amounts
+        behind = Ledger(hand.opening.stacks, hand.stakes.cap).behind
+        live, bets, invested = list(range(size)), [0] * size, [0] * size
+        street = turned = raises = pot = price = 0
+        raiser = NONE
+        streets[:] = bets
+        for fact in hand.facts:
+            if isinstance(fact, f.Board):
+                if len(live) < 2 or turned >= len(hand.boards[0]):
+                    break
+                if sum(behind[seat] > 0 for seat in live) < 2:
+                    return turned if live == sorted(hand.live + hand.mucked) else NONE
+                turned, street = turned + len(fact.cards), min(street + 1, RIVER)
+                bets, raises, price, raiser = [0] * size, 0, 0, NONE
+                for seat in live:
+                    streets[seat] = street
+                    moves.extend((first + seat, NONE, street, Act.WAIT, 0))
+                    amounts.extend((0, 0, pot / blind, invested[seat] / blind))
+                continue
+            if isinstance(fact, f.Post):
+                seat, paid = fact.seat, min(fact.amount, behind[fact.seat])
+                if fact.kind not in (f.Forced.ANTE, f.Forced.DEAD_BLIND):
+                    bets[seat] += paid
+                    price = max(price, bets[seat])
+            elif isinstance(fact, f.Fold | f.Check | f.Call | f.Bet | f.AllIn | f.TimedOut):
+                seat = fact.seat
+                if seat not in live or len(live) < 2:
+                    continue
+                paid = due = min(price - bets[seat], behind[seat])
+                act = Act.CALL if due else Act.CHECK
+                foe = sum(live) - seat if raiser == NONE and len(live) == 2 else raiser
+                if isinstance(fact, f.Bet | f.AllIn):
+                    reach = max(bets[other] + behind[other] for other in live if other != seat)
+                    paid = max(0, min(min(fact.to, reach) - bets[seat], behind[seat]))
+                    if isinstance(fact, f.AllIn):
+                        behind[seat] = paid
+                    act = Act.RAISE if bets[seat] + paid > price else act
+                elif isinstance(fact, f.Fold) or (isinstance(fact, f.TimedOut) and due):
+                    act, paid, folded[seat] = Act.FOLD, 0, len(moves) // 5
+                    live.remove(seat)
+                if type(fact) in _MOVES:  # A player who runs out of time has chosen nothing.
+                    foe = NONE if foe in (NONE, seat) else first + foe
+                    moves.extend((first + seat, foe, street, act, raises))
+                    amounts.extend((due / blind, paid / blind, pot / blind, invested[seat] / blind))
+                bets[seat] += paid
+                if act is Act.RAISE:
+                    price, raiser, raises = bets[seat], seat, raises + 1
+            else:
+                continue
+            behind[seat] -= paid
+            invested[seat] += paid
+            pot += paid
+        return NONE
+
+    @cached_property
+    def players(self) -> list[Player]:
+        return list(self._players)
+
+    @cached_property
+    def deals(self) -> list[Deal]:
+        return list(self._deals)
+
+    @cached_property
+    def hands(self) -> Hands:
+        deal, source, first, size, turned, all_in = _rows(self._hands, 6).T
+        return Hands(deal, source, first, size, turned, all_in, _rows(self._boards, 5))
+
+    @cached_property
+    def seats(self) -> Seats:
+        hand, player, folded, last_street = _rows(self._seats, 4).T
+        cards, net = _rows(self._cards, HAND_SIZE), np.asarray(self._nets)
+        return Seats(hand, player, folded, last_street, net, cards, cards[:, 0] != UNKNOWN)
+
+    @cached_property
+    def moves(self) -> Moves:
+        return Moves(*_rows(self._moves, 5).T, *_rows(self._amounts, 4).T)
+
+    @cached_property
+    def put_in(self) -> Column:
+        """By seat, as of its last move."""
+        moves, amounts = self.moves, np.zeros(len(self._nets), np.float32)
+        np.maximum.at(amounts, moves.seat, moves.invested + moves.paid)
+        return amounts
+
+    @cached_property
+    def strengths(self) -> tuple[Column, Column]:
+        """By seat and street: a number that orders the hands of a table, and the share of all
+        holdings that it beats. Both are -1 where the cards are unknown or the street not seen."""
+        seats, hands = self.seats, self.hands
+        order = np.full((len(seats.hand), 4), NONE, np.int32)
+        shares = np.full(order.shape, NONE, np.float32)
+        for kind, rows in groups(np.where(seats.known, hands.deal[seats.hand], NONE)):
+            deal = self.deals[kind]
+            if kind == NONE or deal.variant is None:
+                continue
+            holes = seats.cards[:, : deal.size]
+            fair = strength.every_holding(strength.deck_of(deal.variant), deal.size)
+            points = np.sort(strength.starting_points(fair))
+            for some in batches(rows, 20_000):
+                order[some, 0] = own = strength.starting_points(holes[some])
+                places = points.searchsorted(own) + points.searchsorted(own, "right")
+                shares[some, 0] = places / (2 * len(points))
+            for street in range(1, RIVER + 1):
+                for some in batches(rows[seats.last_street[rows] >= street], 600):
+                    boards = hands.board[seats.hand[some], : BOARD_SIZES[street]]
+                    order[some, street] = own = strength.high(deal.variant, holes[some], boards)
+                    beaten = strength.share_beaten(deal.variant, own, boards, deal.size)
+                    shares[some, street] = beaten
+        return order, shares
+
+    @cached_property
+    def seats_of(self) -> dict[int, Column]:
+        return dict(groups(self.seats.player))
+
+    @cached_property
+    def trusted(self) -> Column:
+        """By seat: its cards would be known whatever the play.
+
+        One hand cannot tell, since some formats write shown cards as if they were dealt face up.
+        So they must be known in every hand of a player, of a file, or of a player in a file. The
+        few gaps allowed move no result by much more than a third of a standard deviation.
+        """
+        seats, hands = self.seats, self.hands
+        source, always = hands.source[seats.hand], np.zeros(len(seats.hand), bool)
+        for keys, hands_each in (
+            (seats.player, None),
+            (source, 1 / hands.size[seats.hand]),
+            (numbered(seats.player, source), None),
+        ):
+            count = total_by(keys, hands_each).round()
+            always |= (count >= ENOUGH) & (total_by(keys, ~seats.known) <= 0.2 * np.sqrt(count))
+        return np.asarray(always & seats.known)
+
+    def table_of(self, hands: Column) -> Column:
+        """The seats of each hand. A short table repeats its last."""
+        sizes = self.hands.size[hands, None]
+        places = np.minimum(np.arange(sizes.max(initial=1), dtype=np.int32), sizes - 1)
+        return np.asarray(self.hands.first[hands, None] + places)
+
+    def refs_of(self, seats: Column) -> list[HandRef]:
+        return [self.refs[hand] for hand in self.seats.hand[seats].tolist()]
+
+
+def _rows(values: "array[int] | array[float] | bytearray", width: int) -> Column:
+    return np.asarray(memoryview(values)).reshape(-1, width)
+
+
+class Sampling:
+    """What the four checks have in common."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+
+    def take(self, ended: EndedHand) -> None:
+        self.sample.take(ended)

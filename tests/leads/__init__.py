@@ -1,0 +1,1 @@
+"""A package, so that `benchmarks/leads.py` finds it before itself."""
