@@ -1,6 +1,7 @@
 """A hand as Open Hand History, version 1.4.6."""
 
 import datetime
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -19,7 +20,6 @@ from cardspeak.formats.writers.fidelity import INCIDENTS, Inexpressible, check_f
 from cardspeak.formats.writers.played import Label, Played, number_of, rules_field
 from cardspeak.projections.poker import moves as m
 from cardspeak.projections.poker.books import open_books
-from cardspeak.projections.ruling import Status, Verdict
 from cardspeak.release import VERSION
 
 Object = dict[str, Any]
@@ -88,7 +88,6 @@ def write(label: Label, played: Played) -> str:
             for seat, (name, stack) in enumerate(zip(opening.players, opening.stacks, strict=True))
         ],
         "rounds": _Rounds(played).rounds,
-        "pots": _pots(played),
     }
     if details.tournament:
         info = {"tournament_number": details.tournament, "currency": details.currency}
@@ -98,7 +97,16 @@ def write(label: Label, played: Played) -> str:
     hand |= {"_id": label.id, "_rules": rules_field(opening.rules)}
     if label.contradicts:
         hand["_contradicts"] = label.contradicts
-    return faithful(played, to_json({"ohh": hand}) + "\n\n")
+
+    def with_rake(rake: Chips | None) -> str:
+        return faithful(played, to_json({"ohh": hand | {"pots": _pots(played, rake)}}) + "\n\n")
+
+    # A rake that is only what the payouts leave over is stated, unless that changes the ruling.
+    stated = played.stated_rake()
+    if stated is None and played.ruling.rake is not None:
+        with suppress(Inexpressible):
+            return with_rake(played.ruling.rake)
+    return with_rake(stated)
 
 
 def _number(amount: Decimal) -> Raw:
@@ -219,15 +227,14 @@ def _names(cards: Cards) -> list[str]:
     return [NAMES[card] for card in cards]
 
 
-def _pots(played: Played) -> list[Object]:
+def _pots(played: Played, rake: Chips | None) -> list[Object]:
     """The format has no hand without payouts, so where the record gives none they are ours."""
     table, ruling = played.table, played.ruling
     if (paid := played.paid()) is None:
         return []
     if min(paid) < 0:
         raise Inexpressible("changed", part=say("left-out.part.result"))
-    books = open_books(table)
-    amounts = [pot.amount for pot in ruling.pots] or [books.total]
+    amounts = [pot.amount for pot in ruling.pots] or [open_books(table).total]
     shares = [dict(pot.won or {}) for pot in ruling.pots] or [{}]
     for seat, chips in enumerate(paid):
         for won in shares:  # What is short comes off the last pots, and any excess joins the first.
@@ -235,10 +242,6 @@ def _pots(played: Played) -> list[Object]:
             chips -= won[seat]
         shares[0][seat] += chips
 
-    # A rake that is only what the payouts leave over is not stated, unless it is beyond doubt.
-    rake = books.stated_rake
-    if rake is None and ruling.verdict is Verdict.CLEAN and ruling.status is Status.SETTLED:
-        rake = ruling.rake
     rakes = [0] * len(amounts)
     if rake:
         for at, won in enumerate(shares):

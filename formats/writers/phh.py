@@ -128,7 +128,8 @@ def _claims(played: Played) -> Fields:
     """What the record says was paid, right or wrong. None are made up for it."""
     table, money = played.table, played.money
     books = open_books(table)
-    fields: Fields = {} if books.stated_rake is None else {"_stated_rake": money(books.stated_rake)}
+    rake = played.stated_rake()
+    fields: Fields = {} if rake is None else {"_stated_rake": money(rake)}
     if not books.readings or (paid := played.paid()) is None:
         return fields
     zoom: int = 10 ** (books.scale - table.opening.scale)

@@ -65,6 +65,11 @@ class Played(Struct):
         readings = open_books(self.table).readings
         return [chips or 0 for chips in readings[0]] if readings else None
 
+    def stated_rake(self) -> Chips | None:
+        """Less any fee that only the house rules state, since they go with the hand."""
+        books = open_books(self.table)
+        return None if books.stated_rake is None else books.stated_rake - books.fee
+
 
 def play(facts: Sequence[Fact]) -> Played:
     if isinstance(facts[0], PokerStarted):

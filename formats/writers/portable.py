@@ -9,7 +9,7 @@ from dataclasses import replace
 from operator import add
 
 from cardspeak.domain import games
-from cardspeak.domain.cards import known
+from cardspeak.domain.cards import UNKNOWN, known
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import Severity
 from cardspeak.domain.money import Chips
@@ -45,10 +45,22 @@ def check(played: Played, code: str, antes: list[Chips], blinds: list[Chips]) ->
         raise Inexpressible("irregular")
     if ruling.status is not Status.SETTLED:
         raise Inexpressible("unfinished")
-    if len(set(map(len, table.holes))) > 1 or _ranks_otherwise(played):
+    if len(set(map(len, table.holes))) > 1 or _lacks_a_hand(played) or _ranks_otherwise(played):
         raise Inexpressible("showdown")
     if not _Table(played, antes, blinds).follows(played.moves):
         raise Inexpressible("betting")
+
+
+def _lacks_a_hand(played: Played) -> bool:
+    """A showdown needs its whole board and, in Omaha, known cards for every pot."""
+    table = played.table
+    if not table.contenders:
+        return False
+    if not table.board_complete or UNKNOWN in table.boards[0]:
+        return True
+    return table.variant.uses_two and any(
+        not pot.won and set(pot.eligible).isdisjoint(table.tabled) for pot in played.ruling.pots
+    )
 
 
 def _ranks_otherwise(played: Played) -> bool:
