@@ -12,11 +12,11 @@ from cardspeak.formats.sources import EXPORT_NOTES
 from cardspeak.formats.wording import ENGLISH, word
 from cardspeak.formats.writers.fidelity import Inexpressible
 from cardspeak.formats.writers.played import Label, Played, play
-from cardspeak.projections.across.versions import with_cards_of
+from cardspeak.projections.across.versions import are_two_hands, with_cards_of
 from cardspeak.services.auditing import Path, chosen_language
 from cardspeak.services.export import FORMATS
 from cardspeak.services.export.drafts import Draft, Tables, Texts, file_names
-from cardspeak.services.export.folder import Folder, Terms, export_error
+from cardspeak.services.export.folder import Folder, Part, Terms, export_error
 from cardspeak.services.export.plan import Batch, Plan
 from cardspeak.services.export.pseudonyms import Pseudonyms, key_in
 from cardspeak.services.store.application import HandHistory
@@ -108,21 +108,23 @@ class _Job:
         counts.rewritten = sum(number < len(parts) for number in due)
         for number, batch in due.items():
             draft = Tables() if self.form == "parquet" else Texts(self.form, extended=extended)
-            left_out = []
+            part, left_out = batch.part(), []
             for label, played, report in self._hands(batch):
                 try:
                     draft.add(label, played, report)
+                    part.written += 1
+                    part.conflicts += label.contradicts is not None
                 except Inexpressible as why:
                     where = (label.id, label.hand, label.source, report.line)
                     left_out.append(LeftOut(*where, why.reason, word(why.says, self.language)))
                 done += 1
                 progress(done, total)
-            self._put(number, batch, draft, left_out)
+            self._put(number, part, draft, left_out)
         written = sum(part.written for part in parts)
         counts.exported, counts.already = max(0, written - before), min(written, before)
         counts.left_out = sum(part.left_out for part in parts)
         counts.merged = sum(batch.merged for batch in self.plan.batches)
-        counts.conflicts = sum(batch.conflicts for batch in self.plan.batches)
+        counts.conflicts = sum(part.conflicts for part in parts)
         return counts
 
     def _due(self) -> dict[int, Batch]:
@@ -136,9 +138,8 @@ class _Job:
                 del due[number]
         return due
 
-    def _put(self, number: int, batch: Batch, draft: Draft, left_out: list[LeftOut]) -> None:
-        part = batch.part()
-        part.written, part.left_out = batch.size - len(left_out), len(left_out)
+    def _put(self, number: int, part: Part, draft: Draft, left_out: list[LeftOut]) -> None:
+        part.left_out = len(left_out)
         for name, content in zip(file_names(self.form, number + 1), draft.contents(), strict=True):
             self.folder.put(name, content)
             part.files += [name] if content else []
@@ -150,7 +151,7 @@ class _Job:
 
     def _hands(self, batch: Batch) -> Iterator[tuple[Label, Played, Report]]:
         for listing in batch.late.values():
-            yield self._hand(listing, self._view(listing))
+            yield self._hand(listing, self._view(listing.id))
         if batch.after == batch.until:
             return
         live = set(batch.live)
@@ -164,19 +165,24 @@ class _Job:
         records, facts = self.plan.records_of(listing), view.facts
         if len(records) > 1:
             listing = min(records, key=lambda record: record.status == "open")
-            view = self._view(listing)
-            others = [self._view(record).facts for record in records if record is not listing]
+            view = self._view(listing.id)
+            others = [self._view(record.id).facts for record in records if record is not listing]
             facts = with_cards_of(others, view.facts)
         label = Label(
             *(view.id, view.name, view.source, listing.date),
             records=tuple([record.id for record in records]),
-            contradicts=listing.version_of if listing.conflict else None,
+            contradicts=self._contradicted(listing, view),
         )
         if self.names is not None:
             label, facts = self.names.label(label, view.opening), self.names.facts(facts)
         played = play(facts)
         return label, played, view.report(played.ruling, self.language)
 
-    def _view(self, listing: Listing) -> View:
+    def _contradicted(self, listing: Listing, view: View) -> str | None:
+        """Two hands may share a number, and then each is a hand to be counted."""
+        first = listing.version_of if listing.conflict else None
+        return None if first is None or are_two_hands(self._view(first).hand, view.hand) else first
+
+    def _view(self, hand_id: str) -> View:
         with plain_errors(self.history.address.shown):
-            return View(self.history.events_of(listing.id), _READER)
+            return View(self.history.events_of(hand_id), _READER)

@@ -41,6 +41,7 @@ class Part(Struct):
     files: list[str] = field(default_factory=list)
     written: int = 0
     left_out: int = 0
+    conflicts: int = 0
 
 
 class Shelf(Struct):

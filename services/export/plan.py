@@ -19,13 +19,12 @@ class Batch:
         self.after, self.until = after, until
         self.live: list[int] = []
         self.late: dict[int, Listing] = {}
-        self.size = self.merged = self.conflicts = 0
+        self.size = self.merged = 0
         self._hands, self._records = sha256(), sha256(b"%d" % EDITION)
 
     def add(self, records: list[Listing]) -> None:
         self.size += 1
         self.merged += len(records) - 1
-        self.conflicts += records[0].conflict
         self._hands.update(records[0].id.encode())
         self._records.update("".join([record.id for record in records[1:]]).encode())
 

@@ -151,6 +151,19 @@ def test_records_of_one_hand_count_once_whenever_they_come(store, tmp_path, out)
     check_equals_a_fresh_export(store, out)
 
 
+def test_a_re_deal_under_the_void_deals_number_is_a_hand_of_its_own(new_store, tmp_path, out):
+    same = {"hand": 5, "venue": "Club", "year": 2024}
+    void, again = phh("d misdeal other", **same), phh("p3 f", "p1 f", _redeal_of=5, **same)
+    with cardspeak.open_store(new_store(tmp_path), write=True) as store:
+        add(store, tmp_path, void)
+        store.export(out)
+        add(store, tmp_path, again)
+        counts = store.export(out)
+    assert (counts.exported, counts.already, counts.conflicts) == (1, 1, 0)
+    sql = "SELECT status, redeal_of FROM 'hands/*.parquet' WHERE NOT conflict ORDER BY 1"
+    assert query(out, sql) == [("settled", "5"), ("void", None)]
+
+
 def test_a_filter_finds_a_player_whom_only_a_later_record_names(store, tmp_path, out):
     text = written(ggpoker)
     add(store, tmp_path, text.replace("Ann", "Hero"), text, hands(1))
