@@ -24,7 +24,7 @@ UNPROVEN = """
 from cardspeak.services.cli.main import main
 from cardspeak.services.evidence.notary import Notary
 from cardspeak.services.store import links
-links.linked = lambda events, _: events
+links.link = lambda previous, *_: previous
 Notary.checkpoint = lambda _: None
 main()
 """

@@ -1,15 +1,18 @@
 """Bearer tokens. The store keeps only their hashes, so a token is shown once, when it is issued."""
 
+import os
 import secrets
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import sha256
+from pathlib import Path
 
 from cardspeak.domain.phrases import say
 from cardspeak.formats.fields import as_text
 from cardspeak.formats.records import CardspeakError, quote
 from cardspeak.services.store.application import HandHistory
+from cardspeak.services.store.database import values_for
 from cardspeak.services.views import Reader, Role
 
 # A server trusts a token for this long before it looks again, and revoking one waits that out.
@@ -36,7 +39,7 @@ def new_token() -> str:
 
 class Tokens:
     def __init__(self, history: HandHistory) -> None:
-        self._run = history.database.rows
+        self._history, self._run = history, history.database.rows
         self._trusted: dict[str, tuple[Reader, float]] = {}
 
     def issue(
@@ -54,11 +57,26 @@ class Tokens:
             raise CardspeakError(say("token.needs-player"))
         texts = as_text(player, "player"), as_text(site, "site"), as_text(label, "label")
         token = token or new_token()
-        self._run(
-            "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
-            *(_hash(token), token.split("_")[1], role.value, *texts, _now()),
-        )
+        row = _row(token, role, *texts)
+        self._run(f"INSERT INTO tokens {values_for([row])}", *row)
         return token
+
+    def issue_first(self) -> Path | None:
+        """A platform's token, if it has never had one. Returns the file that holds it."""
+        path, token = self._history.address.token_path, new_token()
+        if self._has_a_platform():
+            return None
+        with self._history.database.connect() as sql, sql.writing():  # Servers may start together.
+            if self._has_a_platform():
+                return None
+            # The file comes first, so that a crash can never leave a token that nobody has.
+            path.unlink(missing_ok=True)  # One left there may be open to others, or a link.
+            with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(f"{token}\n")
+                file.flush()
+                os.fsync(file.fileno())
+            sql.insert("tokens", [_row(token, Role.PLATFORM, "", "", "first start")])
+        return path
 
     def revoke(self, token_id: str) -> None:
         """When this returns, no server accepts the token."""
@@ -86,6 +104,13 @@ class Tokens:
         reader = Reader(Role(rows[0][0]), *rows[0][1:])
         self._trusted[token] = reader, now + TRUST_SECONDS
         return reader
+
+    def _has_a_platform(self) -> bool:
+        return any(grant.role is Role.PLATFORM for grant in self.grants())
+
+
+def _row(token: str, role: Role, player: str, site: str, label: str) -> tuple[object, ...]:
+    return _hash(token), token.split("_")[1], role.value, player, site, label, _now(), None
 
 
 def _hash(token: str) -> bytes:

@@ -7,7 +7,7 @@ from cardspeak.formats.display.layout import inert
 from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
 from cardspeak.services.cli.options import add_json, add_store
-from cardspeak.services.cli.terminal import ERROR, OK, show, warn
+from cardspeak.services.cli.terminal import ERROR, OK, hands_bar, show, warn
 from cardspeak.services.store.errors import plain_errors
 from cardspeak.services.store.store import Store
 
@@ -19,7 +19,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    with Store(options.store) as store, store.copy_to(options.to) as copy:
+    with Store(options.store) as store, hands_bar() as bar, store.copy_to(options.to, bar) as copy:
         sound = copy.verify()
         with plain_errors(store.path):
             behind = store.history.head() - sound.events

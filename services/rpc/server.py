@@ -1,10 +1,8 @@
 """The server's life: the store, the ports, the first token, and a clean stop."""
 
 import asyncio
-import os
 import sys
 from contextlib import AsyncExitStack, suppress
-from pathlib import Path
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -23,7 +21,6 @@ from cardspeak.services.rpc.signals import stop_signal
 from cardspeak.services.rpc.telemetry import Telemetry
 from cardspeak.services.store.errors import plain_errors
 from cardspeak.services.store.store import Store
-from cardspeak.services.tokens import Tokens, new_token
 from cardspeak.services.views import Role
 from cardspeak.services.web import site
 from cardspeak.services.web.desk import Desk
@@ -57,7 +54,7 @@ async def _serve(store: str, address: Address, port: int, http_port: int) -> Non
             lanes = Lanes(Writer(history), kept.path, telemetry)
             stack.push_async_callback(lanes.close)
             notary.warn = lambda says: telemetry.log.warning(word(says, ENGLISH))
-            if path := _first_token(kept.tokens, history.address.token_path):
+            if path := kept.tokens.issue_first():
                 telemetry.log.info("first token written", role=Role.PLATFORM, file=str(path))
 
         handlers = Handlers(store, history, notary, lanes, telemetry)
@@ -114,17 +111,3 @@ def _listen(server: grpc.aio.Server, address: Address, port: int) -> int:
         return server.add_secure_port(target, credentials)
     except RuntimeError:
         raise cannot_serve("port", address=target, option="--port") from None
-
-
-def _first_token(tokens: Tokens, path: Path) -> Path | None:
-    """The file comes first, so that a crash can never leave a token that nobody has."""
-    if any(grant.role is Role.PLATFORM for grant in tokens.grants()):
-        return None
-    token = new_token()
-    path.unlink(missing_ok=True)  # A file left there may be open to others, or a link.
-    with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(f"{token}\n")
-        file.flush()
-        os.fsync(file.fileno())
-    tokens.issue(Role.PLATFORM, label="first start", token=token)
-    return path

@@ -1,12 +1,13 @@
 """One moment of a store into another, byte for byte, so that every proof still holds."""
 
 import os
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from cardspeak.formats.sources import Progress
 from cardspeak.services.store.address import is_url
 from cardspeak.services.store.application import HandHistory, open_database
 from cardspeak.services.store.database import DERIVED, Sql
@@ -23,6 +24,8 @@ _QUERIES = {
     " ORDER BY rowid",
     **{table: f"SELECT * FROM {table}" for table in ("house_rules", "checkpoints", *DERIVED)},
 }
+
+Progress = Callable[[int, int], object]  # Told how many events are done, and of how many.
 
 
 def copy_store(history: HandHistory, target: str, progress: Progress | None) -> None:
@@ -55,13 +58,15 @@ def _fill(history: HandHistory, target: str, progress: Progress | None) -> None:
         if copy.id != source.id or copy.size() or copy.checkpoints_made():
             raise store_error("occupied", path=database.address.shown)
         sql.rows("DELETE FROM settings WHERE name != 'secret'")
+        done, size = 0, source.size()
         for table in _QUERIES:
-            copy_table(table, source.sql, sql, progress if table == "stored_events" else None)
+            for rows in pages_of(table, source.sql):
+                sql.insert(table, rows)
+                if progress and table == "stored_events":
+                    progress(done := done + len(rows), size)
 
 
-def copy_table(table: str, source: Sql, target: Sql, progress: Progress | None = None) -> None:
-    rows = source.stream(_QUERIES[table])
-    while some := list(islice(rows, ROWS_AT_ONCE)):
-        target.insert(table, some)
-        if progress:
-            progress(len(some))
+def pages_of(table: str, sql: Sql) -> Iterator[list[Any]]:
+    rows = sql.stream(_QUERIES[table])
+    while page := list(islice(rows, ROWS_AT_ONCE)):
+        yield page

@@ -77,3 +77,7 @@ class Database(ABC):
 def marks(values: Sequence[object]) -> str:
     """For `IN`, which PostgreSQL will not have empty."""
     return ", ".join("?" * len(values)) or "NULL"
+
+
+def values_for(rows: Sequence[Sequence[object]]) -> str:
+    return "VALUES " + ", ".join([f"({marks(rows[0])})"] * len(rows))

@@ -9,7 +9,7 @@ from cardspeak.services.store import catalogue, requests
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent
 from cardspeak.services.store.application import HandHistory, undamaged
 from cardspeak.services.store.codec import TOPICS
-from cardspeak.services.store.copying import copy_table
+from cardspeak.services.store.copying import pages_of
 from cardspeak.services.store.database import INDEXES, Sql
 from cardspeak.services.store.log import Log, Row
 from cardspeak.services.store.mapper import FACE_DOWN_TOPIC
@@ -23,7 +23,8 @@ def rebuild(log: Log, history: HandHistory) -> None:
     with _indexed(log, history) as due:
         for table in INDEXES:
             log.sql.remake(table)
-            copy_table(table, due, log.sql)
+            for rows in pages_of(table, due):
+                log.sql.insert(table, rows)
 
 
 def first_stale(log: Log, history: HandHistory) -> str | None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
-from itertools import starmap
+from itertools import chain, starmap
 from typing import NamedTuple
 
 from eventsourcing.persistence import DatabaseError
 
-from cardspeak.services.store.database import Sql, marks
+from cardspeak.services.store.database import Sql, marks, values_for
 
 
 class Row(NamedTuple):
@@ -67,9 +67,8 @@ class Log:
 
     def add_nodes(self, nodes: Sequence[tuple[int, int, bytes]]) -> None:
         if nodes:  # Another process may have added some of them.
-            values = ", ".join(["(?, ?, ?)"] * len(nodes))
-            query = f"INSERT INTO tree VALUES {values} ON CONFLICT DO NOTHING"
-            self.sql.rows(query, *(value for node in nodes for value in node))
+            query = f"INSERT INTO tree {values_for(nodes)} ON CONFLICT DO NOTHING"
+            self.sql.rows(query, *chain.from_iterable(nodes))
 
     def checkpoints(self) -> Iterator[tuple[int, str]]:
         return self.sql.stream("SELECT number, document FROM checkpoints ORDER BY number")

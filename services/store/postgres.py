@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count
 from string import Template
 from typing import Any
 from uuid import UUID
@@ -22,7 +22,7 @@ from psycopg.pq import Format
 from psycopg.rows import dict_row, tuple_row
 
 from cardspeak.services.store.address import Address, shown
-from cardspeak.services.store.database import FORMAT, LOCK_SECONDS, Database, Sql
+from cardspeak.services.store.database import FORMAT, LOCK_SECONDS, Database, Sql, values_for
 from cardspeak.services.store.errors import store_error
 from cardspeak.services.store.log import Log
 from cardspeak.services.store.recorder import Appending
@@ -30,6 +30,7 @@ from cardspeak.services.store.recorder import Appending
 NAME = "cardspeak"
 CONNECTIONS = 8  # At most, for each process.
 WAIT_SECONDS = 3  # For a connection, while the server is away.
+COPIED_FROM = 24  # Rows. COPY is quicker for each, but takes three round trips.
 STREAMED_ROWS = 2_000
 
 # Each table, and then its indexes. Text sorts by its bytes, as in SQLite. Users' text is varchar.
@@ -125,14 +126,15 @@ class PostgresSql(Sql):
         self._connection.execute(f"CLOSE {name}", prepare=False)
 
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
-        if not rows:
-            return
         columns = {name: kind for name, kind in _columns(table) if name != "rowid"}
-        statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT BINARY)"
-        with self._connection.cursor().copy(statement) as copy:
-            copy.set_types(list(columns.values()))
-            for row in map(_escaped, rows) if "varchar" in columns.values() else rows:
-                copy.write_row(row)
+        into = f"{table} ({', '.join(columns)})"
+        if len(rows) > COPIED_FROM:
+            with self._connection.cursor().copy(f"COPY {into} FROM STDIN (FORMAT BINARY)") as copy:
+                copy.set_types(list(columns.values()))
+                for row in map(_escaped, rows) if "varchar" in columns.values() else rows:
+                    copy.write_row(row)
+        elif rows:
+            self.rows(f"INSERT INTO {into} {values_for(rows)}", *chain.from_iterable(rows))
 
     @contextmanager
     def writing(self) -> Iterator[None]:

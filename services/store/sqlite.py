@@ -22,7 +22,14 @@ from eventsourcing.sqlite import (
 from eventsourcing.utils import Environment
 
 from cardspeak.services.store.address import Address
-from cardspeak.services.store.database import FORMAT, INDEXES, LOCK_SECONDS, Database, Sql, marks
+from cardspeak.services.store.database import (
+    FORMAT,
+    INDEXES,
+    LOCK_SECONDS,
+    Database,
+    Sql,
+    values_for,
+)
 from cardspeak.services.store.errors import store_error
 from cardspeak.services.store.recorder import Appending
 
@@ -91,11 +98,10 @@ class SQLiteSql(Sql):
 
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         # Many to a statement. With OR FAIL, SQLite keeps no journal to undo one statement by.
-        into = f"INSERT OR FAIL INTO {_EVENTS if table == 'stored_events' else table} VALUES "
+        into = f"INSERT OR FAIL INTO {_EVENTS if table == 'stored_events' else table} "
         for start in range(0, len(rows), ROWS_A_STATEMENT):
             some = rows[start : start + ROWS_A_STATEMENT]
-            values = ", ".join([f"({marks(some[0])})"] * len(some))
-            self._db.execute(into + values, list(chain.from_iterable(some)))
+            self._db.execute(into + values_for(some), list(chain.from_iterable(some)))
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -229,12 +229,12 @@ class Store:
         with plain_errors(self.path):
             return inspection.rebuild(self.history)
 
-    def back_up(self, target: Path, progress: Progress | None = None) -> None:
-        """To a new SQLite file. `progress` is told of events."""
+    def back_up(self, target: Path, progress: copying.Progress | None = None) -> None:
+        """To a new SQLite file."""
         with plain_errors(shown(os.fspath(target))):
             copying.back_up(self.history, os.fspath(target), progress)
 
-    def copy_to(self, target: Path, progress: Progress | None = None) -> "Store":
+    def copy_to(self, target: Path, progress: copying.Progress | None = None) -> "Store":
         """Into an empty database or a new file. The copy is opened, with the key beside it."""
         with plain_errors(shown(os.fspath(target))):
             copying.copy_store(self.history, os.fspath(target), progress)
