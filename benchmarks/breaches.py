@@ -40,7 +40,7 @@ def judged(hands: list[Sitting]) -> tuple[list[tuple[str, int, int | None]], int
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--rounds", type=int, default=40)
+    parser.add_argument("--rounds", type=int, default=80)
     options = parser.parse_args()
     tables, rng, counts = Tables(), random.Random(1), Counter[str]()
     with (

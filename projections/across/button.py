@@ -49,13 +49,18 @@ def check_button(step: Step) -> list[Finding]:
 
 
 def is_in_lockstep(step: Step) -> bool:
-    """The button and both blinds passed to their neighbours, so no one hand can lie between."""
-    earlier, later = step.earlier, step.later
-    last = len(later.names) - 1
-    if last < 2 or len(earlier.names) < 3 or earlier.big_blind is None:
+    """The blinds passed straight on, so that no one who came or went can have had a turn."""
+    earlier, later, stayers = step.earlier, step.later, step.stayers
+    was, now = earlier.big_blind, later.big_blind
+    if was is None or now is None or min(len(earlier.names), len(later.names)) < 3:
         return step.same_players
-    moves = [step.stayers.get(seat) for seat in range(3)]
-    return _is_plain(earlier) and _is_plain(later) and moves == [last, 0, 1]
+    if stayers.get((was + 1) % len(earlier.names)) != now:
+        return False
+    if was not in stayers:
+        return earlier.ends[was] == 0
+    # A newcomer on a moving button holds the blinds where they are for a second hand.
+    button_stayed = len(later.names) - 1 in stayers.values()
+    return button_stayed and later.has_small_blind and stayers[was] == now - 1
 
 
 def _is_plain(sitting: Sitting) -> bool:

@@ -33,12 +33,14 @@ class Purchases:
                 elif _is_worth_buying(gain, step):
                     buyers[gain].add(earlier.names[seat])
         self._sizes.update(gain for gain, names in buyers.items() if len(names) > 1)
+        self._sells = bool(self._sizes)
         self._sizes.update(starting)
         first = min(starting, default=_LEAST_PURCHASE)
         self._least = min(first, max(first // 2, _LEAST_PURCHASE))
 
     def explain(self, gain: Fine, step: Step) -> bool:
-        return gain in self._sizes or (gain >= self._least and _is_worth_buying(gain, step))
+        likely = _is_round(gain) if self._sells else _is_worth_buying(gain, step)
+        return gain in self._sizes or (likely and gain >= self._least)
 
 
 def check_stacks(step: Step, sold: Purchases | None) -> list[Finding]:

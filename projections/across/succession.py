@@ -114,7 +114,8 @@ def _leaves_no_room(step: Step, moved: int, changed: int, pace: int) -> bool:
     So only one of the blinds and the stacks may be amiss, and the rest must vouch for the pair.
     """
     seconds, carried, earlier = step.seconds, step.carried, step.earlier
-    unseen = moved - 1 if moved > 1 else len(step.stayers)  # The fewest hands that would fit.
+    # The fewest hands that would fit. An orbit of walks may pass as quickly as two hands.
+    unseen = moved - 1 if moved > 1 else 2
     in_time = seconds is not None and 5 * seconds < pace * (5 + 3 * unseen)
     as_filed = seconds is None and earlier.source == step.later.source
     if moved == 1:

@@ -186,6 +186,15 @@ def test_a_cash_player_may_add_anything_but_a_tournament_sells_stacks(
     assert ("bought" in unchecked(found, STACKS)) != is_fault
 
 
+def test_at_a_break_players_buy_chips_in_several_sizes(inquire):
+    table = Table(tournament="55")
+    table.play(3)
+    for name, chips in {"Ann": 700, "Bo": 700, "Cy": 2000, "Di": 730}.items():
+        table.stacks[name] += chips
+    table.play()
+    assert breaches(inquire(as_stars(table.hands))) == [(STACKS, "Di", "4")]
+
+
 def test_a_player_may_come_back_with_less_after_a_hand_away_or_a_long_pause(inquire):
     table = Table()
     table.play(2)
