@@ -1,11 +1,11 @@
 """Whole recorded hands, stored as `import` stores them. One bad hand never stops the others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import CannotApply, HandClosed
-from cardspeak.formats.detect import read_text
+from cardspeak.formats.detect import read_bytes, read_text
 from cardspeak.formats.records import CardspeakError, Record, Unreadable
 from cardspeak.formats.report import report_unreadable
 from cardspeak.projections.ruling import Verdict
@@ -27,7 +27,16 @@ def read(call: Call) -> list[Record | Unreadable]:
     source = request.source or SOURCE
     sent = (_record(hand, source, place) for place, hand in enumerate(request.hands, 1))
     written = map(within_limits, read_text(request.text, source)) if request.text else ()
-    records = list(islice(chain(sent, written), limits.IMPORT_HANDS + 1))
+    return _not_too_many(chain(sent, written))
+
+
+def read_file(data: bytes, source: str) -> list[Record | Unreadable]:
+    shapes.check_text(source, "source")
+    return _not_too_many(map(within_limits, read_bytes(data, source)))
+
+
+def _not_too_many(read: Iterable[Record | Unreadable]) -> list[Record | Unreadable]:
+    records = list(islice(read, limits.IMPORT_HANDS + 1))
     if len(records) > limits.IMPORT_HANDS:
         raise rejected("too-many-hands", limit=limits.IMPORT_HANDS)
     return records
