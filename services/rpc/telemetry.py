@@ -1,15 +1,12 @@
 """Metrics and the log. They take ids and codes, never a request's or an error's words."""
 
-import sys
-import traceback
 from functools import cache
-from typing import Any
 
-import structlog
 from google.rpc import code_pb2
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from cardspeak.services.live.errors import Rejected
+from cardspeak.services.logs import json_log, whereabouts
 from cardspeak.services.rpc.status import reason_of
 from cardspeak.services.views import Reader
 
@@ -18,15 +15,7 @@ _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 class Telemetry:
     def __init__(self, *, faults_only: bool = False) -> None:
-        self.log: Any = structlog.wrap_logger(
-            structlog.WriteLogger(sys.stderr),
-            processors=[
-                structlog.processors.add_log_level,
-                structlog.processors.TimeStamper(fmt="iso"),
-                structlog.processors.JSONRenderer(),
-            ],
-            wrapper_class=structlog.make_filtering_bound_logger("error" if faults_only else "info"),
-        )
+        self.log = json_log("error" if faults_only else "info")
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         calls = Counter(
@@ -85,16 +74,4 @@ class Telemetry:
         if (fault := rejection.__cause__) is None:
             self.log.warning("call", **line)
         else:
-            self.log.error("call", **line | _whereabouts(fault))
-
-
-def _whereabouts(fault: BaseException) -> dict[str, object]:
-    frames = traceback.extract_tb(fault.__traceback__)
-    says = getattr(fault, "says", None)
-    found: dict[str, object] = {
-        "fault": says.key if says else type(fault).__name__,
-        "stack": [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames],
-    }
-    if says and says.key == "store.bad-hand":  # A list or a subscription names no hand itself.
-        found["hand_id"] = says.values["hand"]
-    return found
+            self.log.error("call", **line | whereabouts(fault))
