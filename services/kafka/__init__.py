@@ -1,0 +1,1 @@
+"""The log out to Kafka, and commands in from it."""

@@ -1,0 +1,158 @@
+"""The commands topic into the store. Offsets are committed after the store and dead letters."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition, errors
+from prometheus_client import Counter, Gauge
+
+from cardspeak.domain.games import HouseRules
+from cardspeak.formats.records import CardspeakError
+from cardspeak.formats.wording import word
+from cardspeak.services.kafka.applying import Applier
+from cardspeak.services.kafka.cluster import REQUEST_SECONDS
+from cardspeak.services.kafka.incoming import Refused, dead_letter
+from cardspeak.services.kafka.sending import Sender
+from cardspeak.services.kafka.topics import COMMANDS, DEAD_LETTERS, Topics
+from cardspeak.services.kafka.worker import Every, Worker
+from cardspeak.services.store.errors import plain_errors
+from cardspeak.services.store.store import Store
+
+POLL_MS, POLL_RECORDS = 200, 500
+POLL_BYTES = 2 << 20  # With the records, it bounds how long the group waits for this member.
+LAG_SECONDS, CHECKPOINT_SECONDS = 2, 10
+
+
+class Consumer:
+    def __init__(
+        self, worker: Worker, group: str, rules: HouseRules | None, session_seconds: int
+    ) -> None:
+        self._worker, self._group, self._rules = worker, group, rules
+        self._session_ms = 1000 * session_seconds
+        self._ends: dict[int, int] | None = None
+        self._committed: dict[TopicPartition, int] = {}
+        registry = worker.registry
+        self._lag = Gauge(
+            "cardspeak_consume_lag_records",
+            "Records that the group has not yet dealt with.",
+            ("partition",),
+            registry=registry,
+        )
+        self._records = Counter(
+            "cardspeak_consume_records", "Records dealt with.", registry=registry
+        )
+        self._letters = Counter(
+            "cardspeak_dead_letters", "Records turned down.", ("reason",), registry=registry
+        )
+        self._hands = Counter(
+            "cardspeak_hands_imported", "Recorded hands stored.", registry=registry
+        )
+
+    def session(self, connections: ExitStack) -> None:
+        worker = self._worker
+        topics = worker.topics(connections, (COMMANDS, DEAD_LETTERS))
+        self._measure(topics)  # Before the store, so that the lag grows while it is away.
+        store = worker.store(connections, write=True)
+        store.notary.warn = lambda says: worker.log.warning(word(says, worker.language))
+        applier = Applier(store, self._rules, worker.language, worker.log)
+        sender = worker.sender(connections, [topics[DEAD_LETTERS]])
+        consumer = self._join(topics[COMMANDS].name)
+        connections.callback(consumer.close, autocommit=False, timeout_ms=1000)
+        worker.connected("consuming", store, topic=topics[COMMANDS].name, group=self._group)
+
+        lag, checkpoint = Every(LAG_SECONDS), Every(CHECKPOINT_SECONDS)
+        while not worker.stopping:
+            polled = consumer.poll(POLL_MS)
+            self._apply(list(polled.values()), applier, consumer, sender, topics)
+            if not polled:
+                self._pass_markers(consumer)
+            if lag.due() or (worker.once and not polled):
+                topics.check()
+                store.history.head()
+                if self._measure(topics) and worker.once:
+                    break
+            if checkpoint.due():
+                self._sign(store)
+            worker.got_on()
+        self._sign(store)
+
+    def _join(self, topic: str) -> Any:
+        self._committed.clear()
+        return self._worker.cluster.connect(
+            KafkaConsumer,
+            topic,
+            group_id=self._group,
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            isolation_level="read_committed",
+            allow_auto_create_topics=False,
+            max_poll_records=POLL_RECORDS,
+            fetch_max_bytes=POLL_BYTES,
+            fetch_max_wait_ms=POLL_MS,
+            session_timeout_ms=self._session_ms,
+            heartbeat_interval_ms=min(1000, self._session_ms // 4),
+            metrics_enabled=False,
+        )
+
+    def _apply(
+        self,
+        partitions: Sequence[Sequence[Any]],
+        applier: Applier,
+        consumer: Any,
+        sender: Sender,
+        topics: Topics,
+    ) -> None:
+        done: dict[TopicPartition, int] = {}
+        stored = applier.hands_stored
+        for wave in applier.waves(partitions):
+            for record in (item.record for item in wave):
+                done[TopicPartition(record.topic, record.partition)] = record.offset + 1
+            if refusals := [item.refused for item in wave if item.refused]:
+                self._bury(refusals, sender, topics)
+                self._commit(consumer, done)
+            self._records.inc(len(wave))
+            self._hands.inc(applier.hands_stored - stored)
+            stored = applier.hands_stored
+            self._worker.got_on()
+            if self._worker.stopping:
+                break
+        self._commit(consumer, done)
+
+    def _bury(self, refusals: Sequence[Refused], sender: Sender, topics: Topics) -> None:
+        topic, language = topics[DEAD_LETTERS], self._worker.language
+        sender.send([dead_letter(each, topic, language) for each in refusals], topics.check)
+        for record, reason, _, rule in refusals:
+            self._letters.labels(reason).inc()
+            line = {"partition": record.partition, "offset": record.offset, "reason": reason}
+            self._worker.log.warning("dead letter", **line | ({"rule": rule} if rule else {}))
+
+    def _pass_markers(self, consumer: Any) -> None:
+        """A transaction's markers take offsets but are never delivered, and would count as lag."""
+        positions = {each: consumer.position(each, POLL_MS) for each in consumer.assignment()}
+        # Nothing hangs on this commit, and the next poll finishes a rebalance that is under way.
+        with suppress(errors.CommitFailedError, errors.RebalanceInProgressError):
+            self._commit(consumer, {each: at for each, at in positions.items() if at})
+
+    def _commit(self, consumer: Any, offsets: dict[TopicPartition, int]) -> None:
+        if new := {at: to for at, to in offsets.items() if to != self._committed.get(at)}:
+            marks = {at: OffsetAndMetadata(offset, "", -1) for at, offset in new.items()}
+            consumer.commit(marks, timeout_ms=1000 * REQUEST_SECONDS)
+            self._committed |= new
+
+    def _measure(self, topics: Topics) -> bool:
+        """Whether the group has dealt with all that was there when this worker began."""
+        progress = topics.progress(COMMANDS, self._group)
+        for partition, (reached, end) in progress.items():
+            self._lag.labels(partition).set(max(0, end - reached))
+        if self._ends is None:
+            self._ends = {partition: end for partition, (_, end) in progress.items()}
+        return all(progress[partition][0] >= end for partition, end in self._ends.items())
+
+    def _sign(self, store: Store) -> None:
+        """Only a log that has grown is signed. If that fails, hands must still be recorded."""
+        try:
+            with plain_errors(store.path):
+                store.notary.checkpoint()
+        except CardspeakError as error:
+            self._worker.log.error("no checkpoint", cause=word(error.says, self._worker.language))

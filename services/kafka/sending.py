@@ -1,0 +1,80 @@
+"""Records out. Each is known to be on the brokers before anything is built on that."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from kafka import KafkaProducer, errors
+from kafka.partitioner.default import murmur2
+
+from cardspeak.services.kafka.cluster import REQUEST_SECONDS, Cluster
+from cardspeak.services.kafka.topics import Topic
+
+BATCH_BYTES = 1 << 18
+FRAMING_BYTES = 512  # Ample for what Kafka puts round a record and its batch.
+
+Headers = list[tuple[str, bytes]]
+
+
+class Outgoing(NamedTuple):
+    topic: Topic
+    key: bytes | None
+    value: bytes
+    headers: Headers
+
+    @property
+    def fits(self) -> bool:
+        headers = sum(len(name.encode()) + len(value) + 10 for name, value in self.headers)
+        size = len(self.key or b"") + len(self.value) + headers
+        return size + FRAMING_BYTES <= self.topic.most_bytes
+
+
+def producer_settings(topics: Sequence[Topic]) -> dict[str, Any]:
+    return {
+        "enable_idempotence": True,
+        "acks": "all",
+        # A batch never gives way to a later one: not while it is retried, and not by expiring.
+        "max_in_flight_requests_per_connection": 1,
+        "delivery_timeout_ms": 3_600_000,
+        "max_block_ms": 1000 * REQUEST_SECONDS,
+        "allow_auto_create_topics": False,
+        "compression_type": "gzip",  # The one that every client reads.
+        "linger_ms": 1000,  # A flush ends the wait.
+        "batch_size": min(BATCH_BYTES, *(topic.most_bytes - FRAMING_BYTES for topic in topics)),
+        "max_request_size": max(topic.most_bytes for topic in topics),
+        "metrics_enabled": False,
+    }
+
+
+class Sender:
+    def __init__(self, cluster: Cluster, topics: Sequence[Topic]) -> None:
+        self._producer = cluster.connect(KafkaProducer, **producer_settings(topics))
+
+    def close(self) -> None:
+        # With records pending, the library's own close raises, and its thread goes on sending them.
+        self._producer._sender.force_close()
+        self._producer._sender.join(REQUEST_SECONDS)
+        with suppress(errors.KafkaTimeoutError):
+            self._producer.close(timeout=0)
+
+    def send(self, records: Iterable[Outgoing], meanwhile: Callable[[], object]) -> None:
+        """`meanwhile` is called for each second of waiting, and raises to give up."""
+        send = self._producer.send
+        sent = [
+            send(topic.name, value, key, headers, _hashed(key) % topic.partitions if key else None)
+            for topic, key, value, headers in records
+        ]
+        for _ in range(2 * REQUEST_SECONDS):
+            with suppress(errors.KafkaTimeoutError):
+                self._producer.flush(1)
+                break
+            meanwhile()
+        for each in sent:  # A flush returns in the same way when sends have failed.
+            each.get(REQUEST_SECONDS)
+
+
+@lru_cache(maxsize=1 << 12)
+def _hashed(key: bytes) -> int:
+    """As Kafka's own clients partition, but once for a hand rather than for each of its events."""
+    return int(murmur2(key)) & 0x7FFFFFFF

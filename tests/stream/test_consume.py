@@ -1,0 +1,177 @@
+import io
+import re
+import sqlite3
+import zipfile
+from contextlib import closing
+
+from kafka import KafkaProducer
+
+import cardspeak
+from cardspeak.client import fact
+from cardspeak.v1 import events_pb2, hand_pb2
+from cardspeak.v1 import poker_pb2 as poker
+from cardspeak.v1 import service_pb2 as pb
+from serving import as_messages, blinds_and_deal, holdem
+from stream.topics import eventually, headers_of, typed
+from support import EXAMPLES, HOLES, ROOT, json_lines, phh, run
+
+WALK = phh("p3 f", "p1 f")
+
+
+def start(name, **more):
+    opening = holdem(details=hand_pb2.Details(number=name))
+    facts = map(fact, blinds_and_deal())
+    return typed(pb.StartHandRequest(request_id=name, poker=opening, facts=facts, **more), name)
+
+
+def record(name, step, *facts, key=None):
+    request = pb.RecordRequest(request_id=f"{name} {step}", hand_id=name, facts=map(fact, facts))
+    return typed(request, name if key is None else key)
+
+
+def walk(name, **more):
+    ending = poker.Payout(seat=1, amount=10), hand_pb2.HandClosed()
+    folds = record(name, 1, poker.Fold(seat=2)), record(name, 2, poker.Fold(seat=0))
+    return [start(name, **more), *folds, record(name, 3, *ending)]
+
+
+def numbered(number):
+    return {"value": phh("p3 f", "p1 f", hand=number).encode()}
+
+
+def verdicts(stream):
+    return {hand.hand: hand.verdict for hand in stream.hands()}
+
+
+def reasons(stream):
+    return [headers_of(letter)["cardspeak-reason"] for letter in stream.read("dead-letters")]
+
+
+def test_commands_and_recorded_hands_are_stored_and_a_repeat_has_no_effect(stream):
+    opening, rules, facts = as_messages(phh("p3 f", "p1 f", hand="facts"))
+    opening.ClearField("rules")
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as zipped:
+        zipped.writestr("hand.phh", phh("p3 f", "p1 f", hand="zipped"))
+    chinese = phh("p3 f", "p1 f", hand="wide", players=["陳小美", "阿強", "Cy"])
+    records = [
+        *walk("enforced"),
+        *walk("observed", mode=events_pb2.MODE_OBSERVE),
+        typed(pb.OpenDisputeRequest(request_id="d", hand_id="observed", claim="Why?"), "observed"),
+        typed(pb.ImportHandsRequest(text=phh("p3 f", "p1 f", hand="text")), None),
+        typed(pb.ImportHandsRequest(hands=[{"facts": [fact(opening), *facts], "rules": rules}])),
+        {"value": chinese.encode("utf-16"), "headers": [("source", b"table 4.phh")]},
+        {"value": archive.getvalue()},
+        {"value": (EXAMPLES / "side-pot.phh").read_bytes()},
+    ]
+    stream.create("commands")
+    stream.send(*records)
+    stream.once("consume")
+    hands, head = {hand.hand: hand for hand in stream.hands()}, stream.head()
+    clean = {name for name, hand in hands.items() if hand.verdict == "clean"}
+    assert clean == {"enforced", "observed", "text", "facts", "wide", "zipped"}
+    assert len(hands) == 7
+    assert (hands["wide"].source, hands["wide"].players[0]) == ("table 4.phh", "陳小美")
+    assert hands["observed"].open_disputes == 1
+
+    stream.send(*records)
+    stream.once("consume", "--group", "another")  # It has no offsets, and so reads both copies.
+    assert (stream.head(), reasons(stream)) == (head, [])
+    (verified,) = json_lines(run("verify", "--store", stream.store, "--json"))
+    assert verified["events"] == verified["checkpoint"]["size"] == head
+
+
+def test_a_void_hand_is_dealt_again_and_played_by_the_names_of_its_requests(stream):
+    again = pb.RedealRequest(request_id="again", hand_id="void", hole_cards=HOLES[3:6], number="2")
+    deal = [
+        *blinds_and_deal([f"{HOLES[0]}2c", *HOLES[1:3]]),
+        poker.MisdealCalled(cause=poker.MISDEAL_CAUSE_WRONG_COUNT),
+    ]
+    first = pb.StartHandRequest(
+        request_id="void", poker=holdem(), mode=events_pb2.MODE_OBSERVE, facts=map(fact, deal)
+    )
+    play = [each | {"key": b"table"} for each in walk("again")[1:]]
+    stream.create("commands")
+    stream.send(typed(first), typed(again), *play)
+    stream.once("consume")
+    assert reasons(stream) == []
+    assert [hand.status for hand in stream.hands()] == ["void", "settled"]
+
+
+def test_a_bad_record_goes_to_the_dead_letters_with_its_cause_and_blocks_nothing(stream):
+    mixed = f"[good]\n{WALK}\n[bad]\n{phh('p3 f', 'p9 f')}"
+    bad = {
+        "REFUSED": record("hand", "early", poker.Bet(seat=0, to=30)),
+        "NO_KEY": record("hand", "keyless", poker.Fold(seat=2), key=""),
+        "NO_SUCH_HAND": record("0" * 32, 1, poker.Fold(seat=2)),
+        "HAND_ID": record("never started", 1, poker.Fold(seat=2)),
+        "REQUEST_ID_REUSED": start("hand", mode=events_pb2.MODE_OBSERVE),
+        "UNDECODABLE": start("hand") | {"value": b"\xff\xff"},
+        "UNKNOWN_TYPE": typed(pb.GetHandRequest(hand_id="x")),
+        "EMPTY_RECORD": typed(pb.ImportHandsRequest()),
+        "UNREADABLE": {"value": mixed.encode(), "headers": [("source", b"mixed.phhs")]},
+    }
+    noise = [{"value": bytes(range(256))}, {"key": b"tombstone"}]
+    huge = {"value": b" " * (4 << 20 | 1)}
+    stream.create("commands", partitions=1)
+    stream.create("dead-letters", partitions=1)
+    first, *rest = walk("hand")
+    records = first, *bad.values(), *noise, huge, *rest
+    stream.send(*records, compression_type="gzip", max_request_size=8 << 20)
+    log = stream.once("consume")
+
+    assert verdicts(stream) == {"hand": "clean", "good": "clean"}
+    letters = sorted(
+        stream.read("dead-letters"), key=lambda each: int(headers_of(each)["cardspeak-offset"])
+    )
+    notes = [headers_of(letter) for letter in letters]
+    expected = [*bad, "UNREADABLE", "UNREADABLE", "RECORD_TOO_LARGE"]
+    assert [each["cardspeak-reason"] for each in notes] == expected
+    assert [letter.value for letter in letters[: len(bad)]] == [r["value"] for r in bad.values()]
+    assert (notes[0]["cardspeak-rule"], notes[0]["type"]) == (
+        "out-of-turn",
+        "cardspeak.v1.RecordRequest",
+    )
+    assert notes[len(bad) - 1]["cardspeak-cause"].startswith("mixed.phhs:")
+    assert (letters[-1].value, notes[-1]["cardspeak-omitted"]) == (b"", "1")
+    logged = [line for line in log if line["event"] == "dead letter"]
+    assert sorted(line["reason"] for line in logged) == sorted(expected)
+    assert HOLES[0] not in str(log)
+
+
+def test_every_compression_is_read_and_an_aborted_transaction_is_not(stream):
+    stream.create("commands", partitions=1)
+    codecs = ["gzip", "snappy", "lz4", "zstd"]
+    for codec in codecs:
+        stream.send(*[numbered(codec)] * 5, compression_type=codec)
+    with KafkaProducer(bootstrap_servers=stream.address, transactional_id=stream.prefix) as sender:
+        sender.init_transactions()
+        for name, end in (("kept", sender.commit_transaction), ("gone", sender.abort_transaction)):
+            sender.begin_transaction()
+            sender.send(stream.topic("commands"), **numbered(name)).get(60)
+            end()
+    stream.once("consume", "--rules", "online")
+    assert list(verdicts(stream)) == [*codecs, "kept"]
+
+
+def test_a_locked_store_is_waited_for_with_no_offset_committed_and_no_dead_letter(stream):
+    cardspeak.open_store(stream.store, write=True).close()
+    consumer = stream.start("consume")
+    consumer.until("consuming")
+    with closing(sqlite3.connect(stream.store)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        stream.send(*walk("hand"), numbered("whole"))
+        assert "hands.db" in consumer.until("waiting for store")["cause"]
+        eventually(lambda: consumer.metric("cardspeak_consume_lag_records") == 5)
+    eventually(lambda: consumer.metric("cardspeak_consume_lag_records") == 0)
+    assert consumer.stop() == 0
+    assert (verdicts(stream), reasons(stream)) == ({"hand": "clean", "whole": "clean"}, [])
+
+
+def test_the_manual_s_producer(stream):
+    (code,) = re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / "docs/kafka.md").read_text("utf-8"))
+    code = code.replace("127.0.0.1:9092", stream.address)
+    stream.create("commands")
+    exec(code.replace("cardspeak.commands", stream.topic("commands")), {})
+    stream.once("consume")
+    assert (stream.head(), reasons(stream)) == (2, [])
