@@ -33,7 +33,7 @@ class Grant:
     revoked: str | None
 
 
-def new_token() -> str:
+def _new_token() -> str:
     return f"cspk_{secrets.token_hex(6)}_{secrets.token_urlsafe(32)}"
 
 
@@ -42,28 +42,20 @@ class Tokens:
         self._history, self._run = history, history.database.rows
         self._trusted: dict[str, tuple[Reader, float]] = {}
 
-    def issue(
-        self,
-        role: Role | str,
-        *,
-        player: str = "",
-        site: str = "",
-        label: str = "",
-        token: str = "",
-    ) -> str:
-        """A player's token is for one name at one site. `token` is one made by `new_token`."""
+    def issue(self, role: Role | str, *, player: str = "", site: str = "", label: str = "") -> str:
+        """A player's token is for one name at one site."""
         role = Role(role)
         if bool(player) != (role is Role.PLAYER) or (site and not player):
             raise CardspeakError(say("token.needs-player"))
         texts = as_text(player, "player"), as_text(site, "site"), as_text(label, "label")
-        token = token or new_token()
+        token = _new_token()
         row = _row(token, role, *texts)
         self._run(f"INSERT INTO tokens {values_for([row])}", *row)
         return token
 
     def issue_first(self) -> Path | None:
         """A platform's token, if it has never had one. Returns the file that holds it."""
-        path, token = self._history.address.token_path, new_token()
+        path, token = self._history.address.token_path, _new_token()
         if self._has_a_platform():
             return None
         with self._history.database.connect() as sql, sql.writing():  # Servers may start together.
