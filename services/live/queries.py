@@ -62,7 +62,13 @@ def list_hands(history: HandHistory, call: Call) -> pb.ListHandsResponse:
 
 
 def find_hands(
-    history: HandHistory, reader: Reader, wanted: Filter, after: int, size: int
+    history: HandHistory,
+    reader: Reader,
+    wanted: Filter,
+    after: int,
+    size: int,
+    *,
+    newest_first: bool = False,
 ) -> tuple[list[Listing], int | None]:
     """A page of hands as this reader may know them, and where the next starts, if there is one."""
     searched = wanted
@@ -73,7 +79,7 @@ def find_hands(
         searched = replace(searched, player=reader.player, site=reader.site)
     sifted = not reader.is_staff and (wanted.verdict or wanted.rule or wanted.player)
     most = limits.PAGE_HANDS if sifted else size
-    page = history.catalogue.page(searched, after, most + 1)
+    page = history.catalogue.page(searched, after, most + 1, newest_first=newest_first)
 
     found: list[Listing] = []
     looked_at = 0

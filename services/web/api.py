@@ -25,6 +25,7 @@ WAITING_CALLS = 64  # Each may hold an upload.
 # The service words these for a program. The page has a person to tell.
 _PLAINER = {
     "no-token": "bad-token",
+    "bad-token": "bad-token",
     "hand-id": "unknown-hand",
     "no-such-hand": "unknown-hand",
     "not-your-hand": "unknown-hand",
@@ -35,10 +36,10 @@ _PLAINER = {
 class Api:
     def __init__(self, desk: Desk) -> None:
         self._desk, self._waiting = desk, 0
-        self._investigations = Investigations(desk.store.history)
+        self._investigations = Investigations(desk.given)
 
     async def close(self, _: web.Application) -> None:
-        self._investigations.close()
+        await self._investigations.close()
 
     def routes(self) -> list[web.RouteDef]:
         desk, lanes = self._desk, self._desk.lanes
@@ -52,7 +53,8 @@ class Api:
             ("Disputes", "GET disputes", partial(read, search.disputed, desk)),
             ("OpenDispute", "POST hands/{hand}/disputes", partial(disputes.open_one, desk)),
             ("CloseDispute", "POST hands/{hand}/decisions", partial(disputes.close_one, desk)),
-            ("Investigate", "GET investigation", self._investigations.ask),
+            ("Investigate", "GET investigation", self._investigations.progress),
+            ("Report", "GET investigation/report", self._investigations.report),
             ("Audit", "POST upload", partial(study, uploads.audit)),
             ("Keep", "POST upload/keep", partial(uploads.keep, desk)),
             ("UploadedHand", "POST upload/{place}", partial(study, hands.uploaded)),

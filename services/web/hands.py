@@ -4,6 +4,7 @@ from cardspeak.domain import games
 from cardspeak.domain.facts import UnsupportedHand
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.thirteen.hand import ThirteenHand
+from cardspeak.formats.display.layout import inert
 from cardspeak.formats.display.rules import describe_rules
 from cardspeak.formats.wording import word
 from cardspeak.projections.receipt import Receipt
@@ -61,7 +62,7 @@ def _hand(seen: Sight, language: str) -> Json:
     return {
         "name": view.name,
         **{name: getattr(details, name) for name in where},
-        "players": view.opening.players,
+        "players": [*map(inert, view.opening.players)],
         "version": view.version,
         "ended": view.ended,
         "viewpoint": seen.viewpoint,
@@ -92,8 +93,9 @@ def _true_verdict(seen: Sight) -> str | None:
     """The receipt's, where hidden cards make it another. Only staff are given that receipt."""
     view = seen.view
     receipt = view.event(len(view.facts))[0] if view.ended and view.redacted else None
-    differs = isinstance(receipt, Receipt) and receipt.verdict != view.ruling.verdict
-    return receipt.verdict if isinstance(receipt, Receipt) and differs else None
+    if isinstance(receipt, Receipt) and receipt.verdict != view.ruling.verdict:
+        return receipt.verdict
+    return None
 
 
 def _record(seen: Sight) -> Json | None:

@@ -1,68 +1,98 @@
 """`investigate` for the page. It may take a minute, so the page asks again until it is done."""
 
+import asyncio
+import json
+import math
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from contextlib import aclosing
 
-from cardspeak.services.investigation.result import Investigation
+from cardspeak.services.investigation import plots, remote
+from cardspeak.services.investigation.checks import Plot, Series
 from cardspeak.services.live import access
-from cardspeak.services.live.errors import rejected
-from cardspeak.services.store.application import HandHistory
-from cardspeak.services.store.catalogue import Filter
+from cardspeak.services.live.errors import as_rejection, rejected
 from cardspeak.services.views import Role
 from cardspeak.services.web.desk import Json, Question
 from cardspeak.services.web.search import filter_in
+from cardspeak.v1.service_pb2 import InvestigateResponse
 
 KEPT = 8  # So that coming back from a lead's hand does not start it all again.
 PATIENCE_SECONDS = 90  # A browser may wake a hidden tab only once a minute.
 
 
-@dataclass(slots=True)
 class _Run:
-    result: Future[Investigation] = field(init=False)
-    read: int = 0
-    total: int = 0
-    wanted_until: float = float("inf")
+    """One investigation, in the process that gRPC's would have, for as long as it is wanted."""
 
-    def note(self, read: int, total: int) -> None:
-        if time.monotonic() > self.wanted_until:
-            raise rejected("cancelled")
-        self.read, self.total = read, total
+    def __init__(self, job: remote.Job, turn: asyncio.Lock) -> None:
+        self.read = self.total = 0
+        self.asked_at = time.monotonic()
+        self.result: list[str] = []
+        self.report: list[str] = []
+        self.failure: Exception | None = None
+        self.task = asyncio.create_task(self._follow(job, turn))
+
+    async def _follow(self, job: remote.Job, turn: asyncio.Lock) -> None:
+        try:
+            async with turn, aclosing(remote.responses(job)) as responses:
+                async for wire in responses:
+                    if time.monotonic() > self.asked_at + PATIENCE_SECONDS:
+                        raise rejected("cancelled")
+                    part = InvestigateResponse.FromString(wire)
+                    self.read, self.total = part.read, part.total
+                    self.result.append(part.json)
+                    self.report.append(part.html)
+        except Exception as error:
+            self.failure = as_rejection(error)
 
 
 class Investigations:
-    """One runs at a time, and only for as long as someone keeps asking after it."""
+    """One runs at a time. The field `run` tells a new one from an old one of the same hands."""
 
-    def __init__(self, history: HandHistory) -> None:
-        self._history, self._thread = history, ThreadPoolExecutor(1, "investigate")
-        self._runs: dict[tuple[str | None, Filter], _Run] = {}
+    def __init__(self, store: str) -> None:
+        self._store, self._turn = store, asyncio.Lock()
+        self._runs: dict[tuple[str | None, remote.Job], _Run] = {}
 
-    async def ask(self, question: Question) -> Json:
-        """The field `run` tells a new investigation from an old one of the same hands."""
+    async def progress(self, question: Question) -> Json:
+        """With the result, once there is one."""
+        run = self._run_for(question)
+        if not run.task.done():
+            return {"read": run.read, "total": run.total}
+        result = json.loads("".join(run.result))
+        for found in result["findings"]:
+            found["plot"] = found.get("plot") and _drawn(found["plot"])
+        return {"result": result}
+
+    async def report(self, question: Question) -> Json:
+        """The file that `investigate --html` writes."""
+        await asyncio.wait([self._run_for(question).task])
+        return {"file": "".join(self._run_for(question).report)}
+
+    async def close(self) -> None:
+        if tasks := [run.task for run in self._runs.values()]:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    def _run_for(self, question: Question) -> _Run:
+        """A run that has failed says so once, and is started again when next asked for."""
         access.check_role(question.reader, [Role.AUDITOR])
-        key = question.text("run"), filter_in(question)
-        run = self._runs.pop(key) if key in self._runs else self._start(key[1])
-        self._runs[key] = run  # Now the last to be dropped.
-        run.wanted_until = time.monotonic() + PATIENCE_SECONDS
+        job = remote.Job(self._store, filter_in(question), question.language, html=True)
+        key = question.text("run"), job
+        run = self._runs.pop(key) if key in self._runs else _Run(job, self._turn)
+        if run.failure is not None:
+            raise run.failure
+        self._runs[key], run.asked_at = run, time.monotonic()  # Now the last to be dropped.
         if len(self._runs) > KEPT:
-            self._runs.pop(next(iter(self._runs))).wanted_until = 0
-        if not run.result.done():
-            return {"read": run.read, "total": run.total, "result": None}
-        if run.result.exception() is not None:
-            del self._runs[key]
-        return {"result": run.result.result().worded(question.language)}
-
-    def close(self) -> None:
-        for run in self._runs.values():
-            run.wanted_until = 0
-        self._thread.shutdown(cancel_futures=True)
-
-    def _start(self, wanted: Filter) -> _Run:
-        run = _Run()
-        run.result = self._thread.submit(self._investigate, wanted, run)
+            self._runs.pop(next(iter(self._runs))).task.cancel()
         return run
 
-    def _investigate(self, wanted: Filter, run: _Run) -> Investigation:
-        from cardspeak.services.investigation.inquiry import investigate  # It loads SciPy.
 
-        return investigate(self._history, wanted, run.note)
+def _drawn(worded: Json) -> Json:
+    """The shapes that the report draws it with. JSON has null for a value that is missing."""
+    series = [
+        Series(each["name"], [math.nan if v is None else v for v in each["values"]], each["role"])
+        for each in worded["series"]
+    ]
+    titles = {name: worded[name] for name in ("title", "x_axis", "y_axis")}
+    plot = Plot(**titles, kind=worded["kind"], labels=worded["labels"], series=series)
+    frame = (plots.WIDTH, plots.LEFT, plots.RIGHT, plots.BOTTOM)
+    return {**titles, "frame": frame, **plots.draw(plot, str)._asdict()}

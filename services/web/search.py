@@ -60,6 +60,7 @@ def row(listing: Listing, language: str) -> Json:
     shown = ("id", "hand", "site", "table", "date", "time", "players", "verdict", "rules", "live")
     return {name: getattr(listing, name) for name in shown} | {
         "game": word(game_name(listing.game), language),
+        "is_copy": listing.version_of is not None,
         "disputed": bool(listing.open_disputes),
     }
 
@@ -75,7 +76,7 @@ def _numbered(
     for spelling in dict.fromkeys((number, number.strip("#: "))):
         listings, after = _page(desk, question, replace(wanted, number=spelling))
         if listings or after:
-            return listings if after else exports.as_one(listings), after
+            return listings if after else _as_one(desk, listings), after
     if _ID.fullmatch(digits := number.lower()):
         for owner in desk.store.history.catalogue.by_id(digits, 1):
             same = replace(wanted, number=owner.hand)
@@ -84,9 +85,17 @@ def _numbered(
     return [], None
 
 
+def _as_one(desk: Desk, listings: list[Listing]) -> list[Listing]:
+    """Agreeing exports of one hand, by the one that `cardspeak replay` would choose."""
+    chosen = exports.as_one(listings if desk.temporary else listings[::-1])
+    return chosen if len(chosen) == 1 else listings
+
+
 def _page(
     desk: Desk, question: Question, wanted: Filter, size: int = PAGE_HANDS
 ) -> tuple[list[Listing], int | None]:
     """A store's latest hands are the ones asked about. A file is read from its top."""
     history, after = desk.store.history, question.number("after") or 0
-    return queries.find_hands(history, question.reader, wanted, after, size)
+    return queries.find_hands(
+        history, question.reader, wanted, after, size, newest_first=not desk.temporary
+    )

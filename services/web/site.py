@@ -63,7 +63,7 @@ def _application(desk: Desk, guard: Guard) -> web.Application:
     application = web.Application(middlewares=[guarded], client_max_size=limits.MESSAGE_BYTES + 1)
     application.on_response_prepare.append(add_headers)
     api = Api(desk)
-    application.on_cleanup.append(api.close)
+    application.on_shutdown.append(api.close)
     application.add_routes(
         [
             web.get("/", _page),

@@ -6,6 +6,7 @@ from aiohttp import web
 
 from cardspeak.domain.cards import JOKER, NAMES, RANKS, UNKNOWN, Card, Cards
 from cardspeak.domain.phrases import Faces, Phrase, Value, say
+from cardspeak.formats.display.layout import inert
 from cardspeak.formats.wording import ENGLISH, catalogue, language_of, word
 from cardspeak.services.web.desk import Json
 
@@ -56,6 +57,8 @@ def game_name(listed: str) -> Value:
 def _for_screen(value: Value) -> Value:
     if isinstance(value, Faces):
         return " ".join(map(_pip, value.cards))
+    if isinstance(value, str):  # A name must not turn the amount that follows it around.
+        return inert(value)
     if isinstance(value, Decimal):
         return f"{value:,f}"
     if isinstance(value, list):

@@ -30,6 +30,12 @@ export function scrollWithin(list, item) {
   });
 }
 
+export function save(fileName, type, text) {
+  const href = URL.createObjectURL(new Blob([text], { type }));
+  el("a", { href, download: fileName }).click();
+  URL.revokeObjectURL(href);
+}
+
 function build(create, selector, content) {
   const [tag, ...classes] = selector.split(".");
   const node = create(tag);

@@ -19,10 +19,7 @@ export function finding(found, ...more) {
   );
 }
 
-/** Those that the verdict or the result rests on, breaches first. */
+/** Those that the verdict or the result rests on. */
 export function reasons({ verdict, findings }) {
-  return [
-    ...findings.filter(({ severity }) => severity === "violation"),
-    ...findings.filter(({ severity, rule }) => severity === "ruling" || rule === verdict),
-  ];
+  return findings.filter(({ severity, rule }) => severity !== "note" || rule === verdict);
 }

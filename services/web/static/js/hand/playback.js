@@ -3,17 +3,19 @@
 import { amend } from "../route.js";
 
 const STEP_MS = 1000;
+const SETTLE_MS = 150; // Browsers limit how often the address may change, and scrubbing is quick.
 
 export class Playback {
   #watchers = [];
   #timer = null;
+  #settling = null;
 
   /** It opens at the result unless a link names a step, and stops when `signal` aborts. */
   constructor(steps, linked, signal) {
     this.last = steps - 1;
     this.step = /^\d+$/.test(linked) ? Math.min(Number(linked), this.last) : this.last;
     this.signal = signal;
-    signal.addEventListener("abort", () => clearInterval(this.#timer));
+    signal.addEventListener("abort", () => [this.#timer, this.#settling].forEach(clearTimeout));
   }
 
   get isPlaying() {
@@ -49,6 +51,8 @@ export class Playback {
     this.step = Math.max(0, Math.min(step, this.last));
     if (this.step === this.last) this.#stop();
     for (const draw of this.#watchers) draw(this.step);
-    amend({ step: this.step === this.last ? null : this.step }); // A live hand's end moves on.
+    const linked = this.step === this.last ? null : this.step; // A live hand's end moves on.
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => amend({ step: linked }), SETTLE_MS);
   }
 }

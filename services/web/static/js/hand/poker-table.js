@@ -59,7 +59,7 @@ function scene(hand, frame, lit) {
 function seat(hand, frame, number, lit) {
   const { cards: held, stack, bet, out, tag } = frame.seats[number];
   const hasWon = frame.pots.some(({ won }) => won.some((share) => share.seat === number));
-  const net = frame.settled && hand.ruling.net[number];
+  const net = frame.settled && Number(hand.ruling.net[number]) !== 0 && hand.ruling.net[number];
   const states = [out && "out", hasWon && "winner", !frame.settled && frame.seat === number && "acting"];
   return el(
     "div.seat",
@@ -74,7 +74,8 @@ function seat(hand, frame, number, lit) {
     el(
       "div.spot",
       bet && el("span.wager", money(bet)),
-      Number(net) ? change(net) : tag && el("span.tag", { class: tag }, t(`page.tag-${tag}`)),
+      net && change(net),
+      tag && (!net || tag === "dead") && el("span.tag", { class: tag }, t(`page.tag-${tag}`)),
     ),
   );
 }

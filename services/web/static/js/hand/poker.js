@@ -56,7 +56,7 @@ function accounts({ players, accounts, ruling }) {
   ];
   const headings = ["column.player", "column.put-in", "page.due", "page.paid", "page.difference", "page.net-due"];
   return [
-    table(t("page.paid-and-due"), headings.map((key) => t(key)), accounts.map(row)),
+    table(t("page.paid-and-due"), headings.map((key) => t(key)), accounts.map(row), ["figures", "accounts"]),
     Number(ruling.rake) > 0 && el("p.muted.small", t("replay.rake", { amount: money(ruling.rake) })),
     accounts.every(({ paid }) => paid === null) && el("p.muted.small", t("page.no-payouts")),
   ];

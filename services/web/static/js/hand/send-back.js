@@ -1,7 +1,7 @@
 // What goes back to the player: the evidence file and the printed ruling. Each is made for one
 // reader, so that an agent who sees every card does not hand every card over by default.
 
-import { el, fill } from "../dom.js";
+import { el, fill, save } from "../dom.js";
 import { attempt, field, icon, notice, select } from "../parts.js";
 import { t } from "../words.js";
 import { viewpointChoices } from "./particulars.js";
@@ -28,9 +28,7 @@ export function sendBack(hand, ask, session, game) {
   }
   async function download() {
     const { file } = await ask("/evidence", { as: reader.value });
-    const href = URL.createObjectURL(new Blob([file], { type: "application/json" }));
-    el("a", { href, download: `evidence-${hand.name}.json` }).click();
-    URL.revokeObjectURL(href);
+    save(`evidence-${hand.name}.json`, "application/json", file);
     if (session.temporary) fill(outcome, notice(t("page.passing-key")));
   }
   const button = (name, label, action) =>

@@ -14,6 +14,7 @@ export function pairsPanel(hand, fields) {
   const grid = pairGrid(hand, (mine, theirs) => {
     show(mine, theirs);
     amend({ pair: `${mine}-${theirs}` });
+    detail.scrollIntoView({ block: "nearest" });
   });
   function show(mine, theirs) {
     for (const cell of grid.querySelectorAll("button")) {
@@ -40,11 +41,11 @@ export function pairGrid(hand, open) {
   function cell(mine, theirs) {
     const pair = pairOf(hand, mine, theirs);
     if (!pair) return el("span.muted", UNKNOWN);
-    const content = [signed(pair.total), pair.scoop && el("small", t("page.scoop"))];
+    const content = [signed(pair.total), pair.scoop && el("small", " ", t("page.scoop"))];
     if (!open) return el("span.cell", { class: trend(pair.total) }, content);
-    const label = `${title(hand, pair)}: ${signed(pair.total)}`;
+    const label = el("span.unseen", `${title(hand, pair)}: `);
     const action = { type: "button", value: `${mine}-${theirs}`, onclick: () => open(mine, theirs) };
-    return el("button.cell", { ...action, class: trend(pair.total), "aria-label": label }, content);
+    return el("button.cell", { ...action, class: trend(pair.total) }, label, content);
   }
   const row = (player, mine) => [
     name(player),
@@ -52,7 +53,23 @@ export function pairGrid(hand, open) {
     change(hand.accounts[mine].points),
   ];
   const headings = [t("column.player"), ...players.map(name), t("page.total")];
-  return table(t("page.pairs"), headings, players.map(row), "grid");
+  const grid = table(t("page.pairs"), headings, players.map(row), "grid");
+  grid.style.setProperty("--columns", players.length + 1);
+  return grid;
+}
+
+/** For a player's own printed copy: how each of their pairs came to its total. */
+export function ownPairs(hand) {
+  const pairs = [...hand.players.keys()].map((theirs) => pairOf(hand, Number(hand.viewpoint), theirs));
+  const term = (why, points) => el("span", sentence(why), " ", change(points));
+  const line = (pair) =>
+    el(
+      "p.own-pair",
+      el("b", term(title(hand, pair), pair.total)),
+      pair.rows.map(({ why, points }, n) => term(`${t(`row.${ROWS[n]}`)} (${why})`, points)),
+      pair.bonuses.map(({ why, points }) => term(why, points)),
+    );
+  return pairs.filter(Boolean).map(line);
 }
 
 /** As `mine` sees it. The service gives each pair once, and what one gains the other loses. */

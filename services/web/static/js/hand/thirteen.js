@@ -5,7 +5,7 @@ import { el, fill } from "../dom.js";
 import { UNKNOWN, money } from "../money.js";
 import { change, name, panel, table } from "../parts.js";
 import { t } from "../words.js";
-import { ROWS, pairGrid, pairsPanel } from "./thirteen-pairs.js";
+import { ROWS, ownPairs, pairGrid, pairsPanel } from "./thirteen-pairs.js";
 
 export const thirteen = { draw, printed };
 
@@ -22,7 +22,7 @@ function draw(hand, playback, fields) {
 function printed(hand) {
   return [
     el("div.thirteen-table", seats(hand, hand.steps.at(-1))),
-    hand.pairs.length > 0 && [el("h2", t("page.pairs")), pairGrid(hand), el("h2", t("page.paid-and-due")), accounts(hand)],
+    hand.pairs.length > 0 && [el("h2", t("page.pairs")), pairGrid(hand), ownPairs(hand), el("h2", t("page.paid-and-due")), accounts(hand)],
   ];
 }
 

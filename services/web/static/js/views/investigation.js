@@ -1,9 +1,9 @@
 // What `investigate` finds across hands. Every finding leads to the hands that it rests on.
 
 import { get } from "../api.js";
-import { el, fill } from "../dom.js";
+import { el, fill, save } from "../dom.js";
 import { money } from "../money.js";
-import { attempt, change, form, name, notice, panel, table, verdictBadge } from "../parts.js";
+import { attempt, change, form, icon, name, notice, panel, table, verdictBadge } from "../parts.js";
 import { go, linkTo } from "../route.js";
 import { t } from "../words.js";
 import { whoWhereWhen } from "./filters.js";
@@ -34,11 +34,19 @@ async function watch(results, fields, signal) {
   fill(results, el("div.panel.stack", bar, count));
   while (!signal.aborted) {
     const { read, total, result } = await get("investigation", fields);
-    if (result) return fill(results, report(result));
+    if (result) return fill(results, report(result), download(fields));
     if (total) Object.assign(bar, { max: total, value: read });
-    fill(count, t("page.reading", { read: money(read), total: money(total) }));
+    fill(count, total > 0 && t("page.reading", { read: money(read), total: money(total) }));
     await new Promise((wake) => setTimeout(wake, POLL_MS));
   }
+}
+
+function download(fields) {
+  async function submit() {
+    const { file } = await get("investigation/report", fields);
+    save("investigation.html", "text/html", file);
+  }
+  return form(".storing", submit, el("button", icon("download"), t("page.report")));
 }
 
 function report({ scope, findings, checks, gaps, faults, owed, rake }) {

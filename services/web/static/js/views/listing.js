@@ -21,6 +21,7 @@ export function handRow(hand, href = linkTo(`/hand/${hand.id}`), ...more) {
     el(
       "div.found",
       hand.live ? el("span.badge.live", t("page.live")) : verdictBadge(hand.verdict),
+      hand.is_copy && el("span.badge.closed", t("page.another-record")),
       hand.disputed && el("span.badge.disputed", t("page.disputed")),
       rules.map((rule) => el("code", rule)),
     ),

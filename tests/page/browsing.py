@@ -1,0 +1,89 @@
+"""Short ways to ask the page's server, and to do what a support agent does in a browser."""
+
+import json
+import os
+import re
+import shutil
+from http.client import HTTPConnection
+from typing import NamedTuple
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from support import ROOT
+
+HANDS = ROOT / "tests" / "page" / "hands"
+AXE = ROOT / "tests" / "typescript" / "node_modules" / "axe-core" / "axe.min.js"
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
+
+expect.set_options(timeout=20_000)
+
+
+def require(found, reason):
+    """CI sets CARDSPEAK_SKIP_NOTHING, so that a missing tool fails there."""
+    if not found:
+        (pytest.fail if "CARDSPEAK_SKIP_NOTHING" in os.environ else pytest.skip)(reason)
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: dict
+    text: str
+
+    @property
+    def json(self):
+        return json.loads(self.text)
+
+
+def fetch(url, path, token=None, body=None, headers=(), **fields):
+    sent = dict(headers) | ({"Authorization": f"Bearer {token}"} if token else {})
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=60)
+    try:
+        method = "GET" if body is None else "POST"
+        connection.request(method, f"{path}?{urlencode(fields)}", body, sent)
+        response = connection.getresponse()
+        return Answer(response.status, dict(response.headers), response.read().decode())
+    finally:
+        connection.close()
+
+
+def url_of(server):
+    return [line["page"] for line in server.lines() if line["event"] == "serving"][-1]
+
+
+def button(tab, name):
+    return tab.get_by_role("button", name=name, exact=True)
+
+
+def find(tab, number):
+    tab.get_by_label("Hand number or id").fill(number)
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_role("heading", level=1)).to_have_text(f"Hand {number}")
+
+
+def cards_in(locator, kind=".card"):
+    return locator.locator(kind).evaluate_all("cards => cards.map(card => card.ariaLabel)")
+
+
+def rows_of(locator):
+    """A table's rows, by the text of their first cell."""
+    rows = locator.locator("tbody tr").evaluate_all(
+        "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    )
+    return {name: cells for name, *cells in rows}
+
+
+def pages_in(pdf):
+    return len(re.findall(rb"/Type\s*/Page\b", pdf))
+
+
+def serious(tab):
+    """What axe finds that is serious or worse."""
+    require(AXE.exists(), "needs axe-core: run `npm ci` in tests/typescript")
+    if not tab.evaluate("'axe' in window"):
+        tab.evaluate(AXE.read_text("utf-8"))
+    found = tab.evaluate("async () => (await axe.run({ resultTypes: ['violations'] })).violations")
+    grave = [each for each in found if each["impact"] in ("serious", "critical")]
+    return [(each["id"], node["html"]) for each in grave for node in each["nodes"]]

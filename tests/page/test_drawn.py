@@ -1,0 +1,97 @@
+"""What the page is sent agrees with the audit, for every kind of hand."""
+
+import json
+from decimal import Decimal
+from itertools import islice
+
+import pytest
+
+import cardspeak
+from cardspeak.formats.report import to_json
+from cardspeak.formats.wording import LANGUAGES
+from cardspeak.services.views import Reader, Role
+from cardspeak.services.web import hands
+from cardspeak.services.web.desk import Desk, Question
+from serving import holdem, walked
+from site_hands import pokerstars, written
+from support import CASES, CORPUS, needs_corpus
+
+
+def drawn(folder, *paths, most=None):
+    """Each stored hand as the page gets it, beside its report."""
+    with cardspeak.open_store(folder / "hands.db", write=True) as store:
+        store.import_hands(*paths)
+        desk = Desk(store, store.path, None, None)
+        for n, listing in enumerate(islice(store.hands(), most)):
+            question = Question(Reader(Role.AUDITOR), LANGUAGES[n % 3], {"hand": listing.id}, b"")
+            yield json.loads(to_json(hands.stored(desk, question))), store.replay(listing.id)
+
+
+def check(hand, report):
+    name = hand["name"]
+    assert hand["ruling"]["verdict"] == report.verdict, name
+    for found in hand["ruling"]["findings"] if hand["steps"] else ():
+        assert (found["event"] or 0) < len(hand["steps"]), name
+        assert (found["line"] or hand["record"]["first"]) - hand["record"]["first"] >= 0, name
+    if hand["kind"] != "poker":
+        return
+    for step in hand["steps"][:-1]:  # No chip appears or goes missing on the way.
+        stacks = [seat["stack"] for seat in step["seats"]]
+        if None not in stacks and "house-money" not in [f.rule for f in report.findings]:
+            start = sum(Decimal(seat["stack"]) for seat in hand["steps"][0]["seats"])
+            assert sum(map(Decimal, stacks)) + Decimal(step["total"]) == start, name
+    for player, account in zip(hand["players"], hand["accounts"], strict=True):
+        if report.net and account["paid"] is not None and report.verdict != "undetermined":
+            put_in, due, paid = (Decimal(account[key]) for key in ("put_in", "due", "paid"))
+            assert (due - put_in, due - paid) == (report.net[player], report.owed.get(player, 0)), (
+                name
+            )
+
+
+def test_every_worked_case(tmp_path):
+    assert len([check(*each) for each in drawn(tmp_path, CASES)]) > 100
+
+
+@needs_corpus
+@pytest.mark.parametrize("part", ["sites", "ohh", "phh/famous"])
+def test_real_hands(tmp_path, part):
+    assert [check(*each) for each in drawn(tmp_path, CORPUS / part, most=300)]
+
+
+def test_two_exports_of_a_hand_show_as_one_and_lend_no_card_to_a_player(room):
+    anns = written(pokerstars).replace("7001", "8001")
+    room.add(anns)
+    room.add(anns.replace("to Ann [As Ah]", "to Bo [8c 4s]"))
+    path = f"hands/{room.id_of('8001')}"
+
+    def known(**fields):
+        hand = room.ask(path, **fields).json
+        dealt = [step for step in hand["steps"] if "is dealt" in step["says"]][-1]
+        held = zip(hand["players"], dealt["seats"], strict=True)
+        return {name: seat["cards"] for name, seat in held if "??" not in seat["cards"]}
+
+    assert known() == {"Ann": ["As", "Ah"], "Bo": ["8c", "4s"]}
+    hand = room.ask(path).json
+    assert known(**{"as": hand["players"].index("Bo")}) == {"Bo": ["8c", "4s"]}
+    assert len(hand["cautions"]) == 1
+
+
+def test_every_house_option_that_is_offered_can_be_tried(room):
+    for number in ("1001", "1004"):
+        path = f"hands/{room.id_of(number)}"
+        offered = room.ask(path).json["what_if"]
+        assert len(offered["options"]) > 15 and all(each["help"] for each in offered["options"])
+        for each in offered["options"]:
+            value = (each["values"] or [each["pinned"] or "1"])[-1]
+            value = "s" if each["name"] == "extra_suits" else value
+            assert room.ask(f"{path}/what-if", **{f"if.{each['name']}": value}).status == 200, each
+
+
+def test_a_search_goes_from_the_newest_hand_back_a_page_at_a_time(room):
+    client, table = room.client(), {"details": {"table": "Paged"}}
+    stored = [walked(client, opening=holdem(**table)).id for _ in range(27)]
+    first = room.ask("hands", table="Paged").json
+    rest = room.ask("hands", table="Paged", after=first["after"]).json
+    assert [hand["id"] for hand in first["hands"] + rest["hands"]] == stored[::-1]
+    assert (len(first["hands"]), rest["after"]) == (25, None)
+    assert room.id_of(stored[0][:8]) == stored[0]

@@ -1,0 +1,79 @@
+"""A file or pasted text is audited and replayed, and stored only when that is asked for."""
+
+import io
+import zipfile
+
+from page.browsing import button
+from playwright.sync_api import expect
+
+from cardspeak.services.live import limits
+from support import EXAMPLES, phh
+
+SIDE_POT = (EXAMPLES / "side-pot.phh").read_text("utf-8")
+
+
+def choose(tab, name, data):
+    file = {"name": name, "mimeType": "text/plain", "buffer": data}
+    tab.locator("input[type=file]").set_input_files(file)
+
+
+def test_pasted_text_opens_in_the_replay_and_is_not_stored(room, open_page):
+    tab = open_page("/upload", token=room.issue("analyst"))
+    tab.get_by_label("Or paste its text").fill(SIDE_POT.replace("1002", "7001"))
+    button(tab, "Audit").click()
+    tab.get_by_role("link", name="7001").click()
+    expect(tab.locator("#ruling .debts")).to_contain_text("Ben is owed 140.")
+    expect(tab.locator("#timeline samp").first).to_contain_text("finishing_stacks")
+    button(tab, "Compare").click()
+    expect(tab.locator(".trial")).to_be_visible()
+    assert room.ask("hands", number="7001").json["hands"] == []
+
+    tab.reload()
+    expect(tab.get_by_role("alert")).to_contain_text("Drop it in once more.")
+
+
+def test_a_dropped_file_is_stored_when_a_platform_asks(room, open_page):
+    tab, text = open_page(token=room.token), phh("p3 f", "p1 f", hand=7002)
+    dropped = tab.evaluate_handle(
+        """text => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([text], "walk.phh"));
+            return transfer;
+        }""",
+        text,
+    )
+    tab.dispatch_event("main", "drop", {"dataTransfer": dropped})
+    button(tab, "Add them to the store").click()
+    expect(tab.get_by_role("status")).to_have_text("New hands stored: 1.")
+    assert room.id_of("7002")
+    assert room.ask("upload/keep", body=text).status == 403
+
+
+def test_what_cannot_be_audited_gets_a_clear_message(open_page):
+    tab = open_page("/upload")
+    choose(tab, "year.txt", b" " * (limits.MESSAGE_BYTES + 1))
+    expect(tab.get_by_role("alert")).to_contain_text("year.txt is over the limit of 4 MiB.")
+    choose(tab, "notes.txt", b"Dear support, I was robbed.")
+    expect(tab.get_by_role("alert")).to_contain_text("Could not be read: 1notes.txt")
+
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as zipped:
+        zipped.writestr("bad.phh", SIDE_POT.replace("AhAd", "AhZz"))
+        zipped.writestr("good.phh", SIDE_POT.replace("Ana", "陳小美").encode("utf-16"))
+    choose(tab, "export.zip", archive.getvalue())
+    expect(tab.get_by_role("alert")).to_contain_text("export.zip/bad.phh")
+    expect(tab.get_by_role("alert")).to_contain_text("ine 8")
+    tab.get_by_role("link", name="1002").click()
+    expect(tab.locator("#ruling")).to_contain_text("陳小美 was overpaid by 140.")
+
+
+def test_the_server_holds_to_its_own_limits(room):
+    whole, over = b" " * limits.MESSAGE_BYTES, b" " * (limits.MESSAGE_BYTES + 1)
+    assert room.ask("upload", body=whole).status == 200
+    for body in (over, iter([over, over])):  # With its length declared, and without.
+        answer = room.ask("upload", body=body)
+        assert answer.status == 413 and "over the limit of 4 MiB" in answer.json["message"]
+
+    many = "".join(f"[{n}]\nvariant = 'F7S'\n" for n in range(limits.IMPORT_HANDS + 1))
+    assert "over the limit of 5,000 hands" in room.ask("upload", body=many).json["message"]
+    assert room.ask("upload/1", body=SIDE_POT).status == 404
