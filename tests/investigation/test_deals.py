@@ -84,8 +84,10 @@ def test_several_exports_and_formats_of_a_table_are_one_record_of_it(inquire):
     texts = as_stars(hands[:4]), as_stars(hands[2:], "Bo"), as_phhs(hands, venue="PokerStars")
     found = inquire(*texts)
     assert (breaches(found), found.gaps) == ([], [])
-    assert "copies" in unchecked(found, "card-reuse")
-    assert inquire(*texts[:2]).scope.hands == 6
+    assert (found.scope.hands, found.scope.records) == (6, 14)
+    hands[0].stacks[0] -= 1
+    forged = inquire(hands[0].phh(venue="PokerStars"), texts[0])
+    assert ("conflict", hands[0].names[0], str(10**9)) in breaches(forged)
 
 
 def test_two_hands_in_a_row_under_one_number_do_not_contradict(inquire):
