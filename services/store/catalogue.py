@@ -17,6 +17,7 @@ from cardspeak.services.store.database import Database, Sql, marks
 
 PAGE = 500
 SHORT_ID = 12
+_NO_END = 2**63 - 1
 MAX_VERSIONS_COMPARED = 20
 LIVE = "live"  # The source of a hand that was recorded as it was played.
 
@@ -68,15 +69,20 @@ class Filter:
 # Those that are not plain equality. Each ? is the value asked for.
 _CONDITIONS = {
     "table": "table_name != '' AND table_name = ?",
-    "date": "date != '' AND date BETWEEN ? AND ? || '~'",
-    "since": "date != '' AND date >= ?",
-    "until": "date != '' AND date <= ? || '~'",
     "number": "hand = ?",
 }
-_JOINS = {
-    "player": "JOIN hand_players USING (position)",
-    "rule": "JOIN hand_rules USING (position)",
-}
+_DATES = ("date", "since", "until")
+_JOINS = {"player": "hand_players", "rule": "hand_rules"}
+# Each day in a range, with its first and last position: three looks at the index a day.
+_DAYS = """
+    WITH RECURSIVE days (day) AS (
+        SELECT min(date) FROM hands WHERE date != '' AND date >= ? UNION ALL
+        SELECT (SELECT min(date) FROM hands WHERE date != '' AND date > day) FROM days WHERE day < ?
+    )
+    SELECT day,
+        (SELECT min(position) FROM hands WHERE date != '' AND date = day),
+        (SELECT max(position) FROM hands WHERE date != '' AND date = day)
+    FROM days WHERE day <= ?"""
 
 
 def listing_of(hand_id: str, opening: Opening, origin: Origin | None, receipt: Receipt) -> Listing:
@@ -175,22 +181,40 @@ class Catalogue:
         self, wanted: Filter, after: int, limit: int, *, newest_first: bool = False
     ) -> list[tuple[int, Listing]]:
         """The first hands past a position, each with its own. 0 is the end that comes first."""
-        joins, conditions, values = [], [], []
+        conditions: list[str] = []
+        values: list[object] = []
         for name in Filter.__slots__:
             if isinstance(value := getattr(wanted, name), bool):
                 conditions.append(f"${name}" if value else f"NOT (${name})")
-            elif value is not None:
-                joins.append(_JOINS.get(name, ""))
-                conditions.append(condition := _CONDITIONS.get(name, f"{name} = ?"))
-                values += [value] * condition.count("?")
-        past, order = ("<", "DESC") if newest_first and after else (">", "DESC" * newest_first)
-        where = " AND ".join([*conditions, f"position {past} ?"])
+            elif value is not None and name not in _DATES:
+                conditions.append(_CONDITIONS.get(name, f"{name} = ?"))
+                values.append(value)
+        first, last = (0, after - 1) if newest_first and after else (after + 1, _NO_END)
+        if any(getattr(wanted, name) is not None for name in _DATES):
+            if not (days := self._days(wanted)):
+                return []
+            first = max(first, min(day[1] for day in days))
+            last = min(last, max(day[2] for day in days))
+            # The index has one day's hands in order. Over more, they would all have to be sorted.
+            one_day = "date != '' AND date = ? AND date = ?"
+            conditions.append(one_day if len(days) == 1 else "date || '' BETWEEN ? AND ?")
+            values += [min(days)[0], max(days)[0]]
+        # The first table's positions are in order, so the search stops once the page is full.
+        tables = [table for name, table in _JOINS.items() if getattr(wanted, name) is not None]
+        lead, *others = ["hands", *tables] if wanted.number else [*tables, "hands"]
+        joins = "".join(f" JOIN {table} USING (position)" for table in others)
         rows = self._database.rows(
-            f"SELECT position, {_COLUMNS} FROM hands {' '.join(joins)} WHERE {where}"
-            f" ORDER BY position {order} LIMIT {limit}",
-            *(*values, after),
+            f"SELECT position, {_COLUMNS} FROM {lead}{joins}"
+            f" WHERE {' AND '.join([*conditions, 'position BETWEEN ? AND ?'])}"
+            f" ORDER BY position {'DESC' * newest_first} LIMIT {limit}",
+            *(*values, first, last),
         )
         return [(row[0], _listing(row[1:])) for row in rows]
+
+    def _days(self, wanted: Filter) -> list[tuple[str, int, int]]:
+        since = max(wanted.date or "", wanted.since or "")
+        until = min(f"{end}~" for end in (wanted.date, wanted.until, "") if end is not None)
+        return self._database.rows(_DAYS, since, until, until)
 
     def played_by(self, player: str, site: str, ids: Sequence[str]) -> list[str]:
         query = f"SELECT id, players FROM hands WHERE site = ? AND id IN ({marks(ids)})"
