@@ -1,24 +1,31 @@
-"""Time `audit` and `import` beside PokerKit. Every figure is a whole process, start-up included.
+"""Time `audit` beside PokerKit. Every figure is of whole processes, start-up included.
 
-    python benchmarks/audit.py FOLDER_OF_PHHS_FILES
+    python benchmarks/audit.py FOLDER_OF_PHHS_FILES [--only rate cores start million]
 
-Rounds alternate between the programs, and each program's best round counts.
+Rounds alternate between the programs, and each program's best round counts. `cores` goes by the
+clock, so it needs a quiet machine. It and `million` need Linux.
 """
 
 import argparse
+import filecmp
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import suppress
 from dataclasses import dataclass
+from math import ceil, inf
 from pathlib import Path
 
 import thirteen_hands
 
 CARDSPEAK = [sys.executable, "-m", "cardspeak"]
 PEER = [sys.executable, str(Path(__file__).with_name("peer.py"))]
+AUDIT = [*CARDSPEAK, "audit", "--json"]
 THIRTEEN_HANDS, JOKER_HANDS = 4000, 200
+
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # No program is to be timed compiling its source.
 
 
 @dataclass(frozen=True, order=True)
@@ -43,61 +50,133 @@ def count_lines(path: Path) -> int:
         return sum(1 for _ in file)
 
 
-def tenfold(folder: Path, target: Path) -> None:
-    with target.open("wb") as joined:
-        for path in sorted(folder.glob("*.phhs")) * 10:
-            with path.open("rb") as file:
-                shutil.copyfileobj(file, joined)
-            joined.write(b"\n")
+def joined(folder: Path, times: int, target: Path) -> Path:
+    """The folder's hands, so many times over, in one file."""
+    with target.open("wb") as file:
+        for path in sorted(folder.glob("*.phhs")) * times:
+            file.write(path.read_bytes() + b"\n")
+    return target
+
+
+def best_of(jobs: dict[str, list[str]], rounds: int, scratch: Path) -> dict[str, Cost]:
+    """Each job's output is left in `scratch`, under its name."""
+    costs = [{job: measure(jobs[job], scratch / job) for job in jobs} for _ in range(rounds)]
+    return {job: min(each[job] for each in costs) for job in jobs}
+
+
+def rate(folder: Path, scratch: Path, rounds: int) -> None:
+    (scratch / "taiwan.toml").write_text(thirteen_hands.ordinary(THIRTEEN_HANDS), "utf-8")
+    (scratch / "jokers.toml").write_text(thirteen_hands.four_jokers(JOKER_HANDS), "utf-8")
+    jobs = {
+        "peer": [*PEER, str(folder)],
+        "start": [*CARDSPEAK, "--version"],
+        "audit": [*AUDIT, str(folder)],
+        "tenfold": [*AUDIT, str(joined(folder, 10, scratch / "tenfold.phhs"))],
+        "taiwan": [*AUDIT, str(scratch / "taiwan.toml")],
+        "jokers": [*AUDIT, str(scratch / "jokers.toml")],
+    }
+    best = best_of(jobs, rounds, scratch)
+    hands = {job: count_lines(scratch / job) for job in jobs}
+    hands["peer"] = int((scratch / "peer").read_text())
+    rates = {job: hands[job] / best[job].seconds for job in jobs}
+    print(f"{'':28}{'hands':>7}{'per CPU s':>11}{'× PokerKit':>12}")
+    for job, label in (
+        ("peer", "PokerKit, parse and replay"),
+        ("audit", "audit --json"),
+        ("tenfold", "ten times those, one file"),
+        ("taiwan", "four-player taiwan"),
+    ):
+        print(f"{label:28}{hands[job]:7}{rates[job]:11.0f}{rates[job] / rates['peer']:12.1f}")
+    each = {job: (best[job].seconds - best["start"].seconds) / hands[job] for job in jobs}
+    print(f"The worst four-joker hand takes {each['jokers'] / each['taiwan']:.0f} ordinary ones.")
+
+
+def cores(folder: Path, scratch: Path, rounds: int) -> None:
+    """The same command, allowed one core and then two."""
+    file = joined(folder, 20, scratch / "twentyfold.phhs")
+    allowed = sorted(os.sched_getaffinity(0))
+    if len(allowed) < 2:
+        sys.exit("there is only one core")
+    clock, cpu = {1: inf, 2: inf}, {1: inf, 2: inf}
+    for count in (1, 2) * rounds:
+        os.sched_setaffinity(0, allowed[:count])
+        began = time.perf_counter()
+        cost = measure([*AUDIT, str(file)], scratch / str(count))
+        clock[count] = min(clock[count], time.perf_counter() - began)
+        cpu[count] = min(cpu[count], cost.seconds)
+    os.sched_setaffinity(0, allowed)
+    if not filecmp.cmp(scratch / "1", scratch / "2", shallow=False):
+        sys.exit("two cores gave other output than one")
+    print(
+        f"{count_lines(scratch / '1')} hands in one file take {clock[1]:.2f} s on one core and"
+        f" {clock[2]:.2f} s on two: {clock[1] / clock[2]:.2f} times as fast,"
+        f" for {cpu[2] / cpu[1]:.2f} times the CPU time."
+    )
+
+
+def start(folder: Path, scratch: Path, rounds: int) -> None:
+    text = min(folder.glob("*.phhs")).read_text("utf-8")
+    (scratch / "one.phhs").write_text(text.partition("\n[")[0], "utf-8")
+    jobs = {
+        "one": [*CARDSPEAK, "audit", str(scratch / "one.phhs")],
+        "peer": [sys.executable, "-c", "import pokerkit"],
+    }
+    best = best_of(jobs, 5 * rounds, scratch)
+    ours, theirs = best["one"].seconds, best["peer"].seconds
+    print(
+        f"One hand from a cold start takes {1000 * ours:.0f} ms, and importing PokerKit"
+        f" {1000 * theirs:.0f} ms: {ours / theirs:.2f} of its time."
+    )
+
+
+def million(folder: Path, scratch: Path, _rounds: int) -> None:
+    """A tenth of it too, to show how the time grows."""
+    measure([*AUDIT, str(folder)], scratch / "out")
+    times = ceil(1_000_000 / count_lines(scratch / "out"))
+    print(f"{'':28}{'hands':>9}{'CPU s':>8}{'µs a hand':>11}{'peak MB':>9}")
+    for label, paths in (
+        ("a tenth, in one file", [joined(folder, times // 10, scratch / "tenth.phhs")]),
+        ("in one file", [joined(folder, times, scratch / "million.phhs")]),
+        ("in many files", [folder] * times),
+    ):
+        cost = measure_together([*AUDIT, *map(str, paths)], scratch / "out")
+        hands, seconds = count_lines(scratch / "out"), cost.seconds
+        print(
+            f"{label:28}{hands:9}{seconds:8.1f}{1e6 * seconds / hands:11.1f}{cost.megabytes:9.0f}"
+        )
+
+
+def measure_together(command: list[str], output: Path) -> Cost:
+    """The memory is of the process and its workers, with shared pages counted for each."""
+    with output.open("wb") as file:
+        process = subprocess.Popen(command, stdout=file)
+    pid, pages = process.pid, 0
+    while not (ended := os.wait4(pid, os.WNOHANG))[0]:
+        with suppress(OSError):  # It has just ended.
+            family = [pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+            sizes = [Path(f"/proc/{each}/statm").read_text().split()[1] for each in family]
+            pages = max(pages, sum(map(int, sizes)))
+        time.sleep(0.05)
+    _, status, usage = ended
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 1):
+        sys.exit(f"{command} failed")
+    return Cost(usage.ru_utime + usage.ru_stime, pages * os.sysconf("SC_PAGE_SIZE") / (1 << 20))
+
+
+ROWS = {row.__name__: row for row in (rate, cores, start, million)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=ROWS, default=list(ROWS))
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        scratch, folder = Path(name), str(options.folder)
-        tenfold(options.folder, scratch / "tenfold")
-        (scratch / "taiwan").write_text(thirteen_hands.ordinary(THIRTEEN_HANDS), "utf-8")
-        (scratch / "jokers").write_text(thirteen_hands.four_jokers(JOKER_HANDS), "utf-8")
-        jobs = {
-            "peer": [*PEER, folder],
-            "start": [*CARDSPEAK, "--version"],
-            "audit": [*CARDSPEAK, "audit", "--json", folder],
-            "import": [*CARDSPEAK, "import", folder, "--store", str(scratch / "hands.db")],
-        }
-        for file in ("tenfold", "taiwan", "jokers"):
-            jobs[file] = [*CARDSPEAK, "audit", "--json", str(scratch / file)]
-        costs: dict[str, list[Cost]] = {job: [] for job in jobs}
-        for _ in range(options.rounds):
-            (scratch / "hands.db").unlink(missing_ok=True)
-            for job, command in jobs.items():
-                costs[job].append(measure(command, scratch / f"{job}.out"))
-        hands = {job: count_lines(scratch / f"{job}.out") for job in jobs}
-        hands["peer"] = int((scratch / "peer.out").read_text())
-        hands["import"] = hands["audit"]
-        stored = (scratch / "hands.db").stat().st_size
-    report({job: min(rounds) for job, rounds in costs.items()}, hands, stored)
-
-
-def report(best: dict[str, Cost], hands: dict[str, int], stored: int) -> None:
-    rate = {job: hands[job] / best[job].seconds for job in best}
-    print(f"{'':28}{'hands':>7}{'per CPU s':>11}{'× PokerKit':>12}{'peak MB':>9}")
-    for job, label in (
-        ("peer", "PokerKit, parse and replay"),
-        ("audit", "audit --json"),
-        ("tenfold", "ten times those, one file"),
-        ("import", "import"),
-        ("taiwan", "four-player taiwan"),
-    ):
-        ratio, memory = rate[job] / rate["peer"], best[job].megabytes
-        print(f"{label:28}{hands[job]:7}{rate[job]:11.0f}{ratio:12.1f}{memory:9.0f}")
-    growth = best["tenfold"].seconds / best["audit"].seconds
-    print(f"Ten times the hands take {growth:.1f} times as long.")
-    each = {job: (best[job].seconds - best["start"].seconds) / hands[job] for job in best}
-    print(f"The worst four-joker hand takes {each['jokers'] / each['taiwan']:.0f} ordinary ones.")
-    print(f"The store holds {stored / hands['import']:.0f} bytes a hand.")
+    subprocess.run([*CARDSPEAK, "--version"], check=True)
+    for row in options.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            ROWS[row](options.folder, Path(scratch), options.rounds)
 
 
 if __name__ == "__main__":
