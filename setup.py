@@ -27,6 +27,8 @@ COMPILED = {
 }
 # mypyc, and the libraries whose types those modules use.
 TOOLS = ["mypy==2.5.0", "msgspec>=0.19", "toml-rs>=0.4.3"]
+# Direct calls between the modules, and no failure over a warning that a newer compiler adds.
+FLAGS = ["-fno-semantic-interposition", "-fno-plt", "-Wno-error"] if sys.platform == "linux" else []
 MYPY_CONFIG = """
 [mypy]
 follow_imports = silent
@@ -66,13 +68,16 @@ class CompileIfPossible(build_ext):
             for name in names.split()
         ]
         with chdir(self.build_lib):
-            return mypycify(
+            extensions = mypycify(
                 [*options, *paths],
                 opt_level="1",
                 debug_level="0",
                 target_dir=str(scratch / "c"),
                 group_name="cardspeak.compiled",
             )
+        for extension in extensions:
+            extension.extra_compile_args = [*extension.extra_compile_args, *FLAGS]
+        return extensions
 
     def remove_binaries(self) -> None:
         for binary in Path(self.build_lib).rglob(f"*{sysconfig.get_config_var('EXT_SUFFIX')}"):

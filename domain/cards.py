@@ -6,6 +6,7 @@ from typing import Final
 Card = int
 Cards = tuple[Card, ...]
 Rank = int
+CardSet = int  # One bit per card.
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"

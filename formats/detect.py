@@ -2,14 +2,25 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache
 from importlib import import_module
+from itertools import chain
 from types import ModuleType
+from typing import IO
 
 from cardspeak.domain.phrases import say
 from cardspeak.formats import limits
 from cardspeak.formats.records import BadInput, Clipping, Record, Unreadable, bad
-from cardspeak.formats.sources import HEAD_BYTES, Progress, Source, open_bytes, open_sources, stem
+from cardspeak.formats.sources import (
+    HEAD_BYTES,
+    SMALL_BYTES,
+    Progress,
+    Source,
+    open_bytes,
+    open_sources,
+    printable,
+    stem,
+)
 from cardspeak.formats.text import encoding_of, whole_characters, whole_lines
 
 # Each reader `recognises` the start of a file and can `cut` its lines up. It is imported only when
@@ -21,7 +32,7 @@ READERS = (
     ("ohh", "replace"),
     ("sites.layouts", "replace"),
 )
-SMALL_BYTES = 16 * 1024  # A file of up to this size is one clipping, whatever its format.
+_load = cache(import_module)
 
 
 def read_paths(
@@ -53,19 +64,18 @@ def _cut_sources(sources: Iterable[Source | Unreadable]) -> Iterator[Clipping]:
     for source in sources:
         if isinstance(source, Unreadable):
             yield Clipping.of(source)
-        elif len(source.head) <= SMALL_BYTES:
+        elif len(source.head) < SMALL_BYTES:  # One clipping, whatever its format.
             source.count(source.head)
             yield Clipping(len(source.head), _read_whole, (source.name, source.head))
         else:
-            yield from _cut(source)
+            yield from _cut(source.name, source.head, io.BufferedReader(source, 1 << 16))
 
 
 def _read_whole(name: str, data: bytes) -> Iterator[Record | Unreadable]:
-    return read_clippings(_cut(Source(name, io.BytesIO(data), None)))
+    return read_clippings(_cut(printable(name), data[:HEAD_BYTES], io.BytesIO(data)))
 
 
-def _cut(source: Source) -> Iterator[Clipping]:
-    name, head = source.name, source.head
+def _cut(name: str, head: bytes, whole: IO[bytes]) -> Iterator[Clipping]:
     try:
         sample = whole_characters(head) if len(head) < HEAD_BYTES else whole_lines(head)
         encoding = encoding_of(sample)
@@ -73,17 +83,23 @@ def _cut(source: Source) -> Iterator[Clipping]:
         if not start.strip():
             raise bad("empty-file")
         reader, errors = _reader_of(start)
-        text = io.TextIOWrapper(io.BufferedReader(source, 1 << 16), encoding, errors)
-        yield from reader.cut(name, iter(partial(text.readline, limits.HAND_CHARS), ""))
+        text = io.TextIOWrapper(whole, encoding, errors)
+        yield from reader.cut(name, chain.from_iterable(_runs_of_lines(text)))
     except BadInput as error:
         yield Clipping.of(Unreadable(name, stem(name), error.line, error.says))
     except UnicodeError:
         yield Clipping.of(Unreadable(name, stem(name), None, say("error.not-text")))
 
 
+def _runs_of_lines(text: IO[str]) -> Iterator[Iterable[str]]:
+    """A line that is longer than any hand comes in pieces."""
+    while run := text.read(1 << 13):
+        yield io.StringIO(run + text.readline(limits.HAND_CHARS))
+
+
 def _reader_of(start: str) -> tuple[ModuleType, str]:
     for module, errors in READERS:
-        reader = import_module(f"cardspeak.formats.{module}")
+        reader = _load(f"cardspeak.formats.{module}")
         if reader.recognises(start):
             return reader, errors
     from cardspeak.formats.sites.strays import describe

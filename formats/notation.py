@@ -12,9 +12,11 @@ from cardspeak.formats.records import bad, quote
 
 Number = int | Decimal
 
-_PLAIN: Final[dict[str, Card]] = {name: card for card, name in enumerate(NAMES)}
-_SHORT: Final[dict[str, Cards]] = {}  # The single cards and pairs that have been read.
-_FOLDED: dict[str, Card] = {name.lower(): card for name, card in _PLAIN.items()}
+_NO_CARD: Final = -1
+_BY_LETTERS: Final = [_NO_CARD] * 128 * 128
+for _card, _name in enumerate(NAMES):
+    _BY_LETTERS[ord(_name[0]) * 128 + ord(_name[1])] = _card
+_FOLDED: dict[str, Card] = {name.lower(): card for card, name in enumerate(NAMES)}
 _FOLDED |= {f"{rank.lower()}?": UNKNOWN for rank in RANKS} | {f"?{suit}": UNKNOWN for suit in SUITS}
 
 _SYMBOLS = "♣♦♥♠♧♢♡♤"
@@ -31,20 +33,19 @@ def read_cards(text: str) -> Cards:
     return plain_cards(text) or _read_typed(text)
 
 
-def plain_cards(text: str) -> Cards:
-    """Cards written as `AhKd`. Empty if they are written any other way."""
-    cards = _SHORT.get(text)
-    if cards is not None:
-        return cards
-    if len(text) > 2 * limits.CARDS_AT_ONCE:
+def plain_cards(text: str, start: int = 0) -> Cards:
+    """Cards written as `AhKd`, from `start` on. Empty if they are written any other way."""
+    length = len(text) - start
+    if length % 2 or length > 2 * limits.CARDS_AT_ONCE:
         return ()
-    try:
-        cards = tuple([_PLAIN[text[at : at + 2]] for at in range(0, len(text), 2)])
-    except KeyError:
-        return ()
-    if len(cards) <= 2:
-        _SHORT[text] = cards
-    return cards
+    cards = []
+    for at in range(start, len(text), 2):
+        rank, suit = ord(text[at]), ord(text[at + 1])
+        card = _BY_LETTERS[rank * 128 + suit] if rank < 128 and suit < 128 else _NO_CARD
+        if card == _NO_CARD:
+            return ()
+        cards.append(card)
+    return tuple(cards)
 
 
 def _read_typed(text: str) -> Cards:

@@ -11,7 +11,7 @@ from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.formats.wording import ENGLISH, word
 
 # Hands go through each stage together, which keeps its code in the processor's cache.
-BATCH_CHARS = 24 * 1024
+BATCH_CHARS = 12 * 1024
 LEAST_CHARS = 200  # What the shortest hand or file counts as.
 PART_CHARS = 32
 

@@ -1,11 +1,12 @@
 """A ruling as others see it: names, decimal amounts, and worded findings."""
 
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from typing import Final
 
 from cardspeak.domain.facts import Seat, UnsupportedHand
 from cardspeak.domain.findings import UNREADABLE, Finding
-from cardspeak.domain.money import Chips, to_amount
+from cardspeak.domain.money import MAX_SCALE, Chips, to_amount
 from cardspeak.domain.phrases import say
 from cardspeak.formats.records import Unreadable
 from cardspeak.formats.report_types import (
@@ -33,6 +34,7 @@ __all__ = [
 ]
 
 _VOID: Final = Status.VOID
+_ZEROS: Final = [to_amount(0, scale) for scale in range(MAX_SCALE + 1)]
 
 
 def report_on(
@@ -60,8 +62,8 @@ def report_on(
         status,
         [_pot(pot, names, scale) for pot in ruling.pots],
         [names[seat] for seat in ruling.showdown_order],
-        None if rake is None else to_amount(rake, scale),
-        None if net is None else {name: to_amount(net[n], scale) for n, name in enumerate(names)},
+        None if rake is None else _amount(rake, scale),
+        None if net is None else {name: _amount(net[n], scale) for n, name in enumerate(names)},
         _amounts(ruling.owed, names, scale),
     )
     if ruling.score is not None:
@@ -82,13 +84,18 @@ def report_unreadable(record: Unreadable, language: str) -> Report:
     return Report(record.source, record.hand, record.line, Verdict.UNREADABLE, [note])
 
 
+def _amount(chips: Chips, scale: int) -> Decimal:
+    """Most players in most hands neither win nor lose."""
+    return to_amount(chips, scale) if chips or scale > MAX_SCALE else _ZEROS[scale]
+
+
 def _pot(pot: Pot, names: tuple[str, ...], scale: int) -> PotReport:
     won = None if pot.won is None else _amounts(pot.won, names, scale)
-    return PotReport(to_amount(pot.amount, scale), [names[seat] for seat in pot.eligible], won)
+    return PotReport(_amount(pot.amount, scale), [names[seat] for seat in pot.eligible], won)
 
 
 def _amounts(by_seat: dict[Seat, Chips], names: tuple[str, ...], scale: int) -> Amounts:
-    return {names[seat]: to_amount(chips, scale) for seat, chips in by_seat.items()}
+    return {names[seat]: _amount(chips, scale) for seat, chips in by_seat.items()}
 
 
 def _findings(

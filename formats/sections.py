@@ -21,7 +21,7 @@ _KEY: Final = re.compile(r"""[ \t\ufeff]*+[\w"'.-]++[ \t]*+[=＝]""").match
 _NOT_TITLE = re.compile(
     r"""[ \t\ufeff]*+(?:[\[\]"'_]|[\w.-]++[ \t]*+(?:[=＝]|:?[ \t]*+["\[]))"""
 ).match
-_SUBTABLES = ("players", "claimed")
+_SUBTABLES: Final = ("players", "claimed")
 
 
 class Section:
@@ -65,22 +65,21 @@ def _cut(lines: Iterable[str]) -> Iterator[Section]:
     start = number = size = 0
     has_variant = variant_leads = False
     for line in lines:
-        if line[0] in _BOUNDARY_STARTS and (match := _BOUNDARY(line)):
+        if line[0] in _BOUNDARY_STARTS and (boundary := _boundary(line)) is not None:
             line = line.lstrip("\ufeff")
-            header = match["name"]
+            header, dotted = boundary
             if header is None:
                 starts = has_variant and variant_leads
             else:
-                header = header.strip().strip("\"'")
                 part = header.lower() in _SUBTABLES or header.startswith("_")
-                starts = not part and not (match["dotted"] and header == name)
+                starts = not part and not (dotted and header == name)
             if starts and size:
                 yield Section(name, start + 1, "".join(kept), has_variant)
                 kept, size, has_variant = [], 0, False
             if starts:
                 name = header
             if header is None and not has_variant:
-                has_variant, variant_leads = True, not any(_KEY(each) for each in kept)
+                has_variant, variant_leads = True, not _has_keys(kept)
         elif not size and (line.lstrip().startswith("#") or not _NOT_TITLE(line)):
             number += line.endswith("\n")  # A title, comment or blank line on top.
             continue
@@ -91,6 +90,23 @@ def _cut(lines: Iterable[str]) -> Iterator[Section]:
             kept.append(line)
         else:
             kept = []
-        number += line[-1] == "\n"
+        number += line.endswith("\n")
     if size:
         yield Section(name, start + 1, "".join(kept), has_variant)
+
+
+def _boundary(line: str) -> tuple[str | None, bool] | None:
+    """A header's name and whether it goes on with a dot, or no name for a `variant` line."""
+    if line.startswith("variant ="):
+        return None, False
+    if line.startswith("[") and line.endswith("]\n") and (number := line[1:-2]).isalnum():
+        return number, False
+    match = _BOUNDARY(line)
+    if match is None:
+        return None
+    name = match["name"]
+    return name and name.strip().strip("\"'"), bool(match["dotted"])
+
+
+def _has_keys(lines: list[str]) -> bool:
+    return any(not line.startswith("[") and _KEY(line) for line in lines)

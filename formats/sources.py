@@ -2,9 +2,10 @@
 
 import io
 import os
+import re
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -17,6 +18,7 @@ from cardspeak.formats.records import BadInput, Unreadable, bad
 STDIN = "-"
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 HEAD_BYTES = limits.MIB
+SMALL_BYTES = 16 * 1024
 
 EXPORT_NOTES = ".cardspeak-export"
 # What file managers, version control and `export` leave in folders. Nothing else is passed over.
@@ -31,7 +33,10 @@ class Source(io.RawIOBase):
     def __init__(self, name: str, stream: IO[bytes], progress: Progress | None) -> None:
         self.name, self._stream, self._progress = printable(name), stream, progress
         self._size = 0
-        self._unread = self.head = self._take(HEAD_BYTES)
+        self.head = self._take(SMALL_BYTES)  # Room for more costs a small file most of its time.
+        if len(self.head) == SMALL_BYTES:
+            self.head += self._take(HEAD_BYTES - SMALL_BYTES)
+        self._unread = memoryview(self.head)
 
     def readable(self) -> bool:
         return True
@@ -43,7 +48,7 @@ class Source(io.RawIOBase):
         self.count(data)
         return len(data)
 
-    def count(self, data: bytes) -> None:
+    def count(self, data: Sized) -> None:
         """As progress."""
         if self._progress:
             self._progress(len(data))
@@ -103,12 +108,12 @@ def open_bytes(data: bytes, name: str) -> Iterator[Source | Unreadable]:
         yield _unreadable(name, error.says)
 
 
-def total_bytes(paths: Iterable[str]) -> int | None:
+def total_bytes(paths: Sequence[str]) -> int | None:
     """None if it cannot be told beforehand."""
-    files = [path for path in walk(paths) if isinstance(path, str)]
-    if STDIN in files:
+    if STDIN in paths:
         return None
-    return sum(Path(path).stat().st_size for path in files if Path(path).is_file())
+    files = (Path(path) for path in walk(paths) if isinstance(path, str))
+    return sum(file.stat().st_size for file in files if file.is_file())
 
 
 def walk(paths: Iterable[str]) -> Iterator[str | Unreadable]:
@@ -126,22 +131,31 @@ def walk(paths: Iterable[str]) -> Iterator[str | Unreadable]:
 
 
 def _walk_folder(folder: str) -> Iterator[str | Unreadable]:
-    pending, seen = [folder], set()
-    while pending:
-        path = pending.pop()
+    open_folders, seen = [iter([folder])], set()
+    while open_folders:
+        path = next(open_folders[-1], None)
+        if path is None:
+            open_folders.pop()
+            continue
         try:
-            info = Path(path).stat()
+            info = os.stat(path)  # noqa: PTH116 (a Path takes longer to make than this)
             if stat.S_ISREG(info.st_mode):
                 yield path
             elif not stat.S_ISDIR(info.st_mode):
                 yield _unreadable(path, say("error.not-a-file"))
             elif (info.st_dev, info.st_ino) not in seen:  # Links can lead in a circle.
                 seen.add((info.st_dev, info.st_ino))
-                with os.scandir(path) as entries:
-                    inside = [entry.path for entry in entries if not _is_litter(entry.name)]
-                pending += sorted(inside, reverse=True)
+                open_folders.append(_paths_in(path))
         except OSError as error:
             yield _unreadable(path, _cause(error))
+
+
+def _paths_in(folder: str) -> Iterator[str]:
+    """The names wait in one string, since a folder may hold a million."""
+    with os.scandir(folder) as entries:
+        names = "\0".join(sorted(entry.name for entry in entries if not _is_litter(entry.name)))
+    start = os.path.join(folder, "")  # noqa: PTH118 (it stays as the user wrote it)
+    return (start + name[0] for name in re.finditer("[^\0]+", names))
 
 
 def _unpack(

@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from typing import Any
+from typing import Any, Final
 
 import toml_rs
 
@@ -14,7 +14,7 @@ Fields = dict[str, Any]
 
 # What a Chinese input method or a word processor puts in place of TOML's punctuation.
 _TYPED = str.maketrans("，＝［］｛｝＂“”‘’\u3000\u00a0", ',=[]{}"""\'\'  ')
-_LONGEST_NUMBER = 1000  # Python refuses to print an int of a few thousand digits.
+_LONGEST_NUMBER: Final = 1000  # Python refuses to print an int of a few thousand digits.
 _LONG_NUMBER = re.compile(rf"(?m)(?:[=\[,]|^)[ \t]*+[+-]?(\d\w{{{_LONGEST_NUMBER}}})")
 # TOML wants quotes round a key such as 小美.
 _BARE_NAME = re.compile(
@@ -26,8 +26,8 @@ _STRING_OR_END = re.compile(r"""("{3}|'{3})(?s:.*?\1)?|"(?:[^"\\\n]|\\.)*+"?|'[^
 
 def parse(text: str) -> Fields:
     """Errors carry their line, counted from the text's first."""
-    brackets = text.count("[") + text.count("{")
-    if brackets > limits.HAND_BRACKETS or text.count(".") > limits.HAND_DOTS:
+    brackets = _count(text, "[") + _count(text, "{")
+    if brackets > limits.HAND_BRACKETS or _count(text, ".") > limits.HAND_DOTS:
         raise bad("nesting", brackets=limits.HAND_BRACKETS, dots=limits.HAND_DOTS)
     if len(text) > _LONGEST_NUMBER and (number := _LONG_NUMBER.search(text)):
         says = say("error.too-long", field=f"{number[1][:12]}...", limit=_LONGEST_NUMBER)
@@ -47,6 +47,10 @@ def parse(text: str) -> Fields:
         raise bad("toml", cause=str(error).partition(";")[0][:200]) from None
 
 
+def _count(text: str, character: str) -> int:
+    return text.count(character) if character in text else 0  # A search is far quicker.
+
+
 def _as_meant(text: str) -> str:
     """Tried only on text that is not TOML as it stands."""
     return _BARE_NAME.sub(r'\1"\2"', _FENCE.sub("", text.translate(_TYPED)))
@@ -63,7 +67,7 @@ def line_of(text: str, near: str, start: int = 0) -> int:
 
 def open_quote(text: str) -> str:
     """The quotes of a multi-line string that this text leaves unclosed, if it does."""
-    if '"""' in text or "'''" in text:
+    if ('"' in text and '"""' in text) or ("'" in text and "'''" in text):
         for token in _STRING_OR_END.finditer(text):
             if token[0] in ('"""', "'''"):
                 return token[0]

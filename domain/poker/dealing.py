@@ -18,14 +18,14 @@ MAX_RUNS = 4
 
 
 def deal_hole(table: Table, fact: HoleCards) -> None:
-    seat = fact.seat
+    seat, cards = fact.seat, fact.cards
     if not table.blinds_in:
         posting.finish(table)
     if table.dealt_in:
         table.find(DEAL, None, "late-hole", player=table.name(seat))
         table.miscounted.append(seat)
-    table.holes[seat] += fact.cards
-    deck.draw(table, fact.cards)
+    table.holes[seat] += cards
+    deck.draw(table, cards)
     if len(table.holes[seat]) > table.hole_cards:
         check_count(table, seat)
 

@@ -10,12 +10,11 @@ FOULED_DECK = Rule("fouled-deck", Severity.VIOLATION, cites="TDA 37")
 
 def draw(table: Table, cards: Cards) -> None:
     """These cards have come off the deck."""
-    gone = table.gone
     for card in cards:
-        if card in gone:
+        if table.gone >> card & 1:
             foul(table, card)
         elif card != UNKNOWN:
-            gone.add(card)
+            table.gone |= 1 << card
 
 
 def turn_over(table: Table, cards: Cards) -> None:

@@ -175,7 +175,7 @@ def premature(table: Table, fact: Premature) -> None:
         return
     table.find(PREMATURE_CARD, None, cards=Faces(fact.cards))
     # They go back into the deck, but they could not have come if somebody already had them.
-    gone = set(table.gone)
+    gone = table.gone
     deck.draw(table, fact.cards)
     table.gone = gone
 

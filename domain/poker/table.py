@@ -108,7 +108,7 @@ class Table(Hand):
         self.declared: list[Seat] = []  # Showed or mucked, in order.
         self.turned: Cards = ()  # Every card that has lain on a board.
         # The cards that cannot come: those not in this game's deck, and those seen.
-        self.gone = set(self.variant.foreign)
+        self.gone = self.variant.foreign
         self.fouls: list[Card] = []
         self.foul: Finding | None = None
 
@@ -179,14 +179,12 @@ class Table(Hand):
             self.maybe_all_in.add(seat)
 
     def stop_acting(self, seat: Seat) -> None:
-        if seat in self.acting:
-            self.acting.remove(seat)
+        _take_out(self.acting, seat)
 
     def leave(self, seat: Seat) -> None:
-        self.live.remove(seat)
+        _take_out(self.live, seat)
         self.left.append(seat)
-        if seat in self.acting:
-            self.acting.remove(seat)
+        _take_out(self.acting, seat)
         if self.contenders or len(self.live) == 1:
             self.check_end()
 
@@ -198,3 +196,10 @@ class Table(Hand):
         ):
             self.over = True
             self.street.turn = None
+
+
+def _take_out(seats: list[Seat], seat: Seat) -> None:
+    for at, other in enumerate(seats):
+        if other == seat:
+            seats.pop(at)
+            return

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Final
 
 from cardspeak.domain import ranking
-from cardspeak.domain.cards import Cards
+from cardspeak.domain.cards import Cards, CardSet
 from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.ranking import Ranking, Strength
 
@@ -35,7 +35,7 @@ class Variant:
     ) -> None:
         self.ranking, self.hole_counts = ranking, hole_counts
         self.uses_two, self.has_low = uses_two, has_low
-        self.foreign = frozenset(range(4 * ranking.lowest_rank))  # The cards not in its deck.
+        self.foreign: CardSet = (1 << 4 * ranking.lowest_rank) - 1  # Not in its deck.
 
     def fives(self, hole: Cards, board: Cards) -> Iterator[Cards]:
         """Every hand that the player may make."""

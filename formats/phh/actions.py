@@ -70,12 +70,9 @@ class ActionReader:
     def __init__(self, scale: int, players: int) -> None:
         self.scale, self.players = scale, players
         self._seen: dict[str, Fact] = {}
-        self._dealt_to = {f"d dh p{seat + 1} ": seat for seat in range(players)}
 
     def read(self, text: str) -> Fact:
-        fact = self._seen.get(text)
-        if fact is None:
-            fact = self._plain_deal(text)
+        fact = self._plain_deal(text) if text.startswith("d d") else self._seen.get(text)
         if fact is None:
             if len(self._seen) >= MAX_SHARED:
                 self._seen.clear()
@@ -84,13 +81,17 @@ class ActionReader:
 
     def _plain_deal(self, text: str) -> Fact | None:
         """Deals repeat too little to be worth keeping, so the usual ones get a short cut."""
-        seat = self._dealt_to.get(text[:8])
-        if seat is None and not text.startswith("d db "):
-            return None
-        cards = plain_cards(text[5:] if seat is None else text[8:])
-        if not cards or any(card == JOKER for card in cards):
-            return None
-        return Board(cards) if seat is None else HoleCards(seat, cards)
+        if text.startswith("d dh p") and len(text) > 8 and text[7] == " ":
+            seat, cards = ord(text[6]) - ord("1"), plain_cards(text, 8)
+            if 0 <= seat < min(self.players, 9) and _are_poker_cards(cards):
+                return HoleCards(seat, cards)
+        elif text.startswith("d db ") and _are_poker_cards(cards := plain_cards(text, 5)):
+            return Board(cards)
+        return None
+
+
+def _are_poker_cards(cards: Cards) -> bool:
+    return len(cards) > 0 and all(card != JOKER for card in cards)
 
 
 @lru_cache(maxsize=16)

@@ -8,6 +8,7 @@ from cardspeak.domain.poker.dealing import MAX_RUNS
 from cardspeak.domain.poker.facts import Board
 from cardspeak.domain.poker.street import BOARD_SIZES
 
+_BOARD: Final = Board
 _STREETS: Final = [3, 1, 1]
 _WAGERS = (f.Fold, f.Call, f.Bet, f.Pushed, f.TimedOut, f.Disconnected)
 
@@ -17,11 +18,11 @@ def join_boards(actions: list[Fact], places: list[int]) -> None:
 
     `places` is kept in step with `actions`.
     """
-    boards = [fact for fact in actions if type(fact) is Board]
+    boards = [fact for fact in actions if type(fact) is _BOARD]
     sizes = [len(board.cards) for board in boards]
     if sizes == _STREETS[: len(sizes)]:
         return
-    at = [n for n, fact in enumerate(actions) if type(fact) is Board]
+    at = [n for n, fact in enumerate(actions) if type(fact) is _BOARD]
     if sizes[:3] == [1, 1, 1] and at[2] - at[0] == 2:
         actions[at[0] : at[2] + 1] = [Board(boards[0].cards + boards[1].cards + boards[2].cards)]
         del places[at[1] : at[2] + 1]

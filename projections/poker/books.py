@@ -53,15 +53,15 @@ def _readings(table: Table, returned: dict[Seat, Chips]) -> list[Paid]:
     if table.stakes.cap:
         kept = list(map(table.stack_left, range(table.size)))
     for _, claim in table.claims:
-        seat = claim.seat
-        if claim.stack is None:
+        seat, stack = claim.seat, claim.stack
+        if stack is None:
             assert isinstance(claim, Payout)
             paid[seat] = (paid[seat] or 0) + claim.amount
             winnings = claim
         elif stacks[seat] is None:
             paid[seat] = None
         else:
-            paid[seat] = claim.stack - kept[seat] - returned.get(seat, 0)
+            paid[seat] = stack - kept[seat] - returned.get(seat, 0)
     if table.asides and (winnings or not table.claims) and _hand_back(table, paid, returned):
         return [paid]
     if winnings is None or winnings.with_uncalled is False or not returned:

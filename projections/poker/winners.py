@@ -152,7 +152,7 @@ def _possible(table: Table, board: Cards, strength: Callable[[Cards, Cards], Str
 def _unseen_pairs(table: Table, hole: Cards, board: Cards) -> list[Cards]:
     """The two-card holdings to try. Suits matter only where the board has three of one."""
     suits = [card & 3 for card in board]
-    deck = [card for card in range(UNKNOWN) if card not in table.gone]
+    deck = [card for card in range(UNKNOWN) if not table.gone >> card & 1]
     pairs = list(product(known(hole), deck))
     if hole.count(UNKNOWN) > 1:
         pairs += combinations(deck, 2)
