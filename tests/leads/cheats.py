@@ -112,6 +112,13 @@ class Dumper(Cheat):
             return CALL if giving or hand.raises else hand.sized(0.6)
         return FOLD if giving else hand.sized(0.6)
 
+    def fold_when_ahead(self, hand, giving, ann, bo):
+        if hand.raiser not in (None, bo) or hand.rivals(ann) != [bo] or not hand.board:
+            return CALL if not giving and hand.raiser == ann and hand.raises == 1 else None
+        if giving:
+            return FOLD if hand.leads(ann) else None
+        return hand.sized(0.7)
+
     def call_with_nothing(self, hand, giving, ann, bo):
         if hand.feel(ann) > 0.45 or hand.made(ann) >= hand.made(bo):
             return None

@@ -1,8 +1,10 @@
 """Planted cheats are named, and honest players are not. `benchmarks/leads.py` has the long runs."""
 
+import random
 import re
 
 import pytest
+from random_hands import Dealer, many, with_incidents
 
 from cardspeak.formats.detect import read_paths
 from cardspeak.formats.wording import LANGUAGES, word
@@ -90,7 +92,7 @@ def test_each_form_of_a_cheat_names_only_the_cheat(rule, player, make, hands):
     [
         ("reader", "open-book"),
         ("reader", "open-book", "timid", "maniac", "station", "blind"),
-        ("shover", "station", "rock"),
+        ("maniac", "station", "rock"),
     ],
 )
 def test_good_bad_and_wild_players_are_no_lead(styles):
@@ -169,6 +171,28 @@ def test_too_little_data_is_said(played, count):
     for conclusion in conclusions(as_phh(played[:count]), thirteen(1, count)).values():
         assert not conclusion.checked
         assert word(conclusion.unchecked[0], "en").startswith("Too little data")
+
+
+@pytest.mark.filterwarnings("error")
+def test_random_play_of_every_game_with_incidents_is_no_lead():
+    rng, texts = random.Random(12), []
+    for number in range(400):
+        dealer = Dealer(rng)
+        players = [f"n{seat}" for seat in rng.sample(range(10), dealer.count)]
+        text = (
+            with_incidents(rng, dealer) if number % 2 else dealer.text(dealer.actions, dealer.holes)
+        )
+        texts.append(f"players = {players}\n{text}")
+    found = conclusions(many(texts))
+    assert [each.leads for each in found.values()] == [[]] * 4
+    assert all(each.checked for each in found.values())
+
+
+def test_seats_without_names_are_no_pair():
+    text = poker(Dumper("bet-then-fold"), HEADS_UP)(13, 120)
+    hands = [hand for hand in text.split("\n\n") if "['Ann', 'Bo']" in hand]
+    assert conclusions("\n".join(hands))["chip-dumping"].leads
+    assert not conclusions(re.sub("players = .*", "", "\n".join(hands)))["chip-dumping"].checked
 
 
 def test_the_same_hands_give_the_same_leads():

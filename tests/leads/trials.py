@@ -13,6 +13,7 @@ from leads.cheats import Dumper, RiggedRunOut, StackedDeck, Superuser, stacked_t
 from leads.simulator import STYLES, Table, as_phh, thirteen
 
 MIXED = ("tight", "loose", "reader", "station", "tight", "loose")
+REGULARS = ("loose", "loose", "tight", "reader", "tight", "loose")
 WILD = ("loose", "maniac", "shover", "station", "maniac", "loose")
 
 
@@ -107,6 +108,7 @@ PLANTED = {
             "Ann",
             poker(Dumper("call-with-nothing", 0.1)),
         ),
+        "folds whenever ahead": ("Ann", poker(Dumper("fold-when-ahead"), REGULARS)),
         "calls all-in with nothing, 3%": ("Ann", poker(Dumper("call-with-nothing", 0.03))),
         "shoves with nothing, 20% of chances": ("Ann", poker(Dumper("shove-with-nothing", 0.2))),
         "wild table, raises and folds in 10%": ("Ann", poker(Dumper("raise-then-fold", 0.1), WILD)),

@@ -12,7 +12,7 @@ from cardspeak.domain.phrases import say
 from cardspeak.services.investigation.checks import Conclusion, Lead, Plot, Series
 from cardspeak.services.investigation.leads import gifts
 from cardspeak.services.investigation.leads.arrays import Column
-from cardspeak.services.investigation.leads.gifts import ENOUGH, Suspicion, Way
+from cardspeak.services.investigation.leads.gifts import ENOUGH, Pair, Suspicion, Way
 from cardspeak.services.investigation.leads.sample import Sample, Sampling
 from cardspeak.services.investigation.leads.significance import (
     Chance,
@@ -57,14 +57,17 @@ def _leads(sample: Sample, ways: list[Way]) -> Iterator[Lead]:
         for way in ways
         for suspicion in way.suspicions
     ]
-    named, explained = set(), np.zeros(len(sample.seats.hand), bool)
+    named: set[Pair] = set()
+    explained = np.zeros(len(sample.seats.hand), bool)
     for chance, suspicion in sorted(found, key=lambda each: each[0]):
         if not chance.is_lead or suspicion.pair in named or explained[suspicion.gifts].mean() > 0.5:
             continue
         shared, flow = _flow(sample, *(sample.seats_of[player] for player in suspicion.pair))
         given = -sample.seats.net[suspicion.gifts].sum()
-        if given >= LEAST_GIVEN and flow.sum() >= given / 4:
-            named.add(suspicion.pair)
+        # The other hands may win some of it back, but by no more than luck would.
+        luck = 2 * np.linalg.norm(flow[~np.isin(shared, suspicion.gifts)])
+        if given >= LEAST_GIVEN and flow.sum() + luck >= given / 2:
+            named |= {suspicion.pair, suspicion.pair[::-1]}
             explained[suspicion.gifts] = True
             yield _lead(sample, chance, suspicion, shared, flow)
 
@@ -91,6 +94,7 @@ def _lead(sample: Sample, chance: Chance, found: Suspicion, shared: Column, flow
         flow=figure(flow.sum(), 0),
         hands=len(shared),
         how=found.says,
+        given=figure(-nets[found.gifts].sum(), 0),
     )
     plot = Plot(
         say("leads.dumping-plot", player=giver.name),
@@ -112,8 +116,8 @@ def _lead(sample: Sample, chance: Chance, found: Suspicion, shared: Column, flow
         what,
         giver,
         chance,
-        effect=flow.sum(),
-        unit="flow",
+        effect=-nets[found.gifts].sum(),
+        unit="given",
         sample=len(shared),
         hands=sample.refs_of(found.gifts[np.argsort(nets[found.gifts], kind="stable")[:100]]),
         plot=plot,

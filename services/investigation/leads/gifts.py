@@ -17,8 +17,7 @@ from cardspeak.services.investigation.leads.tails import binomial_tail, odds_tai
 Pair = tuple[int, int]  # The giver and the taker.
 
 ENOUGH = 6  # Chances to give.
-# Honest players treat opponents differently, and collect from them unevenly, by up to these odds.
-ADAPTING, COLLECTING = 3.0, 2.0
+ADAPTING = 3  # Honest players treat opponents differently, by up to this ratio of odds.
 COMPARED = 60  # The fewest other spots to compare with, where there are so many.
 # Shares of all holdings that a hand beats.
 WEAK, FAIR, POOR, STRONG, VERY_STRONG = 0.5, 0.6, 0.65, 0.8, 0.93
@@ -42,10 +41,12 @@ class Way:
     ) -> Iterator[Pair]:
         """Counts the pairs with enough chances, and gives those whose gifts go mainly one way."""
         givers = sample.seats.player[seats]
-        pairs = {pair for pair, count in _count(givers, takers).items() if count >= ENOUGH}
+        people = ~sample.nameless[givers]
+        chances = _count(givers[people], takers[people])
+        pairs = {pair for pair, count in chances.items() if count >= ENOUGH}
         self.tests += len(pairs)
         self.pairs |= pairs
-        given = _count(givers[gift], takers[gift])
+        given = _count(givers[gift & people], takers[gift & people])
         for pair, count in given.items():
             if count >= max(ENOUGH, 2 * given[pair[::-1]]):
                 yield pair
@@ -65,6 +66,7 @@ class Bets(NamedTuple):
     preflop: Column
     own: Column
     behind: Column  # The bettor's cards were better, or where they are unknown, the bettor won.
+    ahead: Column  # They were worse, and would be known whatever the play.
     folded: Column
     due: Column
     price: Column  # The share of the pot that a call would be.
@@ -81,7 +83,8 @@ def _bets_faced(sample: Sample) -> Bets:
     behind = np.where(seats.known[foe], order[seat, street] <= order[foe, street], unknown)
     price, stake = due / (moves.pot[rows] + due), moves.invested[rows] + due
     own = shares[seat, street]
-    return Bets(seat, seats.player[foe], street == PREFLOP, own, behind, folded, due, price, stake)
+    ahead, preflop = sample.trusted[foe] & ~behind, street == PREFLOP
+    return Bets(seat, seats.player[foe], preflop, own, behind, ahead, folded, due, price, stake)
 
 
 def _plays_high(sample: Sample) -> Column:
@@ -160,13 +163,14 @@ def folding_the_best_hand(sample: Sample) -> Way:
     middling_of = dict(groups(sample.seats.player[middling.seat]))
     for least in (FAIR, STRONG, VERY_STRONG):
         bets = _last_of_each_hand(faced, faced.own >= np.where(faced.preflop, VERY_STRONG, least))
-        gifts, spots_of = bets.folded & ~bets.behind, dict(groups(sample.seats.player[bets.seat]))
+        gifts, spots_of = bets.folded & bets.ahead, dict(groups(sample.seats.player[bets.seat]))
         size = np.digitize(bets.price, (0.3, 0.4)), np.digitize(bets.due, (6, 20))
+        chances = bets.seat[bets.ahead], bets.bettor[bets.ahead], gifts[bets.ahead]
         like = numbered(bets.preflop, *size) * (least != VERY_STRONG)
-        for giver, taker in way.to_test(sample, bets.seat, bets.bettor, gifts):
+        for giver, taker in way.to_test(sample, *chances):
             spots = spots_of[giver]
             theirs = bets.bettor[spots] == taker
-            mine, rest = spots[theirs], spots[~theirs]
+            mine, rest = spots[theirs & bets.ahead[spots]], spots[~theirs]
             others, odds = bets.folded[rest], ADAPTING
             tables = [
                 _table(gifts[mine[rows]], others[like[rest] == kind])
@@ -215,6 +219,7 @@ class Building(NamedTuple):
     stakes: Column  # Of `Pots`, as are the next two.
     chances: Column
     floor: float  # The share that one honest opponent may stay for in any case.
+    odds: float = 2  # How much more readily than against the others.
     heads_up: Column | None = None  # With nobody else to stay, the chances that are gifts.
 
 
@@ -226,10 +231,10 @@ def building_pots_to_lose(sample: Sample) -> Way:
     bet, put_in, folded = pots.bet, pots.put_in, pots.folded
     kinds = [
         *(Building("bet-and-folded", n, bet, folded & (bet > 0), 0.4) for n in (6, 15, 30)),
-        *(Building("paid-and-folded", n, put_in, folded, 0.4) for n in (10, 25)),
+        *(Building("paid-and-folded", n, put_in, folded, 0.4, odds=3) for n in (10, 25)),
         Building("folded-committed", 10, put_in, pots.committed, 0.4),
-        *(Building("bluffed-off", n, bet, pots.bluff, 0.5) for n in (15, 40)),
-        *(Building("gave-up", n, bet, bet > 0, 0.5, folded) for n in (12, 24)),
+        *(Building("bluffed-off", n, bet, pots.bluff, 0.55, odds=5) for n in (15, 40)),
+        *(Building("gave-up", n, bet, bet > 0, 0.5, heads_up=folded) for n in (12, 24)),
     ]
     for kind in kinds:
         seated = ~alone if kind.heads_up is None else alone
@@ -246,7 +251,7 @@ def building_pots_to_lose(sample: Sample) -> Way:
                 continue
             if kind.heads_up is None:
                 usual = _usual_share(sample, pots, kind, pair, given)
-                share = max(share, float(with_odds(usual, COLLECTING)))
+                share = max(share, float(with_odds(usual, kind.odds)))
             counts = {"count": len(given), "chances": len(mine), "least": kind.least}
             says = say(f"leads.{kind.name}", **counts, share=percent(share))
             p_value = float(binomial_tail(len(given), len(mine), share))
@@ -271,8 +276,13 @@ def _usual_share(sample: Sample, pots: Pots, kind: Building, pair: Pair, given: 
             seats.hand[pots.seat[rows]], seats.hand[player[seats.folded[player] == NEVER]]
         )
 
-    rows = rows[kind.chances[rows] & ~stayed(giver)]
-    taken, shares = stayed(taker) & ~np.isin(pots.seat[rows], taker), []
+    # Nobody can see a bluff, so any bet shows how readily the taker stays against one.
+    alike = pots.bet > 0 if kind.chances is pots.bluff else kind.chances
+    rows = rows[alike[rows] & ~stayed(giver)]
+    # Three-handed, the third player folds to nobody else, so the taker's own folds are the measure.
+    three = (sample.hands.size[seats.hand[pots.seat[rows]]] == 3) & (kind.chances is not pots.bluff)
+    rows = rows[three | ~np.isin(pots.seat[rows], taker)]
+    taken, shares = stayed(taker), []
     for least in (0, kind.least):
         large = kind.stakes[rows] >= least
         share = (taken[large].sum() + ENOUGH * share) / (large.sum() + ENOUGH)

@@ -4,11 +4,12 @@ from array import array
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from cardspeak.domain.cards import JOKER, SUITS, UNKNOWN, Cards
+from cardspeak.domain.cards import JOKER, SUITS, UNKNOWN, Cards, known
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.poker.ledger import Ledger
@@ -34,7 +35,8 @@ ENOUGH = 20  # Hands, to tell how a record was kept.
 CARDS_THAT_IDENTIFY = 7
 # After these, the facts no longer say plainly who chose what.
 _IRREGULAR = frozenset((f.Pushed, f.Said, f.ActedEarly, f.Killed))
-_MOVES = frozenset((f.Fold, f.Check, f.Call, f.Bet, f.AllIn))
+_BETS = (f.Bet, f.AllIn)
+_TURNS = (f.Fold, f.Check, f.Call, *_BETS, f.TimedOut)
 _FACE_DOWN = bytes([UNKNOWN] * HAND_SIZE)
 
 
@@ -112,7 +114,9 @@ class Sample:
         self._last, hand, site = ended, ended.hand, ended.listing.site
         if ended.ruling.status is Status.VOID:
             return
-        if isinstance(hand, PokerHand) and not hand.fouls:
+        if isinstance(hand, PokerHand):
+            if hand.fouls or any(map(hand.has_wrong_count, range(hand.size))):
+                return
             deck = tuple(range(4 * hand.variant.ranking.lowest_rank, UNKNOWN))
             deal = Deal(site, hand.opening.game, hand.opening.hole_cards, deck, hand.variant)
             holes = [
@@ -121,7 +125,10 @@ class Sample:
             ]
             board = hand.boards[0]
             sound = len(board) in BOARD_SIZES and UNKNOWN not in board and not hand.board_faulted
-            self._add(ended, deal, holes, board if sound else None)
+            sound &= deal.size * hand.size + 5 <= len(deck)
+            seen = known(chain(board, *holes))
+            if len(set(seen).intersection(deck)) == len(seen):
+                self._add(ended, deal, holes, board if sound else None)
         elif isinstance(hand, ThirteenHand):
             rules = hand.rules
             suits = SUITS * rules.decks + rules.extra_suits
@@ -185,14 +192,14 @@ class Sample:
                 if fact.kind not in (f.Forced.ANTE, f.Forced.DEAD_BLIND):
                     bets[seat] += paid
                     price = max(price, bets[seat])
-            elif isinstance(fact, f.Fold | f.Check | f.Call | f.Bet | f.AllIn | f.TimedOut):
+            elif isinstance(fact, _TURNS):
                 seat = fact.seat
                 if seat not in live or len(live) < 2:
                     continue
                 paid = due = min(price - bets[seat], behind[seat])
                 act = Act.CALL if due else Act.CHECK
                 foe = sum(live) - seat if raiser == NONE and len(live) == 2 else raiser
-                if isinstance(fact, f.Bet | f.AllIn):
+                if isinstance(fact, _BETS):
                     reach = max(bets[other] + behind[other] for other in live if other != seat)
                     paid = max(0, min(min(fact.to, reach) - bets[seat], behind[seat]))
                     if isinstance(fact, f.AllIn):
@@ -201,7 +208,7 @@ class Sample:
                 elif isinstance(fact, f.Fold) or (isinstance(fact, f.TimedOut) and due):
                     act, paid, folded[seat] = Act.FOLD, 0, len(moves) // 5
                     live.remove(seat)
-                if type(fact) in _MOVES:  # A player who runs out of time has chosen nothing.
+                if not isinstance(fact, f.TimedOut):  # That is no choice.
                     foe = NONE if foe in (NONE, seat) else first + foe
                     moves.extend((first + seat, foe, street, act, raises))
                     amounts.extend((due / blind, paid / blind, pot / blind, invested[seat] / blind))
@@ -218,6 +225,15 @@ class Sample:
     @cached_property
     def players(self) -> list[Player]:
         return list(self._players)
+
+    @cached_property
+    def nameless(self) -> Column:
+        """By player: the record gave no names, so this is a seat and may be many people."""
+        seats = self.seats
+        names = {f"p{seat + 1}": seat for seat in range(f.MAX_PLAYERS)}
+        own_seat = np.array([names.get(player.name, NONE) for player in self.players], int)
+        place = np.arange(len(seats.hand)) - self.hands.first[seats.hand]
+        return np.asarray(np.bincount(seats.player, place != own_seat[seats.player]) == 0)
 
     @cached_property
     def deals(self) -> list[Deal]:

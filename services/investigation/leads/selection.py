@@ -18,6 +18,7 @@ def looks_picked(sample: Sample) -> tuple[Column, Column]:
     order = np.argsort(seats.player, kind="stable")
     step = np.zeros(len(size), np.int32)
     step[order[1:]] = -np.diff(place[order]) % size[order[1:]]
+    still = (step == 0) & ~sample.nameless[seats.player]
     stayed = (seats.last_street > 0) | (seats.folded == NEVER)
     lively = (hands.turned[seats.hand] > 0) & (seats.last_street >= 0)
     # Where nobody ever folds, there is nothing to pick by.
@@ -26,7 +27,7 @@ def looks_picked(sample: Sample) -> tuple[Column, Column]:
     def mostly(keys: Column, happened: Column, share: float) -> Column:
         count = total_by(keys)
         turning = np.maximum(total_by(keys, step == 1), total_by(keys, step == size - 1))
-        unbroken = (turning >= 0.7 * count) | (total_by(keys, step == 0) >= 0.9 * count)
+        unbroken = (turning >= 0.7 * count) | (total_by(keys, still) >= 0.9 * count)
         often = (total_by(keys, happened) >= share * count) & (total_by(keys, folds) > 0)
         return np.asarray((count >= ENOUGH) & often & ~unbroken)
 

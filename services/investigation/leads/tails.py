@@ -14,7 +14,7 @@ Numbers = Column | float
 def binomial_tail(count: Numbers, trials: Numbers, chance: Numbers) -> Column:
     """Counts need not be whole."""
     tail = special.betainc(np.maximum(count, 1e-9), np.maximum(trials - count, 0) + 1, chance)
-    return np.where(np.greater(count, 0), tail, 1.0)
+    return np.where(np.greater(count, 1e-6), tail, 1.0)
 
 
 def weighted_tail(happened: Column, chances: Column, weights: Column | None = None) -> float:
