@@ -1,12 +1,16 @@
-"""What the relay's benchmark and the fault script share: servers of their own, for one run."""
+"""What Kafka's benchmarks and the fault script share: servers of their own, for one run."""
 
 import os
 import runpy
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr
+from io import StringIO
 from pathlib import Path
 from typing import Any
+
+from cardspeak.services.cli.main import main
 
 ROOT = Path(__file__).resolve().parent.parent
 _SERVERS = runpy.run_path(str(ROOT / "deploy" / "servers.py"))
@@ -24,3 +28,17 @@ def running(*, postgresql: bool = True) -> Iterator[tuple[Path, Any, Any]]:
             stack.callback(server.kill)
             server.start()
         yield folder, broker, database
+
+
+def once(*arguments: str) -> None:
+    """`relay` or `consume`, in this process, until it has caught up."""
+    with redirect_stderr(StringIO()) as log:
+        status = main([*arguments, "--once"])
+    assert status == 0, log.getvalue()
+
+
+def timed(work: Callable[[], None]) -> tuple[float, float]:
+    """By this process's CPU time, and by the clock."""
+    cpu, clock = time.process_time(), time.perf_counter()
+    work()
+    return time.process_time() - cpu, time.perf_counter() - clock

@@ -8,18 +8,13 @@ are the sending process's own CPU time and the clock's, and the best round of ea
 """
 
 import argparse
-import time
-from collections.abc import Callable
-from contextlib import redirect_stderr
-from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from cluster import running
+from cluster import once, running, timed
 from kafka import KafkaAdminClient, KafkaProducer
 
 import cardspeak
-from cardspeak.services.cli.main import main as command
 from cardspeak.services.kafka.records import records_of
 from cardspeak.services.kafka.relay import PAGE
 from cardspeak.services.kafka.sending import Outgoing, producer_settings
@@ -38,18 +33,6 @@ def bare(address: str, records: list[Outgoing], **settings: Any) -> None:
             ]
             producer.flush()
             assert all(each.succeeded() for each in sent)
-
-
-def relay(address: str, store: str) -> None:
-    with redirect_stderr(StringIO()) as log:
-        status = command(["relay", "--store", store, "--kafka", address, "--once", "--after", "0"])
-    assert status == 0, log.getvalue()
-
-
-def timed(work: Callable[[], None]) -> tuple[float, float]:
-    cpu, clock = time.process_time(), time.perf_counter()
-    work()
-    return time.process_time() - cpu, time.perf_counter() - clock
 
 
 def main() -> None:
@@ -72,7 +55,7 @@ def main() -> None:
 
         tuned = producer_settings([*TOPICS.values()])
         senders = {
-            "relay": lambda: relay(address, store),
+            "relay": lambda: once("relay", "--store", store, "--kafka", address, "--after", "0"),
             "bare, with the library's defaults": lambda: bare(address, records),
             "bare, with the relay's settings": lambda: bare(address, records, **tuned),
         }

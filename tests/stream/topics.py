@@ -19,10 +19,10 @@ from support import ROOT, command, environment, json_lines, run
 
 
 def eventually(happened, seconds=90):
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (found := happened()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+        assert (waited := time.monotonic() - began) < seconds
+        time.sleep(min(1, 0.05 + waited / 20))
     return found
 
 
