@@ -21,7 +21,7 @@ from cardspeak.services.store.store import Store
 
 POLL_MS, POLL_RECORDS = 200, 500
 POLL_BYTES = 2 << 20  # With the records, it bounds how long the group waits for this member.
-LAG_SECONDS, CHECKPOINT_SECONDS = 2, 10
+COMMIT_SECONDS, LAG_SECONDS, CHECKPOINT_SECONDS = 1, 2, 10
 
 
 class Consumer:
@@ -104,12 +104,13 @@ class Consumer:
         topics: Topics,
     ) -> None:
         done: dict[TopicPartition, int] = {}
-        stored = applier.hands_stored
+        stored, commit = applier.hands_stored, Every(COMMIT_SECONDS)
         for wave in applier.waves(partitions):
             for record in (item.record for item in wave):
                 done[TopicPartition(record.topic, record.partition)] = record.offset + 1
             if refusals := [item.refused for item in wave if item.refused]:
                 self._bury(refusals, sender, topics)
+            if refusals or commit.due():
                 self._commit(consumer, done)
             self._records.inc(len(wave))
             self._hands.inc(applier.hands_stored - stored)

@@ -1,6 +1,10 @@
 import re
+import shutil
+import subprocess
+import sys
 from collections import defaultdict
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +13,7 @@ from cardspeak.v1.service_pb2 import HandEvent
 from cardspeak.v1.stream_pb2 import ClosedHand
 from serving import Server, dealt, thirteen_dealt, walked
 from stream.topics import Stream, eventually, headers_of
-from support import CASES, EXAMPLES, HOLES, checked_down, phh
+from support import CASES, EXAMPLES, HOLES, ROOT, checked_down, environment, phh
 
 CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")
 
@@ -165,3 +169,26 @@ def test_a_hand_too_large_for_its_topic_is_abridged_and_holds_up_nothing(stream)
     rules = [found.rule for found in whole.report.findings]
     assert [found.rule for found in long.report.findings] == list(dict.fromkeys(rules))
     assert len(whole.facts) > 300 and not long.facts
+
+
+def test_an_event_too_large_for_its_topic_keeps_its_place(stream):
+    write(stream, "names.phh", phh("p3 f", "p1 f", players=[each * 190 for each in "陳李王"]))
+    stream.create("events", max_message_bytes=2000)
+    stream.once("relay")
+    first, *rest = (HandEvent.FromString(record.value) for record in stream.read("events"))
+    assert (first.position, first.redacted, first.WhichOneof("body")) == (1, True, None)
+    assert [event.position for event in rest] == list(range(2, stream.head() + 1))
+
+
+def test_the_manual_s_first_commands(kafka, postgresql, tmp_path):
+    script = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs/kafka.md").read_text("utf-8"))[0]
+    for folder in ("examples", "docs/examples"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    settings = environment(CARDSPEAK_STORE=postgresql.fresh(), CARDSPEAK_KAFKA=kafka.address())
+    settings["PATH"] = f"{Path(sys.executable).parent}:{settings['PATH']}"
+    commands = "\n".join(line for line in script.splitlines() if "servers.py" not in line)
+    done = subprocess.run(
+        ["sh", "-c", commands], cwd=tmp_path, env=settings, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert '"net": ' in done.stdout

@@ -21,7 +21,8 @@ from support import ROOT, command, environment, json_lines, run
 def eventually(happened, seconds=90):
     began = time.monotonic()
     while not (found := happened()):
-        assert (waited := time.monotonic() - began) < seconds
+        waited = time.monotonic() - began
+        assert waited < seconds
         time.sleep(min(1, 0.05 + waited / 20))
     return found
 
