@@ -30,7 +30,7 @@ __all__ = [
 
 
 def open_store(path: Path, *, write: bool = False) -> "Store":
-    """The store in a SQLite file. With `write`, the file is made if there is none."""
+    """The store in a SQLite file or at a postgresql:// URL. `write` makes one if there is none."""
     from cardspeak.services.store.store import Store  # An audit needs none of its libraries.
 
     return Store(path, write=write)
