@@ -4,7 +4,8 @@
 
 Both stores are of one made-up room with 1,000 hands a day, 20 tables and 60 players, where one hand
 in a hundred is paid wrongly. The larger has ten times the days. Each is behind a real `serve`, and
-the two are asked in turn over HTTP. Each question's best time counts.
+the two are asked in turn over HTTP. The figure is the server's CPU time for one answer, as its
+/metrics gives it on Linux.
 """
 
 import argparse
@@ -79,8 +80,8 @@ class Served:
     def __init__(self, connection: HTTPConnection, token: str) -> None:
         self._connection, self._headers = connection, {"Authorization": f"Bearer {token}"}
 
-    def get(self, path: str) -> bytes:
-        self._connection.request("GET", f"/api/{path}", headers=self._headers)
+    def get(self, path: str, root: str = "/api/") -> bytes:
+        self._connection.request("GET", root + path, headers=self._headers)
         response = self._connection.getresponse()
         assert response.status == 200, response.read()
         return response.read()
@@ -95,10 +96,9 @@ class Served:
             "open it as a player": f"hands/{found['id']}?as=0",
         }
 
-    def seconds(self, path: str) -> float:
-        began = time.perf_counter()
-        self.get(path)
-        return time.perf_counter() - began
+    def cpu_seconds(self) -> float:
+        metrics = self.get("metrics", "/").partition(b"\nprocess_cpu_seconds_total ")[2]
+        return float(metrics.split()[0])
 
 
 @contextmanager
@@ -120,7 +120,7 @@ def serving(path: Path, log: Path) -> Iterator[Served]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stores", type=Path, help="keep the two stores here, for the next run")
-    parser.add_argument("--rounds", type=int, default=40)
+    parser.add_argument("--rounds", type=int, default=150)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
         scratch = Path(name)
@@ -132,11 +132,14 @@ def main() -> None:
         asked = [(server, server.questions()) for server in servers]
         print(f"{'':38}{SIZES[0]:>9,}{SIZES[1]:>11,}   ratio")
         for question in asked[0][1]:
-            rounds = [
-                [server.seconds(own[question]) for server, own in asked]
-                for _ in range(options.rounds)
-            ]
-            small, large = (1000 * min(times) for times in zip(*rounds, strict=True))
+            before = [server.cpu_seconds() for server in servers]
+            for _ in range(options.rounds):
+                for server, own in asked:
+                    server.get(own[question])
+            small, large = (
+                1000 * (server.cpu_seconds() - spent) / options.rounds
+                for server, spent in zip(servers, before, strict=True)
+            )
             print(f"{question:38}{small:6.2f} ms{large:8.2f} ms{large / small:8.2f}")
 
 
