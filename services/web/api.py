@@ -1,7 +1,8 @@
 """The page's calls. Each is authenticated, counted and answered for as a gRPC call is."""
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from aiohttp import web
@@ -74,26 +75,30 @@ class Api:
         async def serve(request: web.Request) -> web.Response:
             began, language = time.perf_counter(), words.language_in(request)
             reader, rejection = None, None
-            self._waiting += 1
             try:
                 reader = await self._authenticate(request)
-                if self._waiting > WAITING_CALLS:
-                    raise rejected("busy", limit=WAITING_CALLS)
-                fields = {**request.query, **request.match_info}
-                return _json(await answer(Question(reader, language, fields, await _body(request))))
+                with self._place_in_line():
+                    fields, body = {**request.query, **request.match_info}, await _body(request)
+                    return _json(await answer(Question(reader, language, fields, body)))
             except Exception as error:
                 rejection = as_rejection(error)
                 return _refusal(rejection, language)
             finally:
-                self._waiting -= 1
-                hand = request.match_info.get("hand", "")
-                hand_id, seconds = (
-                    hand if access.is_hand_id(hand) else None,
-                    time.perf_counter() - began,
-                )
+                hand, seconds = request.match_info.get("hand", ""), time.perf_counter() - began
+                hand_id = hand if access.is_hand_id(hand) else None
                 self._desk.telemetry.called(method, reader, hand_id, rejection, seconds)
 
         return serve
+
+    @contextmanager
+    def _place_in_line(self) -> Iterator[None]:
+        if self._waiting >= WAITING_CALLS:
+            raise rejected("busy", limit=WAITING_CALLS)
+        self._waiting += 1
+        try:
+            yield
+        finally:
+            self._waiting -= 1
 
     async def _authenticate(self, request: web.Request) -> Reader:
         """By a header and never a cookie, which a browser would send on another site's behalf."""

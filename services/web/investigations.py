@@ -6,6 +6,7 @@ import math
 import time
 from contextlib import aclosing
 
+from cardspeak.formats.wording import word
 from cardspeak.services.investigation import plots, remote
 from cardspeak.services.investigation.checks import Plot, Series
 from cardspeak.services.live import access
@@ -13,6 +14,7 @@ from cardspeak.services.live.errors import as_rejection, rejected
 from cardspeak.services.views import Role
 from cardspeak.services.web.desk import Json, Question
 from cardspeak.services.web.search import filter_in
+from cardspeak.services.web.words import game_name
 from cardspeak.v1.service_pb2 import InvestigateResponse
 
 KEPT = 8  # So that coming back from a lead's hand does not start it all again.
@@ -59,6 +61,8 @@ class Investigations:
         result = json.loads("".join(run.result))
         for found in result["findings"]:
             found["plot"] = found.get("plot") and _drawn(found["plot"])
+        for stake in result["rake"]:
+            stake["game"] = word(game_name(stake["game"]), question.language)
         return {"result": result}
 
     async def report(self, question: Question) -> Json:

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import replace
+from pathlib import PurePath
 
 from cardspeak.formats.report import Report
 from cardspeak.formats.wording import word
 from cardspeak.projections.rulebook import RULE_IDS
 from cardspeak.services.live import limits, queries
 from cardspeak.services.store import exports
-from cardspeak.services.store.catalogue import Filter, Listing
+from cardspeak.services.store.catalogue import LIVE, Filter, Listing
 from cardspeak.services.store.filters import checked_filter
 from cardspeak.services.views import Role
 from cardspeak.services.web.desk import Desk, Json, Question
@@ -60,6 +61,7 @@ def row(listing: Listing, language: str) -> Json:
     shown = ("id", "hand", "site", "table", "date", "time", "players", "verdict", "rules", "live")
     return {name: getattr(listing, name) for name in shown} | {
         "game": word(game_name(listing.game), language),
+        "file": "" if listing.source == LIVE else PurePath(listing.source).name,
         "is_copy": listing.version_of is not None,
         "disputed": bool(listing.open_disputes),
     }

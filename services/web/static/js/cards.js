@@ -12,14 +12,20 @@ const AS_TEXT = "\ufe0e"; // Or phones draw an emoji.
 /** Where some are `lit`, the rest are dimmed. */
 export function cards(codes, lit = null) {
   const shade = (code) => lit && (lit.includes(code) ? "lit" : "dim");
-  return el("span.cards", { "--count": codes.length }, codes.map((code) => card(code, shade(code))));
+  return el(
+    "span.cards",
+    { "--count": codes.length },
+    codes.map((code) => card(code, shade(code))),
+  );
 }
 
 /** A sentence from the service, with the cards that it names in their colours. */
 export function sentence(text) {
-  return text.split(/((?:10|[2-9JQKA])[♠♥♦♣])/).map((part, index) =>
-    index % 2 ? el("span.pip", { class: `suit-${SUITS[part.at(-1)]}` }, part + AS_TEXT) : part,
-  );
+  return text
+    .split(/((?:10|[2-9JQKA])[♠♥♦♣])/)
+    .map((part, index) =>
+      index % 2 ? el("span.pip", { class: `suit-${SUITS[part.at(-1)]}` }, part + AS_TEXT) : part,
+    );
 }
 
 function card(code, shade) {

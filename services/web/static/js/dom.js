@@ -39,7 +39,8 @@ export function save(fileName, type, text) {
 function build(create, selector, content) {
   const [tag, ...classes] = selector.split(".");
   const node = create(tag);
-  const { class: more = [], ...attributes } = content[0]?.constructor === Object ? content.shift() : {};
+  const { class: more = [], ...attributes } =
+    content[0]?.constructor === Object ? content.shift() : {};
   node.classList.add(...classes, ...[more].flat().filter(Boolean));
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);

@@ -13,7 +13,12 @@ export function drawMasthead(session, path) {
   const languages = { id: "language", "aria-label": t("page.language"), onchange };
   refill(
     document.getElementById("masthead"),
-    el("a.brand", { href: linkTo("/") }, el("img", { src: "static/icon.svg", alt: "" }), "cardspeak"),
+    el(
+      "a.brand",
+      { href: linkTo("/") },
+      el("img", { src: "static/icon.svg", alt: "" }),
+      "cardspeak",
+    ),
     session && navigation(session, path),
     el(
       "div.settings",

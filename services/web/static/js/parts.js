@@ -52,9 +52,19 @@ export function select(attributes, choices, chosen) {
 /** The first cell of each row names it. The others hold figures, unless the class says not. */
 export function table(label, headings, rows, kind = "figures") {
   const row = ([name, ...cells]) =>
-    el("tr", el("th", { scope: "row" }, name), cells.map((cell) => el("td", cell)));
-  const head = el("tr", headings.map((heading) => el("th", { scope: "col" }, heading)));
-  return scroller(label, el("table", { class: kind }, el("thead", head), el("tbody", rows.map(row))));
+    el(
+      "tr",
+      el("th", { scope: "row" }, name),
+      cells.map((cell) => el("td", cell)),
+    );
+  const head = el(
+    "tr",
+    headings.map((heading) => el("th", { scope: "col" }, heading)),
+  );
+  return scroller(
+    label,
+    el("table", { class: kind }, el("thead", head), el("tbody", rows.map(row))),
+  );
 }
 
 /** What may be wider than a phone scrolls by itself, by keyboard too. */

@@ -13,7 +13,9 @@ export function language() {
 export async function loadWords(choice) {
   if (Object.hasOwn(LANGUAGES, choice)) localStorage.setItem(KEY, choice);
   const chosen = localStorage.getItem(KEY);
-  const response = await fetch("api/words", { headers: chosen ? { "Accept-Language": chosen } : {} });
+  const response = await fetch("api/words", {
+    headers: chosen ? { "Accept-Language": chosen } : {},
+  });
   const answer = await response.json();
   document.documentElement.lang = answer.language;
   words = answer.words;

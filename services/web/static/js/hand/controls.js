@@ -45,7 +45,8 @@ export function controls(hand, playback) {
       iconButton("last", t("page.last"), () => playback.go(playback.last)),
       el("div.scrubber", marks(hand, playback.last), slider),
       counter,
-      hand.id && iconButton("link", t("page.copy-link"), () => copyLink(hand, playback.step, status)),
+      hand.id &&
+        iconButton("link", t("page.copy-link"), () => copyLink(hand, playback.step, status)),
     ),
     status,
   );

@@ -18,11 +18,26 @@ export function disputesPanel(hand) {
       claim(dispute),
       dispute.closed ? decision(dispute.closed) : hand.may_decide && closing(hand, dispute),
     );
-  return panel("disputes", t("page.disputes"), hand.disputes.map(item), hand.may_dispute && opening(hand));
+  return panel(
+    "disputes",
+    t("page.disputes"),
+    hand.disputes.map(item),
+    hand.may_dispute && opening(hand),
+  );
+}
+
+/** Beside the hand's title, since the disputes themselves may be out of sight. */
+export function disputedBadge({ disputes }) {
+  const onclick = () => document.getElementById("disputes").scrollIntoView();
+  const isOpen = disputes.some(({ closed }) => !closed);
+  return isOpen && el("button.badge.disputed", { type: "button", onclick }, t("page.disputed"));
 }
 
 export function claim({ player, opened, claim, closed }) {
-  const when = new Date(opened).toLocaleString(language(), { dateStyle: "medium", timeStyle: "short" });
+  const when = new Date(opened).toLocaleString(language(), {
+    dateStyle: "medium",
+    timeStyle: "short",
+  });
   const state = closed?.outcome ?? "open";
   return el(
     "div.claim",
@@ -37,7 +52,8 @@ export function claim({ player, opened, claim, closed }) {
 }
 
 export function decision({ decision, refunds }) {
-  const refund = ({ player, amount }) => el("p", el("b", t("page.refunded", { player, amount: money(amount) })));
+  const refund = ({ player, amount }) =>
+    el("p", el("b", t("page.refunded", { player, amount: money(amount) })));
   return el("div.decision", decision && el("p", { dir: "auto" }, decision), refunds.map(refund));
 }
 
@@ -75,7 +91,11 @@ function closing(hand, dispute) {
       submit,
       field(t("page.outcome"), select({ name: "outcome", required: true }, outcomes)),
       field(t("page.decision"), words("decision")),
-      el("fieldset.refunds", el("legend", t("page.refunds")), hand.players.map((_, seat) => refundField(hand, seat))),
+      el(
+        "fieldset.refunds",
+        el("legend", t("page.refunds")),
+        hand.players.map((_, seat) => refundField(hand, seat)),
+      ),
       el("button.primary", t("page.close-it")),
     ),
   );
@@ -83,7 +103,8 @@ function closing(hand, dispute) {
 
 /** What the rules say is owed is only a hint: a refund is recorded if someone types it. */
 function refundField({ players, ruling: { owed } }, seat) {
-  const placeholder = trend(owed[seat]) === "gain" ? t("page.owed-hint", { amount: owed[seat] }) : null;
+  const placeholder =
+    trend(owed[seat]) === "gain" ? t("page.owed-hint", { amount: owed[seat] }) : null;
   return field(name(players[seat]), el("input", { name: seat, inputmode: "decimal", placeholder }));
 }
 

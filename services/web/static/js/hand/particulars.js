@@ -1,5 +1,6 @@
 // How a hand and the eyes that it is seen through are named.
 
+import { el } from "../dom.js";
 import { money } from "../money.js";
 import { t } from "../words.js";
 
@@ -7,7 +8,7 @@ export function particulars(hand) {
   const stakes = hand.unit
     ? t("page.per-point", { unit: money(hand.unit) })
     : hand.blinds?.map(money).join("/");
-  return [
+  const known = [
     hand.game,
     joined(stakes, hand.currency),
     hand.site,
@@ -16,6 +17,10 @@ export function particulars(hand) {
     joined(hand.date, hand.time, hand.zone),
     hand.rules && t("replay.rules", hand),
   ].filter(Boolean);
+  return el(
+    "ul.particulars",
+    known.map((each) => el("li", el("bdi", each))),
+  );
 }
 
 export function viewpointName(hand, viewpoint) {

@@ -8,14 +8,37 @@ import { t } from "../words.js";
 
 const SIDES = ["bottom", "left", "top", "right"]; // Clockwise, as play goes.
 // How many sit on each side, by the number of players.
-const WIDE = { 2: "1010", 3: "1020", 4: "1111", 5: "1121", 6: "2121", 7: "3121", 8: "3131", 9: "3141", 10: "4141" };
-const NARROW = { 2: "1010", 3: "1020", 4: "2020", 5: "3020", 6: "3030", 7: "1222", 8: "2222", 9: "2232", 10: "3232" };
+const WIDE = {
+  1: "1000",
+  2: "1010",
+  3: "1020",
+  4: "1111",
+  5: "1121",
+  6: "2121",
+  7: "3121",
+  8: "3131",
+  9: "3141",
+  10: "4141",
+};
+const NARROW = {
+  1: "1000",
+  2: "1010",
+  3: "1020",
+  4: "2020",
+  5: "3020",
+  6: "3030",
+  7: "1222",
+  8: "2222",
+  9: "2232",
+  10: "3232",
+};
 const phone = matchMedia("(max-width: 700px)");
 
 /** Gives the table, and `light(seat, run)` to show a player's best five on it. */
 export function pokerTable(hand, playback) {
   const stage = el("div.poker-table", { "--boards": hand.steps.at(-1).boards.length });
-  const draw = (lit = litAt(hand, playback.step)) => fill(stage, scene(hand, hand.steps[playback.step], lit));
+  const draw = (lit = litAt(hand, playback.step)) =>
+    fill(stage, scene(hand, hand.steps[playback.step], lit));
   playback.watch(() => draw());
   phone.addEventListener("change", () => draw(), { signal: playback.signal });
   function light(seat, run) {
@@ -51,7 +74,9 @@ function scene(hand, frame, lit) {
   const seats = hand.players.map((_, place) => seat(hand, frame, (first + place) % count, lit));
   return [
     el("div.felt"),
-    SIDES.map((side, n) => sizes[n] > 0 && el("div.side", { class: side }, seats.splice(0, sizes[n]))),
+    SIDES.map(
+      (side, n) => sizes[n] > 0 && el("div.side", { class: side }, seats.splice(0, sizes[n])),
+    ),
     middle(hand, frame, lit),
   ];
 }
@@ -60,7 +85,11 @@ function seat(hand, frame, number, lit) {
   const { cards: held, stack, bet, out, tag } = frame.seats[number];
   const hasWon = frame.pots.some(({ won }) => won.some((share) => share.seat === number));
   const net = frame.settled && Number(hand.ruling.net[number]) !== 0 && hand.ruling.net[number];
-  const states = [out && "out", hasWon && "winner", !frame.settled && frame.seat === number && "acting"];
+  const states = [
+    out && "out",
+    hasWon && "winner",
+    !frame.settled && frame.seat === number && "acting",
+  ];
   return el(
     "div.seat",
     { class: states, role: "group", "aria-label": hand.players[number] },
@@ -69,7 +98,8 @@ function seat(hand, frame, number, lit) {
       "div.plate",
       name(hand.players[number]),
       el("span.chips-left", money(stack)),
-      number === hand.players.length - 1 && el("span.dealer", { role: "img", "aria-label": t("replay.button") }, "D"),
+      number === hand.players.length - 1 &&
+        el("span.dealer", { role: "img", "aria-label": t("replay.button") }, "D"),
     ),
     el(
       "div.spot",
@@ -86,7 +116,9 @@ function middle(hand, frame, lit) {
   const isVoid = frame.settled && hand.ruling.status === "void";
   return el(
     "div.middle",
-    isVoid ? el("p.total.void", t("page.void")) : el("p.total", t("column.pot"), el("b", money(frame.total))),
+    isVoid
+      ? el("p.total.void", t("page.void"))
+      : el("p.total", t("column.pot"), el("b", money(frame.total))),
     el("div.boards", frame.boards.map(board)),
     el("div.pots", frame.pots.length > 1 && frame.pots.map(pot)),
   );

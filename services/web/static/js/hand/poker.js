@@ -40,7 +40,14 @@ function potList({ players }, { pots, settled }) {
   };
   const row = (pot, number) => [
     el("dt", potName(number), el("b", money(pot.amount))),
-    el("dd", el("ul.chips", { "aria-label": t("page.eligible") }, pot.eligible.map((seat) => contender(pot, seat)))),
+    el(
+      "dd",
+      el(
+        "ul.chips",
+        { "aria-label": t("page.eligible") },
+        pot.eligible.map((seat) => contender(pot, seat)),
+      ),
+    ),
   ];
   return el("dl.pot-list", pots.map(row));
 }
@@ -54,29 +61,49 @@ function accounts({ players, accounts, ruling }) {
     ruling.owed[seat] ? el("mark", change(ruling.owed[seat])) : UNKNOWN,
     change(ruling.net[seat]),
   ];
-  const headings = ["column.player", "column.put-in", "page.due", "page.paid", "page.difference", "page.net-due"];
+  const headings = [
+    "column.player",
+    "column.put-in",
+    "page.due",
+    "page.paid",
+    "page.difference",
+    "page.net-due",
+  ];
   return [
-    table(t("page.paid-and-due"), headings.map((key) => t(key)), accounts.map(row), ["figures", "accounts"]),
-    Number(ruling.rake) > 0 && el("p.muted.small", t("replay.rake", { amount: money(ruling.rake) })),
+    table(
+      t("page.paid-and-due"),
+      headings.map((key) => t(key)),
+      accounts.map(row),
+      ["figures", "accounts"],
+    ),
+    Number(ruling.rake) > 0 &&
+      el("p.muted.small", t("replay.rake", { amount: money(ruling.rake) })),
     accounts.every(({ paid }) => paid === null) && el("p.muted.small", t("page.no-payouts")),
   ];
 }
 
 /** For each board, the hands in the order that they must show. */
-function showdown({ players, showdown }, light) {
+function showdown({ players, showdown, accounts }, light) {
   const row = (board, run) => (shown) => {
     const five = (made, label) =>
-      made.length > 0 && el("div.five", el("span.says", label), cards(shown.cards, made), cards(board, made));
+      made.length > 0 &&
+      el("div.five", el("span.says", label), cards(shown.cards, made), cards(board, made));
     const onclick = () => light(shown.seat, run);
-    const player = name(players[shown.seat]);
+    const [player, { due }] = [name(players[shown.seat]), accounts[shown.seat]];
     return el(
       "li",
-      light && shown.five.length ? el("button.link", { type: "button", onclick }, player) : el("b", player),
+      light && shown.five.length
+        ? el("button.link", { type: "button", onclick }, player)
+        : el("b", player),
       el(
         "div.fives",
-        five(shown.five, shown.says) || el("div.five", el("span.says", shown.says), cards(shown.cards)),
+        five(shown.five, shown.says) ||
+          el("div.five", el("span.says", shown.says), cards(shown.cards)),
         five(shown.low, t("page.low")),
       ),
+      showdown.length === 1 &&
+        Number(due) > 0 &&
+        el("b.won", t("page.wins", { amount: money(due) })),
     );
   };
   return showdown.map(({ board, hands }, run) => [

@@ -16,7 +16,11 @@ export function sourceLine({ record }, { line }) {
 export function recordPanel({ record }, playback) {
   if (!record) return null;
   const lines = record.lines.map((text) => el("li", text));
-  const list = el("ol.record", { start: record.first, tabindex: 0, "aria-label": t("page.record") }, lines);
+  const list = el(
+    "ol.record",
+    { start: record.first, tabindex: 0, "aria-label": t("page.record") },
+    lines,
+  );
   function mark(step) {
     const line = lines[record.events[step] - record.first];
     list.querySelector(".now")?.classList.remove("now");

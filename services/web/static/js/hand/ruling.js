@@ -9,7 +9,13 @@ import { finding, reasons } from "./findings.js";
 export function rulingPanel(hand, playback, tryOut, actions) {
   const { ruling } = hand;
   const stepTo = ({ event }) =>
-    playback && event != null && el("button.link", { type: "button", onclick: () => show(event) }, t("page.go-to-step", { step: event }));
+    playback &&
+    event != null &&
+    el(
+      "button.link",
+      { type: "button", onclick: () => show(event) },
+      t("page.go-to-step", { step: event }),
+    );
   function show(event) {
     playback.go(event);
     document.querySelector(".stage").scrollIntoView({ block: "nearest" });
@@ -32,14 +38,21 @@ export function headline({ ended, ruling: { verdict, status } }) {
   return el(
     "div.headline",
     el("span.seal", icon(ended ? verdict : "play")),
-    el("div", el("h2", title), el("p", meaning), status === "void" && el("p", el("b", t("page.means-void")))),
+    el(
+      "div",
+      el("h2", title),
+      el("p", meaning),
+      status === "void" && el("p", el("b", t("page.means-void"))),
+    ),
   );
 }
 
 export function debts({ players, ruling: { owed } }) {
   const lines = (wanted, key) =>
     players.flatMap((player, seat) =>
-      trend(owed[seat]) === wanted ? el("li", t(key, { player, amount: unsigned(owed[seat]) })) : [],
+      trend(owed[seat]) === wanted
+        ? el("li", t(key, { player, amount: unsigned(owed[seat]) }))
+        : [],
     );
   const all = [...lines("gain", "audit.owed"), ...lines("loss", "audit.overpaid")];
   return all.length > 0 && el("ul.debts", all);
@@ -66,7 +79,12 @@ export function diagnosis(changes, tryOut) {
   const item = ({ option, value, help }) => {
     const setting = el("code", `${option} = ${value}`);
     const onclick = () => tryOut({ [option]: value });
-    return el("li", tryOut ? el("button.chip", { type: "button", onclick }, setting) : setting, " ", help);
+    return el(
+      "li",
+      tryOut ? el("button.chip", { type: "button", onclick }, setting) : setting,
+      " ",
+      help,
+    );
   };
   return el(
     "div.diagnosis",

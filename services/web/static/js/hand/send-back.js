@@ -12,7 +12,11 @@ export function sendBack(hand, ask, session, game) {
   const [sheet, warning, outcome] = [el("div.paper"), el("div.outcome"), el("div.outcome")];
   const choices = hand.viewpoint === "all" ? hand.viewpoints : [hand.viewpoint];
   const onchange = () => attempt(outcome, prepare);
-  const reader = select({ id: "reader", onchange }, viewpointChoices(hand, choices), usualReader(hand));
+  const reader = select(
+    { id: "reader", onchange },
+    viewpointChoices(hand, choices),
+    usualReader(hand),
+  );
 
   async function prepare() {
     const as = reader.value;
@@ -38,7 +42,11 @@ export function sendBack(hand, ask, session, game) {
   const actions = el(
     "div.send-back",
     field(t("page.copy-for"), reader),
-    el("div.buttons", button("print", t("page.print"), print), hand.id && button("download", t("page.evidence"), download)),
+    el(
+      "div.buttons",
+      button("print", t("page.print"), print),
+      hand.id && button("download", t("page.evidence"), download),
+    ),
     !hand.id && el("p.muted.small", t("page.upload-has-no-evidence")),
     warning,
     outcome,

@@ -18,26 +18,40 @@ export function drawSheet(paper, hand, game) {
   const dispute = hand.disputes.findLast(({ claim }) => claim);
   const sheet = el(
     "article.sheet",
-    el("header", el("h1", name(t("page.sheet-title", { hand: hand.name }))), el("span.brand", "cardspeak")),
-    el("ul.particulars", particulars(hand).map((each) => el("li", el("bdi", each)))),
+    el(
+      "header",
+      el("h1", name(t("page.sheet-title", { hand: hand.name }))),
+      el("span.brand", "cardspeak"),
+    ),
+    particulars(hand),
     el("div.verdict", { class: ruling.verdict }, headline(hand), debts(hand)),
-    atMost(MOST_FINDINGS, reasons(ruling).map((found) => finding(found, found.summary))),
+    atMost(
+      MOST_FINDINGS,
+      reasons(ruling).map((found) => finding(found, found.summary)),
+    ),
     ruling.diagnosis && diagnosis(ruling.diagnosis),
     game.printed(hand),
-    dispute && [el("h2", t("page.disputes")), claim(dispute), dispute.closed && decision(dispute.closed)],
+    dispute && [
+      el("h2", t("page.disputes")),
+      claim(dispute),
+      dispute.closed && decision(dispute.closed),
+    ],
     hand.kind === "poker" && [el("h2", t("page.timeline")), play(hand)],
     footer(hand),
   );
   fill(paper, sheet);
-  const fit = () => {
-    sheet.style.setProperty("--fit", 1);
-    sheet.style.setProperty("--fit", Math.min(1, PAPER_PIXELS / sheet.offsetHeight));
-  };
-  onbeforeprint = fit;
+  window.onbeforeprint = () => fitToPaper(sheet);
+}
+
+function fitToPaper(sheet) {
+  sheet.style.setProperty("--fit", 1);
+  sheet.style.setProperty("--fit", Math.min(1, PAPER_PIXELS / sheet.offsetHeight));
 }
 
 function play({ steps }) {
-  const lines = steps.map(({ says }, step) => el("p", el("span.index", String(step)), sentence(says)));
+  const lines = steps.map(({ says }, step) =>
+    el("p", el("span.index", String(step)), sentence(says)),
+  );
   return el("div.play", atMost(MOST_STEPS, lines.slice(1, -1)));
 }
 

@@ -44,7 +44,11 @@ export function pairGrid(hand, open) {
     const content = [signed(pair.total), pair.scoop && el("small", " ", t("page.scoop"))];
     if (!open) return el("span.cell", { class: trend(pair.total) }, content);
     const label = el("span.unseen", `${title(hand, pair)}: `);
-    const action = { type: "button", value: `${mine}-${theirs}`, onclick: () => open(mine, theirs) };
+    const action = {
+      type: "button",
+      value: `${mine}-${theirs}`,
+      onclick: () => open(mine, theirs),
+    };
     return el("button.cell", { ...action, class: trend(pair.total) }, label, content);
   }
   const row = (player, mine) => [
@@ -60,7 +64,9 @@ export function pairGrid(hand, open) {
 
 /** For a player's own printed copy: how each of their pairs came to its total. */
 export function ownPairs(hand) {
-  const pairs = [...hand.players.keys()].map((theirs) => pairOf(hand, Number(hand.viewpoint), theirs));
+  const pairs = [...hand.players.keys()].map((theirs) =>
+    pairOf(hand, Number(hand.viewpoint), theirs),
+  );
   const term = (why, points) => el("span", sentence(why), " ", change(points));
   const line = (pair) =>
     el(
@@ -74,7 +80,9 @@ export function ownPairs(hand) {
 
 /** As `mine` sees it. The service gives each pair once, and what one gains the other loses. */
 function pairOf({ pairs }, mine, theirs) {
-  const pair = pairs.find(({ seats }) => mine !== theirs && [mine, theirs].every((seat) => seats.includes(seat)));
+  const pair = pairs.find(
+    ({ seats }) => mine !== theirs && [mine, theirs].every((seat) => seats.includes(seat)),
+  );
   if (!pair || pair.seats[0] === mine) return pair;
   const turned = (line) => ({ ...line, points: negated(line.points) });
   return {

@@ -22,7 +22,13 @@ function draw(hand, playback, fields) {
 function printed(hand) {
   return [
     el("div.thirteen-table", seats(hand, hand.steps.at(-1))),
-    hand.pairs.length > 0 && [el("h2", t("page.pairs")), pairGrid(hand), ownPairs(hand), el("h2", t("page.paid-and-due")), accounts(hand)],
+    hand.pairs.length > 0 && [
+      el("h2", t("page.pairs")),
+      pairGrid(hand),
+      ownPairs(hand),
+      el("h2", t("page.paid-and-due")),
+      accounts(hand),
+    ],
   ];
 }
 
@@ -61,7 +67,10 @@ function accounts({ players, accounts, ruling }) {
     Number(ruling.rake) > 0 && ["column.rake", (each) => money(each.rake)],
     ["page.net-due", (_, seat) => change(ruling.net[seat])],
     has("claimed_net") && ["column.claimed-net", (each) => change(each.claimed_net)],
-    ["page.difference", (_, seat) => (ruling.owed[seat] ? el("mark", change(ruling.owed[seat])) : UNKNOWN)],
+    [
+      "page.difference",
+      (_, seat) => (ruling.owed[seat] ? el("mark", change(ruling.owed[seat])) : UNKNOWN),
+    ],
   ].filter(Boolean);
   const row = (each, seat) => [name(players[seat]), ...columns.map(([, cell]) => cell(each, seat))];
   const headings = [t("column.player"), ...columns.map(([key]) => t(key))];

@@ -16,7 +16,10 @@ export function timeline(hand, playback) {
       el("span", sentence(says)),
     ),
   );
-  const list = el("ol.events", buttons.map((button, step) => entry(hand, step, button, playback.last)));
+  const list = el(
+    "ol.events",
+    buttons.map((button, step) => entry(hand, step, button, playback.last)),
+  );
   playback.watch((now) => {
     const hadFocus = list.contains(document.activeElement);
     buttons.forEach((button, step) => {
@@ -36,7 +39,8 @@ function entry(hand, step, button, last) {
     "li",
     street !== hand.steps[step - 1]?.street && el("h3.street", t(`street.${street}`)),
     button,
-    step === hand.substantial && el("p.substantial", el("b", t("page.substantial")), " ", t("page.substantial-means")),
+    step === hand.substantial &&
+      el("p.substantial", el("b", t("page.substantial")), " ", t("page.substantial-means")),
     here.map((found) => finding(found, sourceLine(hand, found))),
   );
 }

@@ -2,7 +2,18 @@
 
 import { el, fill, refill } from "../dom.js";
 import { UNKNOWN, money } from "../money.js";
-import { attempt, change, field, form, icon, name, panel, select, table, verdictBadge } from "../parts.js";
+import {
+  attempt,
+  change,
+  field,
+  form,
+  icon,
+  name,
+  panel,
+  select,
+  table,
+  verdictBadge,
+} from "../parts.js";
 import { amend } from "../route.js";
 import { t } from "../words.js";
 import { finding, reasons } from "./findings.js";
@@ -27,7 +38,12 @@ export function whatIf(hand, ask, fields) {
     const text = key === "preset" ? value : `${key.slice(CHANGE.length)} = ${value}`;
     const onclick = () => attempt(result, () => apply({ ...trial, [key]: null }));
     const label = t("page.undo", { change: text });
-    return el("button.chip", { type: "button", onclick, "aria-label": label }, el("code", text), icon("remove"));
+    return el(
+      "button.chip",
+      { type: "button", onclick, "aria-label": label },
+      el("code", text),
+      icon("remove"),
+    );
   }
   async function tryOut(options) {
     const changes = Object.entries(options).map(([option, value]) => [CHANGE + option, value]);
@@ -37,7 +53,10 @@ export function whatIf(hand, ask, fields) {
 
   const presets = select(
     { onchange: () => attempt(result, () => apply({ ...trial, preset: presets.value })) },
-    [["", t("page.pinned-rules")], ...hand.what_if.presets.map(({ name, help }) => [name, `${name}: ${help}`])],
+    [
+      ["", t("page.pinned-rules")],
+      ...hand.what_if.presets.map(({ name, help }) => [name, `${name}: ${help}`]),
+    ],
   );
   const submit = ({ option, value }) => apply({ ...trial, [CHANGE + option]: value });
   if (Object.keys(trial).length) attempt(result, () => apply(trial));
@@ -47,19 +66,37 @@ export function whatIf(hand, ask, fields) {
 
 function optionEditor(options, presets) {
   const [value, help] = [el("div"), el("p.muted.small")];
-  const names = select({ name: "option", onchange: draw }, options.map(({ name }) => [name, name]));
+  const names = select(
+    { name: "option", onchange: draw },
+    options.map(({ name }) => [name, name]),
+  );
   function draw() {
     const option = options[names.selectedIndex];
     const other = option.values.find((each) => each !== option.pinned);
     const control = other
-      ? select({ name: "value" }, option.values.map((each) => [each, each]), other)
-      : el("input", { name: "value", required: true, placeholder: option.pinned, autocomplete: "off" });
+      ? select(
+          { name: "value" },
+          option.values.map((each) => [each, each]),
+          other,
+        )
+      : el("input", {
+          name: "value",
+          required: true,
+          placeholder: option.pinned,
+          autocomplete: "off",
+        });
     fill(value, field(t("page.new-value"), control));
     fill(help, option.help, " ", option.pinned && t("page.pinned-value", { value: option.pinned }));
   }
   draw();
   return [
-    el("div.option", field(t("page.start-from"), presets), field(t("page.house-rule"), names), value, el("button", t("page.compare"))),
+    el(
+      "div.option",
+      field(t("page.start-from"), presets),
+      field(t("page.house-rule"), names),
+      value,
+      el("button", t("page.compare")),
+    ),
     help,
   ];
 }
@@ -67,10 +104,12 @@ function optionEditor(options, presets) {
 function comparison({ players, ruling }, other, chips) {
   const row = (label, read, draw) => {
     const [before, after] = [ruling, other].map(read);
-    const isSame = before === after || (before != null && after != null && Number(before) === Number(after));
+    const isSame =
+      before === after || (before != null && after != null && Number(before) === Number(after));
     return [label, draw(before), isSame ? draw(after) : el("mark", draw(after))];
   };
-  const ruleIds = (each) => [...new Set(reasons(each).map(({ rule }) => rule))].join(", ") || UNKNOWN;
+  const ruleIds = (each) =>
+    [...new Set(reasons(each).map(({ rule }) => rule))].join(", ") || UNKNOWN;
   const rows = [
     row(t("column.verdict"), (each) => each.verdict, verdictBadge),
     row(t("column.findings"), ruleIds, (ids) => el("code", ids)),
@@ -79,12 +118,14 @@ function comparison({ players, ruling }, other, chips) {
   ];
   const known = new Set(ruling.findings.map(({ message }) => message));
   const fresh = reasons(other).filter(({ message }) => !known.has(message));
-  const headings = [t("column.net"), t("page.the-ruling"), t("page.not-the-ruling")];
+  const headings = [t("page.result"), t("page.the-ruling"), t("page.not-the-ruling")];
+  const results = table(t("page.what-if"), headings, rows);
   return el(
     "div.trial",
     el("p.warning", t("page.what-if-warning")),
     el("div.chips", chips),
-    table(t("page.what-if"), headings, rows),
+    !results.querySelector("mark") && el("p", t("page.no-change")),
+    results,
     fresh.map((found) => finding(found)),
   );
 }

@@ -7,5 +7,8 @@ import { handRow, pagedList } from "./listing.js";
 export async function disputesView() {
   const page = (after) => get("disputes", { after });
   const row = (hand) => handRow(hand, undefined, el("div.claims", hand.disputes.map(claim)));
-  return [el("h1", t("page.open-disputes")), pagedList(await page(), page, row, t("page.no-disputes"))];
+  return [
+    el("h1", t("page.open-disputes")),
+    pagedList(await page(), page, row, t("page.no-disputes")),
+  ];
 }

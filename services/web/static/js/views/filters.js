@@ -20,7 +20,19 @@ export function whatWasFound(fields, rules) {
   const choice = (name, choices) =>
     select({ id: name, name }, [["", t("page.any")], ...choices], fields[name]);
   return [
-    field(t("column.verdict"), choice("verdict", VERDICTS.map((each) => [each, t(`verdict.${each}`)]))),
-    field(t("page.rule"), choice("rule", rules.map((rule) => [rule, rule]))),
+    field(
+      t("column.verdict"),
+      choice(
+        "verdict",
+        VERDICTS.map((each) => [each, t(`verdict.${each}`)]),
+      ),
+    ),
+    field(
+      t("page.rule"),
+      choice(
+        "rule",
+        rules.map((rule) => [rule, rule]),
+      ),
+    ),
   ];
 }

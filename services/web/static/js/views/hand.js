@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { el } from "../dom.js";
 import { controls } from "../hand/controls.js";
-import { disputesPanel } from "../hand/disputes.js";
+import { disputedBadge, disputesPanel } from "../hand/disputes.js";
 import { particulars, viewpointChoices } from "../hand/particulars.js";
 import { Playback } from "../hand/playback.js";
 import { poker } from "../hand/poker.js";
@@ -34,7 +34,11 @@ async function handView({ session, fields, signal }, ask) {
   const hand = await ask("", { as: fields.as });
   if (!hand.ended) follow(hand, ask, signal);
   const game = GAMES[hand.kind];
-  if (!game) return [heading(hand), el("div.stack", rulingPanel(hand), recordPanel(hand))];
+  if (!game)
+    return [
+      heading(hand),
+      el("div.stack", rulingPanel(hand), disputesPanel(hand), recordPanel(hand)),
+    ];
 
   const playback = new Playback(hand.steps.length, fields.step, signal);
   const { stage, details } = game.draw(hand, playback, fields);
@@ -72,8 +76,8 @@ function heading(hand) {
     "div.heading",
     el(
       "div",
-      el("h1", name(t("page.hand", { hand: hand.name }))),
-      el("ul.particulars", particulars(hand).map((each) => el("li", el("bdi", each)))),
+      el("div.title", el("h1", name(t("page.hand", { hand: hand.name }))), disputedBadge(hand)),
+      particulars(hand),
     ),
     field(t("page.view-as"), viewpoints),
   );

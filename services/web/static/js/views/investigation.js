@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { el, fill, save } from "../dom.js";
 import { money } from "../money.js";
-import { attempt, change, form, icon, name, notice, panel, table, verdictBadge } from "../parts.js";
+import { attempt, change, form, icon, name, notice, panel, table } from "../parts.js";
 import { go, linkTo } from "../route.js";
 import { t } from "../words.js";
 import { whoWhereWhen } from "./filters.js";
@@ -11,7 +11,7 @@ import { plot } from "./plot.js";
 
 const POLL_MS = 400;
 const HANDS_SHOWN = 12;
-const ITEMS_SHOWN = 25;
+const ITEMS_SHOWN = 10;
 
 export function investigationView({ fields, signal }) {
   const results = el("div.stack.investigation");
@@ -34,7 +34,7 @@ async function watch(results, fields, signal) {
   fill(results, el("div.panel.stack", bar, count));
   while (!signal.aborted) {
     const { read, total, result } = await get("investigation", fields);
-    if (result) return fill(results, report(result), download(fields));
+    if (result) return fill(results, totals(result), download(fields), sections(result));
     if (total) Object.assign(bar, { max: total, value: read });
     fill(count, total > 0 && t("page.reading", { read: money(read), total: money(total) }));
     await new Promise((wake) => setTimeout(wake, POLL_MS));
@@ -49,13 +49,16 @@ function download(fields) {
   return form(".storing", submit, el("button", icon("download"), t("page.report")));
 }
 
-function report({ scope, findings, checks, gaps, faults, owed, rake }) {
-  const [violations, leads] = ["violation", "lead"].map((severity) =>
-    findings.filter((found) => found.severity === severity),
+function bySeverity(findings) {
+  return ["violation", "lead"].map((wanted) =>
+    findings.filter(({ severity }) => severity === wanted),
   );
+}
+
+function sections({ findings, checks, gaps, faults, owed, rake }) {
+  const [violations, leads] = bySeverity(findings);
   const section = (id, title, items, draw) => items.length > 0 && panel(id, title, draw(items));
   return [
-    totals(scope, violations, leads),
     !findings.length && notice(t("page.nothing-across")),
     section("violations", t("page.violations"), violations, folded(findingList)),
     section("leads", t("page.leads"), leads, (all) => [
@@ -70,13 +73,14 @@ function report({ scope, findings, checks, gaps, faults, owed, rake }) {
   ];
 }
 
-function totals(scope, violations, leads) {
+function totals({ scope, findings }) {
+  const [violations, leads] = bySeverity(findings);
   const total = (label, count) => el("div.panel", el("dt", label), el("dd", money(count)));
   return el(
     "dl.totals",
     total(t("page.hands"), scope.hands),
     total(t("column.players"), scope.players),
-    total(verdictBadge("faulty"), scope.verdicts.faulty ?? 0),
+    total(t("page.faulty-hands"), scope.verdicts.faulty ?? 0),
     total(t("page.violations"), violations.length),
     total(t("page.leads"), leads.length),
   );
@@ -105,7 +109,11 @@ function findingList(findings) {
       { class: found.severity },
       el(
         "div.stack",
-        el("p.rule", el("code", found.rule), [found.player, found.other].map((who) => who && el("b", name(who)))),
+        el(
+          "p.rule",
+          el("code", found.rule),
+          [found.player, found.other].map((who) => who && el("b", name(who))),
+        ),
         el("p", found.message),
         handLinks(found.hands),
       ),
@@ -115,7 +123,7 @@ function findingList(findings) {
 }
 
 function gapList(gaps) {
-  const item = (gap) => el("li.stack", el("p", gap.message), handLinks([gap.after, gap.before]));
+  const item = (gap) => el("li.gap", el("p", gap.message), handLinks([gap.after, gap.before]));
   return el("ul.stack", gaps.map(item));
 }
 

@@ -14,7 +14,7 @@ export function handRow(hand, href = linkTo(`/hand/${hand.id}`), ...more) {
     el("div.which", el("a", { href }, name(hand.hand)), el("span.muted", hand.game)),
     el(
       "div.where",
-      name([hand.site, hand.table].filter(Boolean).join(" · ")),
+      name([hand.site, hand.table].filter(Boolean).join(" · ") || hand.file),
       el("span.muted", `${hand.date} ${hand.time}`),
     ),
     el("div.who", name(listed(hand.players))),
@@ -34,7 +34,11 @@ export function pagedList(first, next, row, whenEmpty) {
   if (!first.hands.length && !first.after) return el("p.empty", { role: "status" }, whenEmpty);
   const list = el("ul.hand-list");
   const outcome = el("div.outcome");
-  const more = el("button", { type: "button", onclick: () => attempt(outcome, turn) }, t("page.more"));
+  const more = el(
+    "button",
+    { type: "button", onclick: () => attempt(outcome, turn) },
+    t("page.more"),
+  );
   let after;
 
   function add(page) {

@@ -11,7 +11,8 @@ export function plot({ title, x_axis, y_axis, frame, height, legend, ...shapes }
   ];
   const bar = ([x, y, width, height, series, tip]) =>
     svg("rect", { class: `series-${series}`, x, y, width, height }, svg("title", tip));
-  const stroke = ([d, role, series]) => svg("path.stroke", { class: [role, `series-${series}`], d });
+  const stroke = ([d, role, series]) =>
+    svg("path.stroke", { class: [role, `series-${series}`], d });
   const label = ([x, text]) => {
     const transform = `translate(${x} ${bottom + 16}) rotate(${shapes.slanted ? -30 : 0})`;
     return svg("text", { class: shapes.slanted ? "end" : "middle", transform }, text);

@@ -22,6 +22,10 @@ export function signInView(error) {
       error && problem(error),
       el("button.primary", t("page.sign-in")),
     ),
-    el("p.muted.small", t("page.token-help"), el("code.command", "cardspeak token issue --role auditor")),
+    el(
+      "p.muted.small",
+      t("page.token-help"),
+      el("code.command", "cardspeak token issue --role auditor"),
+    ),
   );
 }

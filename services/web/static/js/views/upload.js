@@ -68,7 +68,8 @@ async function audited(session) {
   }
   const { hands, unreadable } = (audits[language()] ??= await askOfUpload("upload"));
   const groups = WORST_FIRST.map((verdict) => hands.filter((hand) => hand.verdict === verdict));
-  const count = (group) => group.length > 0 && el("span", verdictBadge(group[0].verdict), ` ${group.length}`);
+  const count = (group) =>
+    group.length > 0 && el("span", verdictBadge(group[0].verdict), ` ${group.length}`);
   return el(
     "section.audited",
     el("div.tally", el("h2", el("bdi", file.name)), groups.map(count)),
