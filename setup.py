@@ -27,8 +27,8 @@ COMPILED = {
 }
 # mypyc, and the libraries whose types those modules use.
 TOOLS = ["mypy==2.5.0", "msgspec>=0.19", "toml-rs>=0.4.3"]
-# Direct calls between the modules, and no failure over a warning that a newer compiler adds.
-FLAGS = ["-fno-semantic-interposition", "-fno-plt", "-Wno-error"] if sys.platform == "linux" else []
+# Direct calls into Python, and no failure over a warning that a newer compiler adds.
+FLAGS = ["-fno-plt", "-Wno-error"] if sys.platform == "linux" else []
 MYPY_CONFIG = """
 [mypy]
 follow_imports = silent

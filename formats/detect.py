@@ -29,7 +29,7 @@ from cardspeak.formats.text import encoding_of, whole_characters, whole_lines
 READERS = (
     ("toml_hands", "surrogateescape"),
     ("sites.ipoker", "replace"),
-    ("ohh", "replace"),
+    ("ohh.files", "replace"),
     ("sites.layouts", "replace"),
 )
 _load = cache(import_module)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from cardspeak.domain.poker.facts import Forced
 from cardspeak.domain.poker.variants import Limit
 from cardspeak.formats.sites.amounts import Fine
-from cardspeak.formats.sites.sheet import WAGERS, Posted, Sheet, Verb
+from cardspeak.formats.sites.entries import WAGERS, Posted, Verb
+from cardspeak.formats.sites.sheet import Sheet
 
 ANTE, SMALL, BIG, BUTTON, STRADDLE, NEW_PLAYER, DEAD = Forced
 _ORDER = {ANTE: 0, SMALL: 1, BIG: 2, BUTTON: 3, DEAD: 4, NEW_PLAYER: 4, None: 4, STRADDLE: 5}

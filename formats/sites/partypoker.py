@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from cardspeak.domain.poker.facts import Forced
 from cardspeak.domain.poker.variants import Limit
+from cardspeak.formats.sites.entries import Verb
 from cardspeak.formats.sites.grammar import Handler, Lines, Site, compiled
-from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet, Verb
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 
 _STAKES = compiled(r"{amount}/{amount}")
 _BLINDS = r"Blinds(?:-Antes)? ?\({amount} ?/ ?{amount}(?: ?- ?{amount})?\)"

@@ -1,6 +1,6 @@
 """Boards that are dealt more than once. Sites interleave them, and repeat shared cards."""
 
-from cardspeak.formats.sites.sheet import WAGERS, Entry, Verb
+from cardspeak.formats.sites.entries import WAGERS, Entry, Verb
 
 
 def in_runs(entries: list[Entry]) -> list[Entry] | None:

@@ -2,7 +2,8 @@
 
 from cardspeak.domain.poker.facts import Forced
 from cardspeak.domain.poker.house import PokerRules
-from cardspeak.formats.sites.sheet import WAGERS, Sheet, Verb
+from cardspeak.formats.sites.entries import WAGERS, Verb
+from cardspeak.formats.sites.sheet import Sheet
 
 
 def dealt_in(sheet: Sheet, rules: PokerRules) -> list[str]:

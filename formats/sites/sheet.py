@@ -6,9 +6,7 @@ The methods are what a site's table of line patterns points to. They take the ma
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from enum import Enum, auto
 from math import gcd
-from typing import Any, NamedTuple
 
 from cardspeak.domain.cards import UNKNOWN, Cards
 from cardspeak.domain.money import MAX_SCALE, to_amount
@@ -17,6 +15,7 @@ from cardspeak.domain.poker.variants import Game, Limit
 from cardspeak.formats import limits
 from cardspeak.formats.sites.amounts import ONE, Fine, currency_in, fine
 from cardspeak.formats.sites.decks import cards_in
+from cardspeak.formats.sites.entries import Entry, Posted, Verb
 from cardspeak.formats.sites.headings import game_named, moment_in
 
 _STREETS = {"flop": 1, "turn": 2, "river": 3}
@@ -47,39 +46,6 @@ class Habits:
     # Whether a dead small blind is added to the big blind's own post, with no word of it.
     dead_in_big_blind: bool = False
     second_small_blind: Forced = Forced.DEAD_BLIND
-
-
-class Verb(Enum):
-    FOLD = auto()
-    CHECK = auto()
-    CALL = auto()
-    ADD = auto()  # A bet or raise, by the chips that it adds.
-    RAISE_TO = auto()
-    ALL_IN = auto()
-    PROTECTED = auto()
-    BOARD = auto()
-    SHOW = auto()
-    MUCK = auto()
-    COLLECT = auto()
-    RETURN = auto()
-    CASH_OUT = auto()
-    SIDE = auto()
-    BOUNTY = auto()
-    RAKE = auto()
-    POT = auto()
-    CANCEL = auto()
-    UNREAD = auto()
-
-
-WAGERS = frozenset((Verb.FOLD, Verb.CHECK, Verb.CALL, Verb.ADD, Verb.RAISE_TO, Verb.ALL_IN))
-Entry = tuple[int, Verb, str, Any]  # Its line, what happened, to whom, and the particulars.
-
-
-class Posted(NamedTuple):
-    line: int
-    name: str
-    kind: Forced | None  # None for both blinds in one sum.
-    amount: Fine
 
 
 class NotUnderstood(Exception):

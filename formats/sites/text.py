@@ -9,8 +9,9 @@ from msgspec import Struct
 from cardspeak.formats import limits
 from cardspeak.formats.records import Record, Unreadable, bad
 from cardspeak.formats.sites import strays
+from cardspeak.formats.sites.entries import Verb
 from cardspeak.formats.sites.grammar import Grammar, Site
-from cardspeak.formats.sites.sheet import NotUnderstood, Sheet, Verb
+from cardspeak.formats.sites.sheet import NotUnderstood, Sheet
 from cardspeak.formats.sites.translate import record_of
 
 _PADDING = " \t\r\n\0\ufeff\ufffd\xa0"

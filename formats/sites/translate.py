@@ -15,10 +15,11 @@ from cardspeak.formats.card_counts import check_card_counts
 from cardspeak.formats.currencies import coin_places
 from cardspeak.formats.records import BadInput, Record, Unreadable, bad, quote
 from cardspeak.formats.sites.amounts import Fine
+from cardspeak.formats.sites.entries import Entry, Posted, Verb
 from cardspeak.formats.sites.forced import Level, forced_bets
 from cardspeak.formats.sites.runs import in_runs
 from cardspeak.formats.sites.seating import dealt_in
-from cardspeak.formats.sites.sheet import Entry, Posted, Sheet, Verb
+from cardspeak.formats.sites.sheet import Sheet
 from cardspeak.formats.sources import stem
 
 _CLOSED = HandClosed()

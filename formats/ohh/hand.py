@@ -1,9 +1,8 @@
-"""Open Hand History: JSON objects, one after another or in a list."""
+"""One OHH hand's JSON, noted down on a sheet."""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -12,17 +11,14 @@ from cardspeak.domain.poker.facts import Forced
 from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import Limit
 from cardspeak.formats import limits, presets
-from cardspeak.formats.records import BadInput, Clipping, Record, Unreadable, bad, quote
+from cardspeak.formats.records import BadInput, bad, quote
 from cardspeak.formats.sites.amounts import Fine
+from cardspeak.formats.sites.entries import Verb
 from cardspeak.formats.sites.grammar import Handler
-from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet, Verb
-from cardspeak.formats.sites.translate import record_of
-from cardspeak.formats.sources import stem
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 
 Object = dict[str, Any]
 
-_START = re.compile(r'(?<!\\)"ohh"\s{0,40}:')
-_NUMBER = re.compile(r'"game_number"\s{0,40}:\s{0,40}"?([\w-]{1,200})')
 _KEYS = re.compile(r'(?<!\\)"(action|street|win_amount|pots)"\s{0,40}:')
 _DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=str)
 _LIMITS = {"NL": Limit.NO_LIMIT, "PL": Limit.POT_LIMIT, "FL": Limit.FIXED_LIMIT}
@@ -54,52 +50,7 @@ _WITH_CARDS: dict[str, Handler] = {
 }
 
 
-def recognises(start: str) -> bool:
-    return _START.search(start) is not None and re.search(r'\{\s*+"ohh"', start) is not None
-
-
-def cut(source: str, lines: Iterable[str]) -> Iterator[Clipping]:
-    for line, text in _hands(lines):
-        yield Clipping(len(text), _read, (source, line, text))
-
-
-def _read(source: str, line: int, text: str) -> Iterator[Record | Unreadable]:
-    try:
-        sheet, rules = _sheet(text, line)
-        record = record_of(sheet, source, f'{{"ohh":{text}')
-        if isinstance(record, Record):
-            record.facts = record.facts_under(rules)
-        yield record
-    except BadInput as error:
-        number = _NUMBER.search(text)
-        hand = number[1] if number else stem(source)
-        yield Unreadable(source, hand, error.line or line, error.says)
-
-
-def _hands(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """What follows each `"ohh":`, so that one damaged hand spoils no other."""
-    held: list[str] = []
-    size, start, number, carried = 0, 0, 1, ""
-    for piece in lines:
-        first, *others = _START.split(carried + piece)
-        carried = ""
-        if not piece.endswith("\n"):  # A long line comes in pieces, which may part the key.
-            last = others[-1] if others else first
-            carried, last = last[-50:], last[:-50]
-            first, others = (first, [*others[:-1], last]) if others else (last, [])
-        if size <= limits.HAND_CHARS:
-            held.append(first)
-            size += len(first)
-        for other in others:
-            if start:
-                yield start, "".join(held)
-            held, size, start = [other], len(other), number
-        number += piece.endswith("\n")
-    if start:
-        yield start, "".join(held) + carried
-
-
-def _sheet(text: str, line: int) -> tuple[Sheet, PokerRules | None]:
+def read_sheet(text: str, line: int) -> tuple[Sheet, PokerRules | None]:
     """With the house rules that the record names, in place of its site's."""
     if len(text) > limits.HAND_CHARS:
         raise bad("hand-size", limit=limits.HAND_CHARS >> 10)
