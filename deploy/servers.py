@@ -58,12 +58,13 @@ class ServerError(Exception):
 
 
 class Server:
-    """One process, and a folder that remembers it."""
+    """One process, and a folder that remembers it. `settings` add to the server's own."""
 
     name: str
     stop_signal: signal.Signals
 
-    def __init__(self, folder: Path | str) -> None:
+    def __init__(self, folder: Path | str, settings: Mapping[str, object] = {}) -> None:
+        self._settings = settings
         self.folder = Path(folder).resolve() / self.name
         self.data, self.log = self.folder / "data", self.folder / "server.log"
         self._state, self._pid = self.folder / "state.json", self.folder / "pid"
@@ -229,7 +230,8 @@ class PostgreSQL(Server):
         # A killed server leaves its lock behind, and would take an unreaped process for alive.
         (self.data / "postmaster.pid").unlink(missing_ok=True)
         where = ["-h", HOST, "-p", str(self.state["port"]), "-k", ""]
-        return [self.program("postgres"), "-D", str(self.data), *where]
+        settings = [f"--{name}={value}" for name, value in self._settings.items()]
+        return [self.program("postgres"), "-D", str(self.data), *where, *settings]
 
     def _address(self) -> list[str]:
         return ["-h", HOST, "-p", str(self.state["port"]), "-U", "cardspeak"]
@@ -242,8 +244,8 @@ class PostgreSQL(Server):
 class Kafka(Server):
     """One node that is both broker and controller.
 
-    `listeners` adds more by name and protocol, such as {"SECURE": "SASL_SSL"}, and `settings`
-    adds to server.properties. Both count at the first start only.
+    `listeners` adds more by name and protocol, such as {"SECURE": "SASL_SSL"}. They and
+    `settings` count at the first start only.
     """
 
     name = "kafka"
@@ -255,9 +257,8 @@ class Kafka(Server):
         listeners: Mapping[str, str] = {},
         settings: Mapping[str, object] = {},
     ) -> None:
-        super().__init__(folder)
+        super().__init__(folder, settings)
         self._listeners = {"PLAIN": "PLAINTEXT", "CONTROLLER": "PLAINTEXT", **listeners}
-        self._settings = settings
         self._properties = self.folder / "server.properties"
         self._log_from = 0
 

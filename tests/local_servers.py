@@ -5,6 +5,7 @@ A test that kills a server starts it again before it ends.
 """
 
 import os
+import re
 import runpy
 import tempfile
 from contextlib import contextmanager
@@ -13,7 +14,10 @@ from types import SimpleNamespace
 
 import pytest
 
-servers = SimpleNamespace(**runpy.run_path(Path(__file__).parent.parent / "deploy" / "servers.py"))
+DEPLOY = Path(__file__).parent.parent / "deploy"
+KAFKA_PASSWORD = "hunter2-correct-horse"
+
+servers = SimpleNamespace(**runpy.run_path(DEPLOY / "servers.py"))
 
 
 def need(missing):
@@ -38,11 +42,69 @@ def running(kind, **options):
 
 @pytest.fixture(scope="session")
 def postgresql():
-    with running(servers.PostgreSQL) as server:
+    # Syncing guards only against the machine's crash. With it, a shutdown syncs every database.
+    quick = {"fsync": "off", "full_page_writes": "off", "autovacuum": "off"}
+    with running(servers.PostgreSQL, settings=quick) as server:
         yield server
 
 
 @pytest.fixture(scope="session")
-def kafka():
-    with running(servers.Kafka) as server:
+def kafka_files(tmp_path_factory):
+    """The broker's authority and another, its certificate and a client's, and the password."""
+    import trustme
+    from cryptography.hazmat.primitives import serialization as pem
+
+    folder, authority = tmp_path_factory.mktemp("tls"), trustme.CA()
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    trustme.CA().cert_pem.write_to_path(folder / "other.pem")
+    for name, host in (("broker", "127.0.0.1"), ("client", "client.test")):
+        issued = authority.issue_cert(host)
+        key = pem.load_pem_private_key(issued.private_key_pem.bytes(), None)
+        text = key.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption())
+        (folder / f"{name}.pem").write_bytes(text + issued.cert_chain_pems[0].bytes())
+    (folder / "password").write_bytes(f"{KAFKA_PASSWORD}\r\n".encode())
+    return folder
+
+
+@pytest.fixture(scope="session")
+def kafka(kafka_files):
+    """A broker is slow to start, so one has every listener: an open one, LOGIN for SASL under TLS,
+    MUTUAL for client certificates, and the Compose file's HOST and INSIDE."""
+    module, login = "org.apache.kafka.common.security", "listener.name.login"
+    scram = f"{module}.scram.ScramLoginModule required;"
+    listeners, settings = _from_the_compose_file()
+    listeners |= {"LOGIN": "SASL_SSL", "MUTUAL": "SSL"}
+    settings |= {
+        "ssl.keystore.type": "PEM",
+        "ssl.keystore.location": kafka_files / "broker.pem",
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": kafka_files / "ca.pem",
+        "listener.name.mutual.ssl.client.auth": "required",
+        "ssl.principal.mapping.rules": "RULE:^.*$/admin/",
+        f"{login}.sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
+        f"{login}.plain.sasl.jaas.config": (
+            f'{module}.plain.PlainLoginModule required user_admin="{KAFKA_PASSWORD}";'
+        ),
+        f"{login}.scram-sha-256.sasl.jaas.config": scram,
+        f"{login}.scram-sha-512.sasl.jaas.config": scram,
+        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+        "super.users": "User:ANONYMOUS;User:admin;User:cardspeak",
+    }
+    with running(servers.Kafka, listeners=listeners, settings=settings) as server:
         yield server
+
+
+def _from_the_compose_file():
+    """Its broker's listeners that need a login, and all its settings but those that say where."""
+    import yaml
+
+    text = re.sub(r"\$\{KAFKA_PASSWORD.*?}", KAFKA_PASSWORD, (DEPLOY / "compose.yaml").read_text())
+    # The image makes its settings from its environment in this way.
+    properties = {
+        name.removeprefix("KAFKA_").lower().replace("_", "."): value
+        for name, value in yaml.safe_load(text)["services"]["kafka"]["environment"].items()
+    }
+    protocols = dict(e.split(":") for e in properties["listener.security.protocol.map"].split(","))
+    own = re.compile(r"listeners$|voters|log\.dirs|protocol\.map|inter\.broker")
+    settings = {name: value for name, value in properties.items() if not own.search(name)}
+    return {name: protocols[name] for name in ("HOST", "INSIDE")}, settings

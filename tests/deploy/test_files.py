@@ -18,12 +18,11 @@ from kafka import KafkaConsumer, KafkaProducer
 
 from cardspeak.client import Client
 from cardspeak.v1.stream_pb2 import ClosedHand
-from local_servers import need, running, servers
+from local_servers import DEPLOY, KAFKA_PASSWORD, need
 from stream.topics import Worker
 from support import EXAMPLES, ROOT, command
 
-DEPLOY = ROOT / "deploy"
-PASSWORDS = {"POSTGRES_PASSWORD": secrets.token_hex(8), "KAFKA_PASSWORD": secrets.token_hex(8)}
+PASSWORDS = {"POSTGRES_PASSWORD": secrets.token_hex(8), "KAFKA_PASSWORD": KAFKA_PASSWORD}
 MANIFESTS = [
     document
     for name in ("serve", "consume", "relay")
@@ -60,22 +59,15 @@ def test_compose_has_no_default_password(missing):
     assert done.returncode and missing in done.stderr
 
 
-def test_compose_publishes_on_loopback_and_its_commands_carry_a_hand_through(postgresql, tmp_path):
+def test_compose_publishes_on_loopback_and_its_commands_carry_a_hand_through(
+    postgresql, kafka, tmp_path
+):
     services = json.loads(compose_config(**PASSWORDS).stdout)["services"]
     ports = [port for service in services.values() for port in service.get("ports", ())]
     assert {port["host_ip"] for port in ports} == {"127.0.0.1"}
 
-    # The image makes its settings from its environment in this way.
-    properties = {
-        name.removeprefix("KAFKA_").lower().replace("_", "."): value
-        for name, value in services["kafka"]["environment"].items()
-    }
-    own = re.compile(r"listeners$|voters|log\.dirs|protocol\.map|inter\.broker")
-    settings = {name: value for name, value in properties.items() if not own.search(name)}
-    protocols = dict(e.split(":") for e in properties["listener.security.protocol.map"].split(","))
-    listeners = {name: protocols[name] for name in ("HOST", "INSIDE")}
+    prefix = secrets.token_hex(6)
     with ExitStack() as stack:
-        kafka = stack.enter_context(running(servers.Kafka, listeners=listeners, settings=settings))
         password = postgresql.state["password"]
         local = {
             "CARDSPEAK_STORE": postgresql.fresh().replace(f":{password}", ""),
@@ -86,6 +78,7 @@ def test_compose_publishes_on_loopback_and_its_commands_carry_a_hand_through(pos
         def start(name):
             given = services[name]["environment"].items()
             settings = {k: local.get(k, v.replace("/data", str(tmp_path))) for k, v in given}
+            settings["CARDSPEAK_KAFKA_PREFIX"] = prefix
             return started(stack, tmp_path, services[name]["command"], settings)
 
         serve = start("serve")
@@ -97,12 +90,12 @@ def test_compose_publishes_on_loopback_and_its_commands_carry_a_hand_through(pos
             "security_protocol": "SASL_PLAINTEXT",
             "sasl_mechanism": "PLAIN",
             "sasl_plain_username": "cardspeak",
-            "sasl_plain_password": PASSWORDS["KAFKA_PASSWORD"],
+            "sasl_plain_password": KAFKA_PASSWORD,
         }
         with KafkaProducer(**login) as producer:
-            producer.send("cardspeak.commands", (EXAMPLES / "clean.phh").read_bytes()).get(60)
+            producer.send(f"{prefix}.commands", (EXAMPLES / "clean.phh").read_bytes()).get(60)
         reading = {"auto_offset_reset": "earliest", "consumer_timeout_ms": 90_000}
-        with KafkaConsumer("cardspeak.hands", **login, **reading) as consumer:
+        with KafkaConsumer(f"{prefix}.hands", **login, **reading) as consumer:
             closed = ClosedHand.FromString(next(consumer).value)
         with Client(serving["grpc"], (tmp_path / "first.token").read_text().strip()) as client:
             assert [(h.hand_id, h.verdict) for h in client.hands()] == [(closed.hand_id, "clean")]

@@ -4,9 +4,6 @@ import re
 import socket
 
 import pytest
-import trustme
-from cryptography.hazmat.primitives import serialization as pem
-from kafka import KafkaAdminClient
 from kafka.admin import (
     ACL,
     ACLOperation,
@@ -17,67 +14,26 @@ from kafka.admin import (
     UserScramCredentialUpsertion,
 )
 
-from local_servers import running, servers
-from stream.topics import Stream, eventually
+from local_servers import KAFKA_PASSWORD as PASSWORD
+from stream.topics import eventually
 from support import EXAMPLES, ROOT, run
 
-PASSWORD = "hunter2-correct-horse"
-_MODULE = "org.apache.kafka.common.security"
 _ACCESS = re.compile(r"^\| `(relay|consume)` \| (topic|group) `PREFIX\.(\S+)` \| (.+) \|$", re.M)
 
 
-@pytest.fixture(scope="module")
-def files(tmp_path_factory):
-    folder, authority = tmp_path_factory.mktemp("tls"), trustme.CA()
-    authority.cert_pem.write_to_path(folder / "ca.pem")
-    trustme.CA().cert_pem.write_to_path(folder / "other.pem")
-    for name, host in (("broker", "127.0.0.1"), ("client", "client.test")):
-        issued = authority.issue_cert(host)
-        key = pem.load_pem_private_key(issued.private_key_pem.bytes(), None)
-        text = key.private_bytes(pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption())
-        (folder / f"{name}.pem").write_bytes(text + issued.cert_chain_pems[0].bytes())
-    (folder / "password").write_bytes(f"{PASSWORD}\r\n".encode())
-    return folder
-
-
-@pytest.fixture(scope="module")
-def broker(files):
-    scram = f"{_MODULE}.scram.ScramLoginModule required;"
-    settings = {
-        "ssl.keystore.type": "PEM",
-        "ssl.keystore.location": files / "broker.pem",
-        "ssl.truststore.type": "PEM",
-        "ssl.truststore.location": files / "ca.pem",
-        "listener.name.mutual.ssl.client.auth": "required",
-        "ssl.principal.mapping.rules": "RULE:^.*$/admin/",
-        "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
-        "listener.name.login.plain.sasl.jaas.config": (
-            f'{_MODULE}.plain.PlainLoginModule required user_admin="{PASSWORD}";'
-        ),
-        "listener.name.login.scram-sha-256.sasl.jaas.config": scram,
-        "listener.name.login.scram-sha-512.sasl.jaas.config": scram,
-        "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-        "super.users": "User:ANONYMOUS;User:admin",
-    }
-    listeners = {"LOGIN": "SASL_SSL", "MUTUAL": "SSL"}
-    with running(servers.Kafka, listeners=listeners, settings=settings) as server:
-        with KafkaAdminClient(bootstrap_servers=server.address()) as admin:
-            users = {"relay": ScramMechanism.SCRAM_SHA_512, "consume": ScramMechanism.SCRAM_SHA_256}
-            admin.alter_user_scram_credentials(
-                [UserScramCredentialUpsertion(user, how, PASSWORD) for user, how in users.items()]
-            )
-        yield server
+@pytest.fixture
+def files(kafka_files):
+    return kafka_files
 
 
 @pytest.fixture
-def stream(broker, tmp_path):
-    with Stream(broker.address(), tmp_path) as own:
-        own.load(EXAMPLES / "clean.phh")
-        yield own
+def stream(stream):
+    stream.load(EXAMPLES / "clean.phh")
+    return stream
 
 
-def login(broker, files, user, ca="ca.pem"):
-    return "--kafka", broker.address("LOGIN"), "--kafka-ca", files / ca, "--kafka-user", user
+def login(kafka, files, user, ca="ca.pem"):
+    return "--kafka", kafka.address("LOGIN"), "--kafka-ca", files / ca, "--kafka-user", user
 
 
 def refused(stream, *options, **settings):
@@ -87,7 +43,7 @@ def refused(stream, *options, **settings):
     return done.stderr
 
 
-def test_the_manual_s_access_lists_are_enough_under_scram(stream, broker, files):
+def test_the_manual_s_access_lists_are_enough_under_scram(stream, kafka, files):
     rows = _ACCESS.findall((ROOT / "docs" / "kafka.md").read_text("utf-8"))
     lists = [
         ACL(
@@ -102,26 +58,30 @@ def test_the_manual_s_access_lists_are_enough_under_scram(stream, broker, files)
     ]
     for kind in ("events", "hands", "commands", "dead-letters"):
         stream.create(kind)
+    users = {"relay": ScramMechanism.SCRAM_SHA_512, "consume": ScramMechanism.SCRAM_SHA_256}
     with stream.admin() as admin:
+        admin.alter_user_scram_credentials(
+            [UserScramCredentialUpsertion(user, how, PASSWORD) for user, how in users.items()]
+        )
         assert len(admin.create_acls(lists)["succeeded"]) == len(rows) > 0
     stream.send({"value": (EXAMPLES / "side-pot.phh").read_bytes()}, {"value": b"no hand"})
     secret = "--kafka-password-file", files / "password"
     how = "--kafka-mechanism", "scram-sha-256"
-    log = stream.once("consume", *login(broker, files, "consume"), *secret, *how)
-    log += stream.once("relay", *login(broker, files, "relay"), *secret)
+    log = stream.once("consume", *login(kafka, files, "consume"), *secret, *how)
+    log += stream.once("relay", *login(kafka, files, "relay"), *secret)
     assert (len(stream.read("hands")), len(stream.read("dead-letters"))) == (2, 1)
     assert PASSWORD not in str(log)
 
     stream.prefix += "-other"
-    message = refused(stream, *login(broker, files, "relay"), *secret)
+    message = refused(stream, *login(kafka, files, "relay"), *secret)
     assert "refused this user" in message and stream.topic("events") in message
 
 
-def test_plain_with_every_setting_from_the_environment(stream, broker, files):
+def test_plain_with_every_setting_from_the_environment(stream, kafka, files):
     done = run(
         *("relay", "--once"),
         CARDSPEAK_STORE=str(stream.store),
-        CARDSPEAK_KAFKA=broker.address("LOGIN"),
+        CARDSPEAK_KAFKA=kafka.address("LOGIN"),
         CARDSPEAK_KAFKA_PREFIX=stream.prefix,
         CARDSPEAK_KAFKA_CA=str(files / "ca.pem"),
         CARDSPEAK_KAFKA_MECHANISM="PLAIN",
@@ -131,27 +91,25 @@ def test_plain_with_every_setting_from_the_environment(stream, broker, files):
     assert (done.returncode, len(stream.read("hands"))) == (0, 1)
 
 
-def test_a_client_certificate(stream, broker, files):
+def test_a_client_certificate(stream, kafka, files):
     tls = "--kafka-ca", files / "ca.pem", "--kafka-cert", files / "client.pem"
-    stream.once("relay", "--kafka", broker.address("MUTUAL"), *tls)
+    stream.once("relay", "--kafka", kafka.address("MUTUAL"), *tls)
     assert len(stream.read("hands")) == 1
 
 
-def test_a_wrong_password_is_pointed_to_and_not_repeated(stream, broker, files):
-    options = login(broker, files, "relay")
+def test_a_wrong_password_is_pointed_to_and_not_repeated(stream, kafka, files):
+    options = login(kafka, files, "relay")
     assert "password" in refused(stream, *options, CARDSPEAK_KAFKA_PASSWORD=PASSWORD + "!")
 
 
-def test_a_broker_that_is_away_or_untrusted_is_waited_for_with_the_cause(stream, broker, files):
+def test_a_broker_that_is_away_or_untrusted_is_waited_for_with_the_cause(stream, kafka, files):
     stream.settings["CARDSPEAK_KAFKA_PASSWORD"] = PASSWORD
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         nowhere = "--kafka", f"127.0.0.1:{unheard.getsockname()[1]}", "--kafka-user", "relay"
         causes = {
             "ECONNREFUSED": stream.start("consume", *nowhere),
-            "certificate verify": stream.start(
-                "relay", *login(broker, files, "relay", "other.pem")
-            ),
+            "certificate verify": stream.start("relay", *login(kafka, files, "relay", "other.pem")),
         }
         for cause, worker in causes.items():
             assert cause in worker.until("waiting for kafka")["cause"]
