@@ -57,6 +57,12 @@ def button(tab, name):
     return tab.get_by_role("button", name=name, exact=True)
 
 
+def go(tab, path):
+    """To a path other than the one that it is at."""
+    tab.evaluate("path => { main.ariaBusy = true; location.hash = path }", path)
+    tab.wait_for_selector("main[aria-busy=false]")
+
+
 def find(tab, number):
     tab.get_by_label("Hand number or id").fill(number)
     tab.keyboard.press("Enter")

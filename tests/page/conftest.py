@@ -3,14 +3,19 @@
 from urllib.parse import urlencode
 
 import pytest
-from page.browsing import CHROMIUM, DESKTOP, HANDS, fetch, require, url_of
 from playwright.sync_api import sync_playwright
 
 import cardspeak
+from page.browsing import CHROMIUM, DESKTOP, HANDS, fetch, go, require, url_of
 from serving import Server
 from support import EXAMPLES
 
-_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+_QUIET = [
+    *("--disable-gpu", "--disable-software-rasterizer"),
+    *("--disable-quic", "--disable-background-networking"),
+    # Each window would load its own address bar's pages, which cost as much as ours.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,OptimizationHints,Translate",
+]
 
 
 class Room(Server):
@@ -34,50 +39,72 @@ class Room(Server):
         return hand.hand_id
 
 
+class Browser:
+    """No script may fail, open a dialog, break the policy or ask anything of another origin."""
+
+    def __init__(self, chromium):
+        self.chromium, self.shared, self.troubles = chromium, {}, []
+
+    def open(self, url, settings):
+        context = self.chromium.new_context(**{"viewport": DESKTOP, "locale": "en-GB"} | settings)
+        own = url.partition("#")[0]
+        context.on("weberror", lambda fault: self.troubles.append(fault.error))
+        context.on("console", lambda said: "Policy" in said.text and self.troubles.append(said))
+        context.on("request", lambda sent: own in sent.url or self.troubles.append(sent.url))
+        context.on("dialog", lambda dialog: self.troubles.append(dialog) or dialog.dismiss())
+        tab = context.new_page()
+        tab.goto(url)
+        tab.wait_for_selector("main[aria-busy=false]")
+        return tab
+
+
 @pytest.fixture(scope="session")
 def room(tmp_path_factory):
     with Room(tmp_path_factory.mktemp("page")) as room:
         yield room
 
 
-# Playwright keeps an event loop running, in which other tests could not start theirs.
-@pytest.fixture(scope="module")
+# Playwright keeps an event loop running, in which other packages' tests could not start theirs.
+@pytest.fixture(scope="package")
 def browser():
     require(CHROMIUM, "needs chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+        yield Browser(playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET))
 
 
 @pytest.fixture
 def visit(browser):
-    """Opens a URL. No script may fail, break the policy or ask anything of another origin."""
-    contexts, troubles = [], []
+    """Opens a URL in a browser of its own."""
+    tabs = []
 
     def visit(url, **settings):
-        context = browser.new_context(**{"viewport": DESKTOP, "locale": "en-GB"} | settings)
-        contexts.append(context)
-        own = url.partition("#")[0]
-        context.on("weberror", lambda fault: troubles.append(fault.error))
-        context.on("console", lambda said: "Policy" in said.text and troubles.append(said.text))
-        context.on("request", lambda sent: own in sent.url or troubles.append(sent.url))
-        tab = context.new_page()
-        tab.goto(url)
-        tab.wait_for_selector("main[aria-busy=false]")
-        return tab
+        tabs.append(browser.open(url, settings))
+        return tabs[-1]
 
     yield visit
-    for context in contexts:
-        context.close()
+    for tab in tabs:
+        tab.context.close()
+    troubles, browser.troubles = browser.troubles, []
     assert troubles == []
 
 
 @pytest.fixture
-def open_page(room, visit):
-    """Opens the room's page signed in, at a path or at a hand's number."""
+def open_page(room, browser, visit):
+    """Opens the room's page signed in, at a path or at a hand's number.
 
-    def open_page(place="/", fields=(), *, token=None, **settings):
+    Loading the page is most of a test's time, so tests with the same settings share a tab. One
+    that leaves its tab changed asks to be `alone`.
+    """
+
+    def open_page(place="/", fields=(), *, token=None, alone=False, **settings):
         path = place if place.startswith("/") else f"/hand/{room.id_of(place)}"
-        query = urlencode({**dict(fields), "token": token or room.auditor})
-        return visit(f"{room.url}#{path}?{query}", **settings)
+        path += "?" + urlencode({**dict(fields), "token": token or room.auditor})
+        if alone:
+            return visit(f"{room.url}#{path}", **settings)
+        if (key := repr(settings)) in browser.shared:
+            go(browser.shared[key], path)
+        else:
+            browser.shared[key] = browser.open(f"{room.url}#{path}", settings)
+        return browser.shared[key]
 
     return open_page

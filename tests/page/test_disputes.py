@@ -2,9 +2,9 @@
 
 import json
 
-from page.browsing import button, cards_in, find, pages_in, rows_of
 from playwright.sync_api import expect
 
+from page.browsing import button, cards_in, find, pages_in, rows_of
 from support import run
 
 

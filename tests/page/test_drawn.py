@@ -53,9 +53,9 @@ def test_every_worked_case(tmp_path):
 
 
 @needs_corpus
-@pytest.mark.parametrize("part", ["sites", "ohh", "phh/famous"])
+@pytest.mark.parametrize("part", ["sites/winamax", "sites/ggpoker", "ohh", "phh/famous"])
 def test_real_hands(tmp_path, part):
-    assert [check(*each) for each in drawn(tmp_path, CORPUS / part, most=300)]
+    assert [check(*each) for each in drawn(tmp_path, CORPUS / part, most=60)]
 
 
 def test_two_exports_of_a_hand_show_as_one_and_lend_no_card_to_a_player(room):

@@ -2,8 +2,9 @@
 
 from leads.cheats import Dumper
 from leads.trials import poker
-from page.browsing import button, serious
 from playwright.sync_api import expect
+
+from page.browsing import button, serious
 
 
 def test_a_lead_has_its_plot_and_opens_its_hands(room, open_page):

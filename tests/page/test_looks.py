@@ -3,15 +3,15 @@
 import re
 
 import pytest
-from page.browsing import DESKTOP, PHONE, pages_in, serious
 from playwright.sync_api import expect
 
 from cardspeak.formats.wording import ENGLISH, catalogue
 from cardspeak.services.web.site import STATIC
+from page.browsing import PHONE, go, pages_in, serious
 
 CROWDED = ["2010", "2011", "2012", "2013"]
 SETTINGS = {
-    "desktop": {"viewport": DESKTOP, "color_scheme": "light"},
+    "desktop": {},
     "phone": {"viewport": PHONE, "color_scheme": "dark", "locale": "zh-TW"},
 }
 OVERLAPS = """() => {
@@ -22,12 +22,6 @@ OVERLAPS = """() => {
     return boxes.flatMap(([one, a], n) => boxes.slice(0, n).filter(([, b]) => !apart(a, b))
         .map(([other]) => `${one.textContent} / ${other.textContent}`));
 }"""
-
-
-def go(tab, room, place):
-    path = place if place.startswith("/") else f"/hand/{room.id_of(place)}"
-    tab.evaluate("path => { main.ariaBusy = true; location.hash = path }", path)
-    tab.wait_for_selector("main[aria-busy=false]")
 
 
 @pytest.mark.parametrize("settings", SETTINGS)
@@ -42,7 +36,7 @@ def test_axe_finds_nothing_serious(room, open_page, settings):
         "/?token=wrong": "[type=password]",
     }
     for place, drawn in views.items():
-        go(tab, room, place)
+        go(tab, place)
         tab.wait_for_selector(drawn)
         tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert serious(tab) == [], place
@@ -52,7 +46,7 @@ def test_axe_finds_nothing_serious(room, open_page, settings):
 def test_crowded_hands_fit_the_screen_and_one_printed_page(room, open_page, settings):
     tab = open_page(**SETTINGS[settings])
     for number in CROWDED:
-        go(tab, room, number)
+        go(tab, f"/hand/{room.id_of(number)}")
         tab.wait_for_selector(".sheet", state="attached")
         assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth"), number
         overlaps = tab.evaluate(f"""() => Array.from({{ length: +step.max + 1 }}, (_, at) => {{
@@ -65,7 +59,7 @@ def test_crowded_hands_fit_the_screen_and_one_printed_page(room, open_page, sett
 
 
 def test_a_dispute_can_be_handled_by_keyboard_alone(open_page):
-    tab = open_page()
+    tab = open_page(alone=True)
 
     def tab_to(text):
         for _ in range(60):

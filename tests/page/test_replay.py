@@ -2,15 +2,15 @@
 
 import re
 
-from page.browsing import button, cards_in, find, rows_of
 from playwright.sync_api import expect
 
 from cardspeak.v1 import poker_pb2 as poker
+from page.browsing import button, cards_in, find, rows_of
 from serving import dealt
 
 
 def test_mouse_and_keys_step_play_and_scrub(open_page):
-    tab = open_page("1002")
+    tab = open_page("1002", alone=True)
     caption, counter = tab.locator(".caption"), tab.locator(".counter")
     expect(caption).to_have_text("The result, by the rules")
     for key in ("Home", *["ArrowRight"] * 7, "ArrowLeft"):
@@ -47,7 +47,8 @@ def test_the_showdown_gives_its_order_and_lights_each_best_five(open_page):
 
 
 def test_a_link_opens_its_step_in_a_new_tab_and_holds_no_token(room, open_page):
-    tab = open_page("1001", {"as": "0"}, permissions=["clipboard-read", "clipboard-write"])
+    clipboard = ["clipboard-read", "clipboard-write"]
+    tab = open_page("1001", {"as": "0"}, alone=True, permissions=clipboard)
     assert "token" not in tab.url
     tab.get_by_role("slider").fill("8")
     button(tab, "Copy a link to this step").click()
@@ -101,7 +102,7 @@ def test_a_hand_in_play_is_followed_face_down_until_it_ends(room, open_page):
 
 
 def test_the_language_comes_from_the_browser_and_can_be_changed(open_page):
-    tab = open_page("1004", locale="zh-TW")
+    tab = open_page("1004", alone=True, locale="zh-TW")
     expect(tab.locator("#ruling .debts")).to_contain_text("Mei 少拿了 150。")
     expect(tab.locator(".stage small").first).to_have_text("頭墩")
     tab.get_by_label("語言").select_option("zh-Hans")

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 import pytest
 import trustme
-from page.browsing import fetch, url_of
 
+from page.browsing import fetch, url_of
 from serving import Server
 from support import run
 

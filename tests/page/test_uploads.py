@@ -3,10 +3,10 @@
 import io
 import zipfile
 
-from page.browsing import button
 from playwright.sync_api import expect
 
 from cardspeak.services.live import limits
+from page.browsing import button
 from support import EXAMPLES, phh
 
 SIDE_POT = (EXAMPLES / "side-pot.phh").read_text("utf-8")

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from urllib.parse import parse_qs
 
 import pytest
-from page.browsing import button, fetch
 from playwright.sync_api import expect
 
+from page.browsing import button, fetch
 from support import EXAMPLES, command, environment, run
 
 
