@@ -5,9 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from hashlib import sha256
-
-from google.protobuf.message import DecodeError
+from itertools import islice
 
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.formats.presets.content import id_of
@@ -16,19 +14,19 @@ from cardspeak.services.evidence.checkpoints import Checkpoint
 from cardspeak.services.evidence.errors import Unproven, cannot, unproven
 from cardspeak.services.evidence.keys import fingerprint
 from cardspeak.services.evidence.merkle import Frontier
-from cardspeak.services.evidence.tree import KEPT_FROM_LEVEL, add_event, grow
+from cardspeak.services.evidence.tree import KEPT_FROM_LEVEL, add_events, grow
 from cardspeak.services.store import indexing, links
 from cardspeak.services.store.application import HandHistory
-from cardspeak.services.store.codec import pinned_id
+from cardspeak.services.store.copying import Progress
 from cardspeak.services.store.database import DERIVED
 from cardspeak.services.store.errors import StoreError
 from cardspeak.services.store.log import Log, Row
-from cardspeak.v1 import events_pb2 as pb
 
 _THE_MACHINE_S_TROUBLE = (
     *(sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_NOMEM),
     *(sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN),
 )
+EVENTS_AT_ONCE = 1 << 14
 _ID = re.compile("[0-9a-f]{32}")
 
 
@@ -43,14 +41,19 @@ class Verified:
     cautions: list[Phrase] = field(default_factory=list)
 
 
-def verify_store(history: HandHistory, against: Checkpoint | None, trusted: str | None) -> Verified:
+def verify_store(
+    history: HandHistory,
+    against: Checkpoint | None,
+    trusted: str | None,
+    progress: Progress | None = None,
+) -> Verified:
     with history.open_log() as log, log.sql.snapshot():
         if against and trusted:
             _check_keeper(log, against, trusted)
         try:
             if table := log.sql.first_altered():
                 raise unproven("index" if table in DERIVED else "schema", table=table[:64])
-            walk = _Walk(log, against)
+            walk = _Walk(log, against, progress)
             walk.run()
             _check_signer(walk.verified, trusted, against)
             if walk.tree_is_stale():
@@ -69,11 +72,11 @@ def verify_store(history: HandHistory, against: Checkpoint | None, trusted: str 
         return walk.verified
 
 
-def rebuild(history: HandHistory) -> Verified:
+def rebuild(history: HandHistory, progress: Progress | None = None) -> Verified:
     """Only from a log that is sound, and all or nothing."""
     with history.open_log() as log, log.sql.writing():
         log.sql.remake("tree")
-        walk = _Walk(log, None)
+        walk = _Walk(log, None, progress)
         walk.run()
         for nodes in grow(log, Frontier(), walk.verified.events):
             log.add_nodes(nodes)
@@ -102,8 +105,9 @@ def _check_signer(verified: Verified, trusted: str | None, against: Checkpoint |
 
 
 class _Walk:
-    def __init__(self, log: Log, against: Checkpoint | None) -> None:
-        self._log, self._against = log, against
+    def __init__(self, log: Log, against: Checkpoint | None, progress: Progress | None) -> None:
+        self._log, self._against, self._progress = log, against, progress
+        self._size = log.size()
         self._frontier, self.verified = Frontier(), Verified()
         self._rules: set[str] = set()
         self._last: Row | None = None
@@ -115,11 +119,11 @@ class _Walk:
         self._check_rules()
         rows = self._log.rows()
         for checkpoint, is_kept in self._checkpoints():
-            while self._frontier.size < checkpoint.size and (row := next(rows, None)):
-                self._take(row, signed=not is_kept)
+            self._take(
+                islice(rows, max(checkpoint.size - self._frontier.size, 0)), signed=not is_kept
+            )
             self._compare(checkpoint, is_kept)
-        for row in rows:
-            self._take(row, signed=False)
+        self._take(rows, signed=False)
         verified = self.verified
         verified.events = self._frontier.size
         if unsigned := verified.events - (verified.checkpoint.size if verified.checkpoint else 0):
@@ -174,8 +178,19 @@ class _Walk:
         last = last if last >= first else size
         raise unproven("root", number=number, first=first, last=last).at(first)
 
-    def _take(self, row: Row, *, signed: bool) -> None:
-        position = self._frontier.size + 1
+    def _take(self, rows: Iterator[Row], *, signed: bool) -> None:
+        while hashes := list(map(self._hash_of, islice(rows, EVENTS_AT_ONCE))):
+            for level, index, node in add_events(self._frontier, hashes):
+                kept = self._log.node(level, index)
+                self._nodes_right += kept == node
+                self._tree_has_a_gap |= signed and kept is None
+                if kept not in (None, node) and level == KEPT_FROM_LEVEL and not self._wrong_node:
+                    self._wrong_node = (index << level) + 1, (index + 1) << level
+            if self._progress:
+                self._progress(self._frontier.size, self._size)
+
+    def _hash_of(self, row: Row) -> bytes:
+        position = self._last.position + 1 if self._last else 1
         if row.position != position:
             raise unproven("missing", position=position).at(position)
         if fault := self._fault(row):
@@ -183,43 +198,31 @@ class _Walk:
             error = unproven("event", position=position, hand=hand, event=event, fault=says)
             raise error.at(position, hand)
         self._last = row
-        for level, index, node in add_event(self._frontier, row.state[-links.HASH_BYTES :]):
-            kept = self._log.node(level, index)
-            self._nodes_right += kept == node
-            self._tree_has_a_gap |= signed and kept is None
-            if kept not in (None, node) and level == KEPT_FROM_LEVEL and not self._wrong_node:
-                self._wrong_node = (index << level) + 1, position
+        return row.state[-links.HASH_BYTES :]
 
     def _fault(self, row: Row) -> str | None:
         _, hand, index, topic, state = row
         kinds = type(hand), type(index), type(topic), type(state)
         if kinds != (str, int, str, bytes) or not _ID.fullmatch(hand) or not 0 <= index < 1 << 32:
             return "garbled"
-        try:
-            stored = pb.Stored.FromString(state)
-            event = pb.Event.FromString(stored.event)
-            sealed = pb.Sealed.FromString(stored.sealed) if stored.sealed else None
-        except DecodeError:
+        if (inside := shape.inside(topic, state)) is None:
             return "garbled"
-        stored.DiscardUnknownFields()
-        if stored.SerializeToString() != state:
-            return "garbled"
-
         before = self._before(row)
         if index and before is None:
             return "out-of-order"
         previous = before.state[-links.HASH_BYTES :] if before else links.BEFORE_THE_FIRST
-        if links.link(previous, bytes.fromhex(hand), index, topic, stored.event) != stored.hash:
+        due = links.link(previous, bytes.fromhex(hand), index, topic, inside.event)
+        if due != state[-links.HASH_BYTES :]:
             return "link"
-        if event.seal != (stored.sealed and sha256(stored.sealed).digest()):
+        if not inside.matches_seal:
             return "seal"
         if not shape.may_follow(before and before.topic, topic):
             return "misplaced"
-        if not shape.tells_one_story(topic, event, sealed):
+        if not inside.tells_one_story:
             return "two-faced"
         if not index:
             self.verified.hands += 1
-            if (pinned := pinned_id(event.fact)) and pinned not in self._rules:
+            if inside.rules and inside.rules not in self._rules:
                 return "no-rules"
         return None
 

@@ -28,23 +28,22 @@ def tree_of(log: Log) -> Tree:
     return Tree(node)
 
 
-def add_event(frontier: Frontier, event_hash: bytes) -> list[Node]:
-    """The nodes to keep, of those that it completes."""
+def _add_event(frontier: Frontier, event_hash: bytes) -> list[Node]:
     return _kept(frontier, frontier.append(leaf_hash(event_hash))[KEPT_FROM_LEVEL:])
 
 
 def add_events(frontier: Frontier, hashes: Sequence[bytes]) -> list[Node]:
-    """The same for many. Those under whole kept nodes are hashed a level at a time."""
+    """The nodes to keep, of those that they complete. Whole ones are hashed a level at a time."""
     block = 1 << KEPT_FROM_LEVEL
     start = min(-frontier.size % block, len(hashes))
     end = len(hashes) - (len(hashes) - start) % block
-    nodes = [node for each in hashes[:start] for node in add_event(frontier, each)]
+    nodes = [node for each in hashes[:start] for node in _add_event(frontier, each)]
     roots = list(map(leaf_hash, hashes[start:end]))
     for _ in range(KEPT_FROM_LEVEL):
         roots = list(map(node_hash, roots[::2], roots[1::2]))
     for root in roots:
         nodes += _kept(frontier, frontier.append(root, KEPT_FROM_LEVEL))
-    return nodes + [node for each in hashes[end:] for node in add_event(frontier, each)]
+    return nodes + [node for each in hashes[end:] for node in _add_event(frontier, each)]
 
 
 def _kept(frontier: Frontier, completed: Sequence[Hash]) -> list[Node]:

@@ -11,7 +11,7 @@ from cardspeak.v1 import events_pb2 as pb
 HASH_BYTES = 32
 BEFORE_THE_FIRST = bytes(HASH_BYTES)
 # The hash is the last field of a `Stored`, so it is added to the bytes and read off their end.
-_HASH_FIELD = wire.field(wire.STORED_HASH, BEFORE_THE_FIRST)[:-HASH_BYTES]
+HASH_FIELD = wire.field(wire.STORED_HASH, BEFORE_THE_FIRST)[:-HASH_BYTES]
 
 Unlinked = tuple[str, bytes, bytes]  # A topic, an `Event`, and the `Stored` that holds it.
 Linked = tuple[str, int, str, bytes]  # A hand, an index, a topic, and a `Stored` with its hash.
@@ -27,7 +27,7 @@ def chain(
     hand, rows = bytes.fromhex(hand_id), []
     for index, (topic, event, state) in enumerate(events, first):
         previous = link(previous, hand, index, topic, event)
-        rows.append((hand_id, index, topic, state + _HASH_FIELD + previous))
+        rows.append((hand_id, index, topic, state + HASH_FIELD + previous))
     return rows
 
 
