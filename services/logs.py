@@ -2,14 +2,24 @@
 
 import sys
 import traceback
+from contextlib import suppress
 from typing import Any
 
 import structlog
 
 
+class _Lines:
+    def info(self, line: str) -> None:
+        with suppress(OSError):  # A full disk under the log must not fail a call that was stored.
+            sys.stderr.write(f"{line}\n")
+            sys.stderr.flush()
+
+    debug = warning = error = info
+
+
 def json_log(level: str = "info") -> Any:
     return structlog.wrap_logger(
-        structlog.WriteLogger(sys.stderr),
+        _Lines(),
         processors=[
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper(fmt="iso"),

@@ -2,7 +2,6 @@
 
 MESSAGE_BYTES = 4 << 20
 LIST_ITEMS = 64  # In any one list inside a fact.
-BOARD_CARDS = 12  # On one board, however wrongly it was dealt.
 DISPUTE_CHARS = 4_000
 DISPUTES = 100  # On one hand.
 IMPORT_HANDS = 5_000  # In one message.

@@ -11,11 +11,10 @@ from cardspeak.domain.phrases import say
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.thirteen.facts import ResultClaimed
 from cardspeak.domain.thirteen.hand import ThirteenHand
-from cardspeak.formats.limits import CARDS_AT_ONCE
+from cardspeak.formats.limits import BOARD_CARDS, CARDS_AT_ONCE
 from cardspeak.formats.records import bad
 from cardspeak.formats.wording import word
 from cardspeak.services.live.errors import Rejected, rejected
-from cardspeak.services.live.limits import BOARD_CARDS
 from cardspeak.services.live.state import describe
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.views import Reader, visible_facts
@@ -73,9 +72,8 @@ def check_size(hand: Hand) -> None:
         return
     if hand.ledger.total() > 10 * MAX_CHIPS:  # Unknown stacks put no bound on a pot.
         raise bad("too-large", field="facts")
-    if max(map(len, hand.holes)) > CARDS_AT_ONCE:  # A Show of them all could not be read back.
-        raise rejected("too-many-cards", hand=CARDS_AT_ONCE, board=BOARD_CARDS)
-    if max(map(len, hand.boards)) > BOARD_CARDS:  # Ranking on it would hold up every table.
+    # A Show of more could not be read back, and ranking on a longer board would hold up all tables.
+    if max(map(len, hand.holes)) > CARDS_AT_ONCE or max(map(len, hand.boards)) > BOARD_CARDS:
         raise rejected("too-many-cards", hand=CARDS_AT_ONCE, board=BOARD_CARDS)
 
 

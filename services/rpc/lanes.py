@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from google.protobuf.message import Message
 
 from cardspeak.services.live.commands import Call
-from cardspeak.services.live.errors import Rejected
+from cardspeak.services.live.errors import Rejected, as_rejection
 from cardspeak.services.live.writer import Answer, Writer
 from cardspeak.services.rpc.telemetry import Telemetry
 from cardspeak.services.store.errors import plain_errors
@@ -95,7 +95,10 @@ class Lanes:
             while waiting := [each for each in self._waiting if not each[1].cancelled()]:
                 batch, self._waiting = waiting[:BATCH], waiting[BATCH:]
                 self._last_command, before = time.monotonic(), self._writer.events_stored
-                answers = await self.write(self._writer.execute, [call for call, _ in batch])
+                try:
+                    answers = await self.write(self._writer.execute, [call for call, _ in batch])
+                except Exception as error:  # Their callers would otherwise wait for ever.
+                    answers = [as_rejection(error)] * len(batch)
                 self._telemetry.batch.observe(len(batch))
                 self._telemetry.events.inc(self._writer.events_stored - before)
                 for (_, future), answer in zip(batch, answers, strict=True):

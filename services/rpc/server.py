@@ -32,6 +32,8 @@ _OPTIONS = (
     ("grpc.max_receive_message_length", limits.MESSAGE_BYTES),
     ("grpc.max_concurrent_streams", 2 * limits.WAITING_CALLS),  # On one connection.
     ("grpc.keepalive_time_ms", 60_000),  # Frees the streams of a client that has vanished.
+    # By default a client that pings more often than every five minutes is cut off.
+    ("grpc.http2.min_ping_interval_without_data_ms", 5_000),
 )
 
 

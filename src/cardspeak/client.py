@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 import grpc
 from google.protobuf.message import Message
 from google.rpc.error_details_pb2 import ErrorInfo
-from grpc_status import rpc_status
+from google.rpc.status_pb2 import Status
 
 from cardspeak.v1 import events_pb2, hand_pb2, poker_pb2, report_pb2, state_pb2, thirteen_pb2
 from cardspeak.v1 import service_pb2 as pb
@@ -84,6 +84,10 @@ class Client:
             ("grpc.max_receive_message_length", 32 << 20),
             ("grpc.initial_reconnect_backoff_ms", 100),
             ("grpc.max_reconnect_backoff_ms", 1_000),
+            # Without pings, a subscription would wait for ever on a server that has vanished.
+            ("grpc.keepalive_time_ms", 30_000),
+            ("grpc.http2.ping_timeout_ms", 20_000),
+            ("grpc.http2.max_pings_without_data", 0),
         ]
         if tls or (tls is None and not local):
             credentials = grpc.ssl_channel_credentials(tls if isinstance(tls, bytes) else None)
@@ -366,8 +370,10 @@ class _Patience:
 
 
 def _error(error: Any) -> ServiceError:
-    status, info, refusal = rpc_status.from_call(error), ErrorInfo(), pb.Refusal()
-    for detail in status.details if status else ():
+    # rpc_status.from_call would raise if a proxy had so much as trimmed the message.
+    wire = dict(error.trailing_metadata() or ()).get("grpc-status-details-bin", b"")
+    info, refusal = ErrorInfo(), pb.Refusal()
+    for detail in Status.FromString(wire).details:
         if detail.Unpack(refusal):
             return Refused(error.details(), refusal)
         detail.Unpack(info)
