@@ -1,6 +1,5 @@
 """Bearer tokens. The store keeps only their hashes, so a token is shown once, when it is issued."""
 
-import os
 import secrets
 import time
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 from cardspeak.domain.phrases import say
 from cardspeak.formats.fields import as_text
 from cardspeak.formats.records import CardspeakError, quote
+from cardspeak.services.private_files import drafted
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.database import values_for
 from cardspeak.services.views import Reader, Role
@@ -62,11 +62,8 @@ class Tokens:
             if self._has_a_platform():
                 return None
             # The file comes first, so that a crash can never leave a token that nobody has.
-            path.unlink(missing_ok=True)  # One left there may be open to others, or a link.
-            with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.write(f"{token}\n")
-                file.flush()
-                os.fsync(file.fileno())
+            with drafted(path, f"{token}\n".encode()) as draft:
+                draft.replace(path)
             sql.insert("tokens", [_row(token, Role.PLATFORM, "", "", "first start")])
         return path
 

@@ -87,6 +87,7 @@ def _judged(facts: Sequence[Fact], visible: Sequence[Fact]) -> list[Fact]:
 
     Some houses let a mucked hand play if its cards are known. Face down it would pass for dead, and
     paying it for a fault, so it is put to the rules as a hand that is still in and cannot be read.
+    The rules do as much for one that has been paid, but a platform asks what is due before it pays.
     """
     opening, judged = facts[0], list(visible)
     if not isinstance(opening, PokerStarted) or opening.rules.mucked_hand != "plays":
@@ -156,6 +157,18 @@ class View:
         self._events, self.version = events, len(events) - 1
         vars(self).pop("ruling", None)
         return self
+
+    def as_seen_by(self, reader: Reader) -> "View":
+        """The caller must know that its own reader may see all that this one does."""
+        return View(self._events, reader)
+
+    def with_facts(self, facts: Sequence[Fact]) -> "View":
+        """With the cards that other records of the hand give."""
+        events = [
+            replace(event, fact=facts[n]) if isinstance(event, HandAggregate.Recorded) else event
+            for n, event in enumerate(self._events)
+        ]
+        return View(events, self._reader)
 
     def under(self, rules: games.HouseRules) -> list[Fact]:
         """Its facts for a what-if."""

@@ -4,20 +4,25 @@ from argparse import ArgumentParser, Namespace
 
 from cardspeak.domain.phrases import say
 from cardspeak.formats.display.layout import inert
+from cardspeak.formats.report import to_json
+from cardspeak.formats.sources import printable
 from cardspeak.formats.wording import word
-from cardspeak.services.cli.options import add_store
+from cardspeak.services.cli.options import add_json, add_store, place
+from cardspeak.services.cli.stores import opened
 from cardspeak.services.cli.terminal import OK, hands_bar, show
-from cardspeak.services.store.store import Store
 
 
 def add_options(parser: ArgumentParser) -> None:
     add_store(parser)
-    parser.add_argument("--out", required=True, metavar="FILE", help="the copy, a new SQLite file")
+    purpose = "the copy, a new SQLite file"
+    parser.add_argument("--out", required=True, type=place, metavar="FILE", help=purpose)
+    add_json(parser, "the paths of the copy and the key as JSON")
 
 
 def run(options: Namespace) -> int:
-    with Store(options.store) as store, hands_bar() as bar:
+    with opened(options) as store, hands_bar() as bar:
         store.back_up(options.out, bar)
-    says = say("evidence.backed-up", path=options.out, key=str(store.notary.key_path))
-    show([inert(word(says, options.lang))])
+    paths = {"path": printable(options.out), "key": printable(str(store.notary.key_path))}
+    says = say("evidence.backed-up", **paths)
+    show([to_json(paths) if options.json else inert(word(says, options.lang))])
     return OK

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from cardspeak.services.cli.options import add_out, add_store
-from cardspeak.services.cli.proofs import opened, save
+from cardspeak.services.cli.saving import save
+from cardspeak.services.cli.stores import opened
 from cardspeak.services.cli.terminal import OK
 
 
@@ -14,5 +15,5 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     with opened(options) as store:
-        save(store.checkpoint(), options)
+        save(store.checkpoint(), options.out)
     return OK

@@ -6,20 +6,22 @@ from cardspeak.domain.phrases import say
 from cardspeak.formats.display.layout import inert
 from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
-from cardspeak.services.cli.options import add_json, add_store
+from cardspeak.services.cli.options import add_json, add_store, place
+from cardspeak.services.cli.stores import opened
 from cardspeak.services.cli.terminal import ERROR, OK, hands_bar, show, warn
 from cardspeak.services.store.errors import plain_errors
-from cardspeak.services.store.store import Store
 
 
 def add_options(parser: ArgumentParser) -> None:
     add_store(parser)
-    parser.add_argument("--to", required=True, metavar="URL", help="an empty PostgreSQL database")
+    parser.add_argument(
+        "--to", required=True, type=place, metavar="URL", help="an empty PostgreSQL database"
+    )
     add_json(parser, "the counts as JSON")
 
 
 def run(options: Namespace) -> int:
-    with Store(options.store) as store, hands_bar() as bar, store.copy_to(options.to, bar) as copy:
+    with opened(options) as store, hands_bar() as bar, store.copy_to(options.to, bar) as copy:
         sound = copy.verify()
         with plain_errors(store.path):
             behind = store.history.head() - sound.events

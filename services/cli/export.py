@@ -9,12 +9,12 @@ from cardspeak.formats.report import to_json
 from cardspeak.formats.sources import printable
 from cardspeak.formats.wording import word
 from cardspeak.formats.writers.portable import ONLY_EXTENDED
-from cardspeak.services.cli.options import add_filters, add_json, add_store
+from cardspeak.services.cli.options import add_filters, add_json, add_store, place
+from cardspeak.services.cli.stores import opened
 from cardspeak.services.cli.terminal import OK, hands_bar, show
 from cardspeak.services.export import FORMATS
 from cardspeak.services.export.exporter import Exported
 from cardspeak.services.store.catalogue import SHORT_ID
-from cardspeak.services.store.store import Store
 
 _PASSED_ON = ("player", "table", "date", "since", "until", "anonymize", "key_file", "extended")
 
@@ -23,7 +23,13 @@ def add_options(parser: ArgumentParser) -> None:
     option = parser.add_argument
     add_store(parser)
     option("--format", required=True, choices=FORMATS, type=str.lower, help="what to write")
-    option("--out", required=True, metavar="DIR", help="a second export to it adds what is new")
+    option(
+        "--out",
+        required=True,
+        type=place,
+        metavar="DIR",
+        help="a second export to it adds what is new",
+    )
     add_filters(parser)
     option("--anonymize", action="store_true", help="give pseudonyms, keyed by the store's secret")
     option("--key-file", metavar="FILE", help="anonymize with this key, to match across stores")
@@ -33,7 +39,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     asked = {name: getattr(options, name) for name in _PASSED_ON}
-    with Store(options.store) as store, hands_bar() as progress:
+    with opened(options) as store, hands_bar() as progress:
         counts = store.export(
             options.out, options.format, lang=options.lang, progress=progress, **asked
         )

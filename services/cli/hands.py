@@ -6,12 +6,11 @@ from itertools import islice
 
 from cardspeak.formats.display.layout import Page
 from cardspeak.formats.report import to_json
-from cardspeak.services.cli.options import add_filters, add_json, add_store, count
+from cardspeak.services.cli.options import add_filters, add_json, add_store, count, filters
+from cardspeak.services.cli.stores import opened
 from cardspeak.services.cli.terminal import OK, show
 from cardspeak.services.store.catalogue import PAGE, SHORT_ID, Listing
-from cardspeak.services.store.store import Store
 
-_FILTERS = ("player", "table", "date", "since", "until", "verdict", "rule")
 _COLUMNS = ("id", "hand", "date", "table", "game", "verdict", "rules", "players")
 
 
@@ -25,20 +24,22 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    wanted = {name: getattr(options, name) for name in _FILTERS}
-    with Store(options.store) as store:
+    wanted = filters(options) | {"verdict": options.verdict, "rule": options.rule}
+    with opened(options) as store:
         listings = islice(store.hands(**wanted), options.limit)
         if options.json:
             show(to_json(asdict(listing)) for listing in listings)
             return OK
-        listed = 0
+        listed = again = 0
         while batch := list(islice(listings, PAGE)):
             page = Page(options.lang)
             header = [page.text(f"column.{name}") for name in _COLUMNS]
             page.table([header, *(_row(page, listing) for listing in batch)], indent=0)
             show(page.lines)
             listed += len(batch)
-    show([Page(options.lang).text("hands.count", count=listed)])
+            again += sum(listing.version_of is not None for listing in batch)
+    key = "hands.records" if again else "hands.count"
+    show([Page(options.lang).text(key, count=listed, again=again)])
     return OK
 
 
@@ -46,7 +47,7 @@ def _row(page: Page, listing: Listing) -> list[str]:
     rules = [*listing.rules, *(["conflict"] if listing.conflict else [])]
     return [
         listing.id[:SHORT_ID],
-        listing.hand,
+        f"{listing.hand} = {first[:SHORT_ID]}" if (first := listing.version_of) else listing.hand,
         f"{listing.date} {listing.time}".strip(),
         listing.table,
         "十三支" if listing.game == "thirteen" else listing.game,

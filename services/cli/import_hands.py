@@ -10,7 +10,7 @@ from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
 from cardspeak.services.auditing import chosen_rules
 from cardspeak.services.cli.options import add_json, add_paths, add_rules, add_store
-from cardspeak.services.cli.proofs import opened
+from cardspeak.services.cli.stores import opened
 from cardspeak.services.cli.terminal import ERROR, OK, ProgressBar, show, warn
 
 

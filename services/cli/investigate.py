@@ -5,12 +5,11 @@ from argparse import ArgumentParser, Namespace
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
-from cardspeak.services.cli.options import add_filters, add_json, add_store
-from cardspeak.services.cli.proofs import opened, save
+from cardspeak.services.cli.options import add_filters, add_json, add_store, filters
+from cardspeak.services.cli.saving import save
+from cardspeak.services.cli.stores import opened
 from cardspeak.services.cli.terminal import FAULTY, OK, hands_bar, show, warn
 from cardspeak.services.store.filters import checked_filter
-
-_FILTERS = ("player", "table", "date", "since", "until")
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -23,8 +22,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    given = {name: getattr(options, name) for name in _FILTERS}
-    wanted, language = checked_filter(**given, verdict=None, rule=None), options.lang
+    wanted, language = checked_filter(**filters(options)), options.lang
     with opened(options) as store:
         from cardspeak.services.investigation.inquiry import investigate
         from cardspeak.services.investigation.summary import summary_lines
@@ -46,5 +44,5 @@ def run(options: Namespace) -> int:
 
             if isinstance(checkpoint := seal(store.notary), Phrase):
                 warn(word(checkpoint, language))
-            save(html_report(found, checkpoint, language), options)
+            save(html_report(found, checkpoint, language), options.out)
     return FAULTY if found.violations or found.leads else OK

@@ -6,7 +6,7 @@ from cardspeak.domain.phrases import say
 from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
 from cardspeak.services.cli.options import add_json, add_store
-from cardspeak.services.cli.proofs import opened
+from cardspeak.services.cli.stores import opened
 from cardspeak.services.cli.terminal import OK, show, warn
 from cardspeak.services.evidence.keys import as_pem, fingerprint
 from cardspeak.services.store.errors import plain_errors

@@ -6,14 +6,17 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from cardspeak.domain import games
+from cardspeak.domain.phrases import Phrase, say
+from cardspeak.formats.display.layout import inert
 from cardspeak.formats.records import CardspeakError
-from cardspeak.formats.wording import ENGLISH, locale_language, word
+from cardspeak.formats.wording import locale_language, word
 from cardspeak.release import VERSION
 from cardspeak.services.auditing import chosen_language
-from cardspeak.services.cli.options import add_language
+from cardspeak.services.cli.options import add_command, add_language
 from cardspeak.services.cli.terminal import ERROR, warn
 
 INTERRUPTED, BROKEN_PIPE = 130, 141
@@ -46,47 +49,73 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # The same bytes in every locale.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    arguments = sys.argv[1:] if arguments is None else arguments
-    options = _parser(next(iter(arguments), None)).parse_args(arguments)
-    # What is loaded by now lives until the end, and hands hold no cycles to hurry after.
-    gc.freeze()
-    gc.set_threshold(50_000)
-    language = ENGLISH
+    language = locale_language(os.environ)
     try:
-        language = chosen_language(options.lang) if options.lang else locale_language(os.environ)
-        options.lang = language
+        options = parsed(sys.argv[1:] if arguments is None else arguments)
+        # What is loaded by now lives until the end, and hands hold no cycles to hurry after.
+        gc.freeze()
+        gc.set_threshold(50_000)
+        options.lang = language = chosen_language(getattr(options, "lang", "") or language)
         status: int = options.run(options)
         sys.stdout.flush()
-    except CardspeakError as error:
-        warn(word(error.says, language))
-        return ERROR
     except KeyboardInterrupt:
-        return INTERRUPTED
-    except OSError as error:
-        # Python would otherwise try to flush the same output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            return BROKEN_PIPE
-        warn(str(error))
-        return ERROR
+        status = INTERRUPTED
+    except BrokenPipeError:
+        status = BROKEN_PIPE
+    except Exception as error:  # Python's own status would be 1, which says that a hand is faulty.
+        status = ERROR
+        with suppress(OSError):
+            warn(word(_trouble(error), language))
+    _finish_output()
     return status
+
+
+def _trouble(error: Exception) -> Phrase:
+    if isinstance(error, CardspeakError):
+        return error.says
+    if isinstance(error, MemoryError):
+        return say("error.memory")
+    if isinstance(error, OSError):
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        return say("error.system", cause=cause or str(error))
+    sys.excepthook(type(error), error, error.__traceback__)
+    return say("error.internal")
+
+
+def _finish_output() -> None:
+    """What cannot be written is dropped, or Python would try again as it exits."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def parsed(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = _parser(next((each for each in arguments if each in COMMANDS), None))
+    if not arguments:
+        parser.exit(ERROR, parser.format_help())
+    options, unknown = parser.parse_known_args(arguments)
+    if unknown:  # With the command's own usage, which lists its flags.
+        options.parser.error(f"unrecognized arguments: {inert(' '.join(unknown))}")
+    return options
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cardspeak",
         description="Audit, store and replay poker and 十三支 hands, with every ruling cited.",
-        epilog="Exit status: 0 if all is well, 1 for a faulty hand or failed proof, 2 for errors.",
+        epilog="`cardspeak COMMAND --help` gives a command's options. Exit status: 0 if all is"
+        " well, 1 for a faulty hand, a finding across hands or a failed proof, 2 for errors.",
     )
     build = "plain Python" if games.__file__.endswith(".py") else "compiled"
     parser.add_argument("--version", action="version", version=f"cardspeak {VERSION} ({build})")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    add_language(parser)
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        description = f"{summary[0].upper()}{summary[1:]}."
-        command = commands.add_parser(name, help=summary, description=description)
+        command = add_command(commands, name, summary)
         if name == chosen:
             module = import_module(f"{__package__}.{'import_hands' if name == 'import' else name}")
             module.add_options(command)
-            add_language(command)
             command.set_defaults(run=module.run)
     return parser

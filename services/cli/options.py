@@ -1,15 +1,27 @@
 """The options that several commands share, so that each is spelled and explained one way."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from typing import Any
 
 LAST_PORT = 65_535
-SERVED_STORE = "cardspeak.db"
+USUAL_STORE = "cardspeak.db"
 STORE_HELP = "a SQLite file or a postgresql:// URL"
+_FILTERS = ("player", "table", "date", "since", "until")
+
+
+def add_command(commands: Any, name: str, summary: str) -> ArgumentParser:
+    description = f"{summary[0].upper()}{summary[1:]}."
+    command: ArgumentParser = commands.add_parser(name, help=summary, description=description)
+    command.set_defaults(parser=command)
+    add_language(command)
+    return command
 
 
 def add_language(parser: ArgumentParser) -> None:
-    parser.add_argument("--lang", help="en, zh-Hant or zh-Hans (default: from the locale)")
+    """With no default, which would undo one given before the command's name."""
+    purpose = "en, zh-Hant or zh-Hans (default: from the locale)"
+    parser.add_argument("--lang", default=SUPPRESS, help=purpose)
 
 
 def add_json(parser: ArgumentParser, purpose: str = "as JSON") -> None:
@@ -29,14 +41,19 @@ def add_rules(parser: ArgumentParser, purpose: str) -> None:
     parser.add_argument("--rules", metavar="NAME_OR_FILE", help=f"house rules {purpose}")
 
 
-def add_store(parser: ArgumentParser, fallback: str = "") -> None:
-    default = os.environ.get("CARDSPEAK_STORE") or fallback or None
+def add_store(parser: ArgumentParser, fallback: str = USUAL_STORE) -> None:
+    default = default_store(fallback) or None
     purpose = f"{STORE_HELP} (default: CARDSPEAK_STORE{fallback and f', else {fallback}'})"
-    parser.add_argument("--store", default=default, required=default is None, help=purpose)
+    parser.add_argument("--store", type=place, default=default, required=not default, help=purpose)
+
+
+def default_store(fallback: str = USUAL_STORE) -> str:
+    return os.environ.get("CARDSPEAK_STORE") or fallback
 
 
 def add_out(parser: ArgumentParser) -> None:
-    parser.add_argument("--out", default="-", metavar="FILE", help="default: standard output")
+    purpose = "where to write it (default: standard output)"
+    parser.add_argument("--out", default="-", metavar="FILE", help=purpose)
 
 
 def add_filters(parser: ArgumentParser) -> None:
@@ -46,6 +63,17 @@ def add_filters(parser: ArgumentParser) -> None:
     option("--date", help="only this day, month or year: 2009-07-01, 2009-07, 2009")
     option("--since", metavar="DATE", help="only from this date on")
     option("--until", metavar="DATE", help="only up to and including this date")
+
+
+def filters(options: Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in _FILTERS}
+
+
+def place(text: str) -> str:
+    """An empty name is most often a shell variable that was never set."""
+    if text in ("", "-"):
+        raise ArgumentTypeError("must be a name, and cannot be empty or -")
+    return text
 
 
 def port(text: str) -> int:

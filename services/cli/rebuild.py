@@ -6,8 +6,8 @@ from cardspeak.domain.phrases import say
 from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
 from cardspeak.services.cli.options import add_json, add_store
-from cardspeak.services.cli.terminal import OK, show
-from cardspeak.services.store.store import Store
+from cardspeak.services.cli.stores import opened
+from cardspeak.services.cli.terminal import OK, hands_bar, show
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -16,8 +16,8 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    with Store(options.store) as store:
-        found = store.rebuild()
+    with opened(options) as store, hands_bar() as bar:
+        found = store.rebuild(bar)
     counts = {"hands": found.hands, "events": found.events}
     show(
         [to_json(counts) if options.json else word(say("evidence.rebuilt", **counts), options.lang)]

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from cardspeak.formats.display.replay import cautions, retell
 from cardspeak.services.cli.options import add_hand, add_json, add_rules, add_store
+from cardspeak.services.cli.stores import opened
 from cardspeak.services.cli.terminal import OK, show, warn
-from cardspeak.services.store.store import Store
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -17,7 +17,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    with Store(options.store) as store:
+    with opened(options) as store:
         retelling = store.retelling(options.hand, at=options.at, rules=options.rules)
     if options.json:
         show([retelling.report(options.lang).to_json()])

@@ -3,16 +3,18 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from cardspeak.services.cli.options import LAST_PORT, SERVED_STORE, add_store, port
+from cardspeak.services.cli.options import LAST_PORT, add_store, port
 from cardspeak.services.cli.terminal import OK
 
 
 def add_options(parser: ArgumentParser) -> None:
     parser.epilog = "It runs until SIGTERM or Ctrl-C, and logs JSON lines."
-    add_store(parser, SERVED_STORE)
+    add_store(parser)
     option = parser.add_argument
     option("--host", default="127.0.0.1", metavar="IP", help="where to listen (default: loopback)")
-    option("--port", type=port, default=50051, metavar="N", help="default: 50051; 0 is any")
+    option(
+        "--port", type=port, default=50051, metavar="N", help="for gRPC (default: 50051; 0 is any)"
+    )
     option("--http-port", type=port, metavar="N", help="for the page (default: the next port)")
     option(
         "--allow-host",

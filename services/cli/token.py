@@ -5,10 +5,10 @@ from dataclasses import asdict
 
 from cardspeak.formats.display.layout import Page
 from cardspeak.formats.report import to_json
-from cardspeak.services.cli.options import SERVED_STORE, add_json, add_language, add_store
+from cardspeak.services.cli.options import add_command, add_json, add_store
+from cardspeak.services.cli.stores import opened
 from cardspeak.services.cli.terminal import OK, show, warn
 from cardspeak.services.store.errors import plain_errors
-from cardspeak.services.store.store import Store
 from cardspeak.services.tokens import Grant
 from cardspeak.services.views import Role
 
@@ -17,22 +17,26 @@ _COLUMNS = ("id", "role", "player", "site", "label", "issued", "revoked")
 
 def add_options(parser: ArgumentParser) -> None:
     verbs = parser.add_subparsers(required=True, dest="verb")
-    issue = verbs.add_parser("issue", help="make a token and print it, once")
-    issue.add_argument("--role", required=True, choices=[role.value for role in Role])
+    issue = add_command(verbs, "issue", "make a token and print it, once")
+    roles = [role.value for role in Role]
+    issue.add_argument(
+        "--role", required=True, choices=roles, type=str.lower, help="whom it is for"
+    )
     issue.add_argument("--player", default="", metavar="NAME", help="whose a player's token is")
-    issue.add_argument("--site", default="", help="that player's site, if the hands name one")
+    issue.add_argument(
+        "--site", default="", metavar="NAME", help="that player's site, if the hands name one"
+    )
     issue.add_argument("--label", default="", metavar="TEXT", help="what the token is for")
-    revoke = verbs.add_parser("revoke", help="end a token at once, open streams included")
+    revoke = add_command(verbs, "revoke", "end a token at once, open streams included")
     revoke.add_argument("id", metavar="ID", help="the token's id, or the token")
-    for verb in (issue, revoke, verbs.add_parser("list", help="list the tokens, without secrets")):
-        add_store(verb, SERVED_STORE)
+    for verb in (issue, revoke, add_command(verbs, "list", "list the tokens, without secrets")):
+        add_store(verb)
         add_json(verb)
-        add_language(verb)
 
 
 def run(options: Namespace) -> int:
     page = Page(options.lang)
-    with Store(options.store, write=options.verb == "issue") as store, plain_errors(store.path):
+    with opened(options, write=options.verb == "issue") as store, plain_errors(store.path):
         if options.verb == "issue":
             token = store.tokens.issue(
                 options.role, player=options.player, site=options.site, label=options.label

@@ -1,6 +1,5 @@
 """`cardspeak verify`, of a store or of an evidence file."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import Any
@@ -11,20 +10,22 @@ from cardspeak.formats.display.layout import Page, signed
 from cardspeak.formats.report import to_json
 from cardspeak.formats.wording import word
 from cardspeak.projections.receipt import Receipt
-from cardspeak.services.cli.options import STORE_HELP, add_json
-from cardspeak.services.cli.terminal import FAULTY, OK, show
+from cardspeak.services.cli.options import STORE_HELP, USUAL_STORE, add_json, default_store, place
+from cardspeak.services.cli.stores import opened
+from cardspeak.services.cli.terminal import FAULTY, OK, hands_bar, show
 from cardspeak.services.evidence import documents
 from cardspeak.services.evidence.checkpoints import Checkpoint
 from cardspeak.services.evidence.errors import Unproven, cannot
 from cardspeak.services.evidence.keys import fingerprint, trusted_fingerprint
 from cardspeak.services.store.errors import StoreError
-from cardspeak.services.store.store import Store
 
 
 def add_options(parser: ArgumentParser) -> None:
     option = parser.add_argument
     option("file", nargs="?", metavar="FILE", help="an evidence file, which needs no store")
-    option("--store", help=f"{STORE_HELP} (default: CARDSPEAK_STORE)")
+    option(
+        "--store", type=place, help=f"{STORE_HELP} (default: CARDSPEAK_STORE, else {USUAL_STORE})"
+    )
     option("--key", metavar="PUBLIC_KEY", help="the signer: a PEM file, hex, or a fingerprint")
     option("--against", metavar="FILE", help="a checkpoint that the store's log must extend")
     option("--rulings", action="store_true", help="also replay each hand against its receipt")
@@ -32,12 +33,13 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    store = options.store or os.environ.get("CARDSPEAK_STORE")
-    if (options.store or options.against or options.rulings) if options.file else not store:
+    of_a_file = options.file is not None
+    if of_a_file and (options.store or options.against or options.rulings):
         raise cannot("file-or-store")
+    options.store = options.store or default_store()
     page = Page(options.lang)
     try:
-        found = _file(options, page) if options.file else _store(store or "", options, page)
+        found = (_file if of_a_file else _store)(options, page)
     except (Unproven, StoreError) as error:
         if isinstance(error, StoreError) and error.says.key != "store.damaged":
             raise
@@ -48,9 +50,9 @@ def run(options: Namespace) -> int:
     return OK if found["verified"] and not found.get("changed_rulings") else FAULTY
 
 
-def _store(path: str, options: Namespace, page: Page) -> dict[str, Any]:
-    with Store(path) as store:
-        sound = store.verify(against=options.against, key=options.key)
+def _store(options: Namespace, page: Page) -> dict[str, Any]:
+    with opened(options) as store, hands_bar() as bar:
+        sound = store.verify(against=options.against, key=options.key, progress=bar)
         changed = list(store.changed_rulings()) if options.rulings else []
     page.say("evidence.log-sound", events=f"{sound.events:,}", hands=f"{sound.hands:,}")
     found: dict[str, Any] = {"verified": True, "events": sound.events, "hands": sound.hands}

@@ -30,6 +30,8 @@ def read_file(path: str) -> bytes:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise cannot("unreadable", path=path, cause=error.strerror or "") from None
+    if data.startswith(b"SQLite format 3\0"):
+        raise cannot("is-a-store", path=path)
     if len(data) > MAX_BYTES:
         raise unproven("too-large", limit=MAX_BYTES // MIB)
     return data

@@ -2,9 +2,7 @@
 
 import os
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
@@ -15,6 +13,7 @@ from msgspec import Struct
 
 from cardspeak.services.evidence import documents
 from cardspeak.services.evidence.errors import cannot
+from cardspeak.services.private_files import drafted
 
 PublicKey = str  # Its 32 bytes in hex.
 
@@ -63,7 +62,7 @@ class SigningKey:
     def load_or_make(cls, path: Path) -> "SigningKey":
         """The file appears whole or not at all, and of two that race to make it one wins."""
         if not path.exists():
-            with cls()._drafted(path) as draft, suppress(FileExistsError):
+            with drafted(path, cls()._file()) as draft, suppress(FileExistsError):
                 os.link(draft, path)
         return cls.load(path)
 
@@ -81,29 +80,13 @@ class SigningKey:
         return new
 
     def replace(self, path: Path) -> None:
-        with self._drafted(path.resolve()) as draft:
+        with drafted(path.resolve(), self._file()) as draft:
             draft.replace(path.resolve())
 
-    @contextmanager
-    def _drafted(self, path: Path) -> Iterator[Path]:
-        """On disk beside `path`, for its owner alone."""
+    def _file(self) -> bytes:
         encoding = pem.Encoding.PEM, pem.PrivateFormat.PKCS8, pem.NoEncryption()
-        try:
-            handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-        except OSError as error:
-            raise cannot("unwritable", path=str(path), cause=error.strerror or "") from None
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.write("".join(f"{each}\n" for each in self.handovers).encode())
-                file.write(self._private.private_bytes(*encoding))
-                file.flush()
-                os.fsync(handle)
-            yield Path(name)
-            folder = os.open(path.parent, os.O_RDONLY)
-            os.fsync(folder)  # The new name too must be on disk before the key signs.
-            os.close(folder)
-        finally:
-            Path(name).unlink(missing_ok=True)
+        handovers = "".join(f"{each}\n" for each in self.handovers)
+        return handovers.encode() + self._private.private_bytes(*encoding)
 
 
 def _handover_text(old: PublicKey, new: PublicKey) -> str:

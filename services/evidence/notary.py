@@ -14,11 +14,13 @@ from cardspeak.services.store.log import Log
 
 
 class Notary:
-    def __init__(self, history: HandHistory) -> None:
+    def __init__(
+        self, history: HandHistory, warn: Callable[[Phrase], object] = lambda _: None
+    ) -> None:
         self.open_log, self.key_path = history.open_log, history.address.key_path
         self._read_only, self._shared = history.database.read_only, history.address.shared
         self._adopting = False
-        self.warn: Callable[[Phrase], object] = lambda _: None
+        self.warn = warn
 
     def checkpoint(self, covering: int | None = None, *, anew: bool = False) -> Checkpoint:
         """One that covers a position, or the whole log. The last one is used if it will do."""

@@ -15,7 +15,7 @@ def add_kafka(parser: ArgumentParser) -> None:
         " the environment: --kafka-user as CARDSPEAK_KAFKA_USER. The password may be in"
         " CARDSPEAK_KAFKA_PASSWORD."
     )
-    add_store(parser)
+    add_store(parser, "")  # A worker that fell back on a file of its own would lose hands.
 
     def setting(flag: str, metavar: str, purpose: str, usual: str | None = None) -> None:
         default = os.environ.get(f"CARDSPEAK_{flag[2:].upper().replace('-', '_')}") or usual

@@ -10,7 +10,7 @@ from cardspeak.services.live.commands import Call
 from cardspeak.services.live.errors import rejected
 from cardspeak.services.live.queries import view_of
 from cardspeak.services.store.application import HandHistory
-from cardspeak.services.views import Role, View
+from cardspeak.services.views import Role
 from cardspeak.v1 import service_pb2 as pb
 
 
@@ -45,7 +45,7 @@ def get_evidence(notary: Notary, history: HandHistory, call: Call) -> pb.GetEvid
         if request.player:  # Only a reader of every card may pick out one player's.
             access.check_role(call.reader, [Role.AUDITOR])
         reader = reader_of(view.opening, None if request.public else request.player)
-        view = View(history.events_of(view.id), reader)
+        view = view.as_seen_by(reader)
     return pb.GetEvidenceResponse(json=write_evidence(notary, view))
 
 

@@ -12,6 +12,7 @@ from cardspeak.projections.replay import replay
 from cardspeak.services.live import access, intake, limits, messages
 from cardspeak.services.live.commands import Call
 from cardspeak.services.live.errors import Rejected, rejected
+from cardspeak.services.store import exports
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Filter, Listing, findings_of
 from cardspeak.services.store.filters import checked_filter
@@ -43,6 +44,8 @@ def list_events(history: HandHistory, call: Call) -> pb.ListEventsResponse:
 def get_report(history: HandHistory, call: Call) -> pb.GetReportResponse:
     request: pb.GetReportRequest = call.request
     view = view_of(history, request.hand_id, call.reader)
+    if call.reader.role is Role.AUDITOR and view.ended:  # Another record's cards are hidden ones.
+        view = _with_other_records(history, view)
     at = _at(request, view)
     facts = view.facts
     if request.rules.preset or request.rules.options:
@@ -130,6 +133,12 @@ def view_of(history: HandHistory, hand_id: str, reader: Reader) -> View:
     view = View(events, reader)
     access.check_reader(reader, hand_id, view.opening)
     return view
+
+
+def _with_other_records(history: HandHistory, view: View) -> View:
+    (listing,) = history.catalogue.by_id(view.id, 1)
+    facts, others = exports.pooled(history, listing, view.facts)
+    return view.with_facts(facts) if others else view
 
 
 def _at(request: pb.GetHandRequest | pb.GetReportRequest, view: View) -> int | None:

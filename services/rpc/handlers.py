@@ -156,7 +156,7 @@ class Handlers:
         access.check_role(call.reader, [Role.AUDITOR])
         names = ("player", "table", "date", "since", "until")
         given = {name: getattr(call.request, name) or None for name in names}
-        wanted = checked_filter(**given, verdict=None, rule=None)
+        wanted = checked_filter(**given)
         job = remote.Job(self._store, wanted, call.language, call.request.html)
         with self._stream(call.reader):
             async with self._investigating, aclosing(remote.responses(job)) as responses:

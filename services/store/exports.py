@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from cardspeak.domain.facts import Fact
+from cardspeak.domain.facts import Fact, Opening
 from cardspeak.projections.across.versions import contradict, with_cards_of
-from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Listing, lineage_of
 
@@ -18,10 +17,11 @@ def as_one(listings: list[Listing]) -> list[Listing]:
 
 
 def pooled(
-    history: HandHistory, listing: Listing, stored: HandAggregate
+    history: HandHistory, listing: Listing, facts: Sequence[Fact]
 ) -> tuple[Sequence[Fact], list[str]]:
     """Its facts with every card that its agreeing records give, and the ids of those records."""
-    facts, lineage = stored.hand.facts, lineage_of(stored.hand.opening)
+    assert isinstance(facts[0], Opening)
+    lineage = lineage_of(facts[0])
     if lineage is None or listing.conflict:
         return facts, []
     versions = history.catalogue.by_lineage(lineage)

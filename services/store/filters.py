@@ -14,20 +14,23 @@ _DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
 
 
 def checked_filter(
-    player: str | None,
-    table: str | None,
-    date: str | None,
-    since: str | None,
-    until: str | None,
-    verdict: str | None,
-    rule: str | None,
+    player: str | None = None,
+    table: str | None = None,
+    date: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    verdict: str | None = None,
+    rule: str | None = None,
 ) -> Filter:
+    first, last = iso_date(since), iso_date(until)
+    if first and last and first[: len(last)] > last:
+        raise bad("dates-reversed", since=first, until=last)
     return Filter(
         player and printable(player),
         table and printable(table),
         iso_date(date),
-        iso_date(since),
-        iso_date(until),
+        first,
+        last,
         None if verdict is None else as_word(verdict, "verdict", tuple(Verdict)),
         None if rule is None else as_word(rule, "rule", RULE_IDS),
     )

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import CannotApply
-from cardspeak.domain.phrases import Value, say
+from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.poker.redeal import check_redeal
 from cardspeak.formats.detect import read_paths
@@ -20,11 +21,8 @@ from cardspeak.formats.wording import ENGLISH
 from cardspeak.projections.receipt import Receipt, receipt_for
 from cardspeak.projections.replay import rule_on
 from cardspeak.services.auditing import Path, Rules, chosen_language, chosen_rules
-from cardspeak.services.evidence import checkpoints, documents, inspection
+from cardspeak.services.evidence import documents
 from cardspeak.services.evidence.errors import KeyElsewhere
-from cardspeak.services.evidence.inspection import Verified
-from cardspeak.services.evidence.keys import SigningKey, trusted_fingerprint
-from cardspeak.services.evidence.notary import Notary
 from cardspeak.services.store import copying, exports
 from cardspeak.services.store.address import shown
 from cardspeak.services.store.aggregate import HandAggregate
@@ -37,6 +35,8 @@ from cardspeak.services.tokens import Tokens
 from cardspeak.services.views import Reader, Role, View, visible_facts
 
 if TYPE_CHECKING:
+    from cardspeak.services.evidence.inspection import Verified
+    from cardspeak.services.evidence.notary import Notary
     from cardspeak.services.export.exporter import Exported
 
 _CANDIDATES_SHOWN = 10
@@ -46,11 +46,20 @@ _ID = re.compile(r"[0-9a-f]{8,32}")
 class Store:
     """In a SQLite file or in PostgreSQL. Opened for writing, it is made if there is none."""
 
-    def __init__(self, path: Path, *, write: bool = False) -> None:
-        self.path, self._write = shown(os.fspath(path)), write
+    def __init__(
+        self, path: Path, *, write: bool = False, warn: Callable[[Phrase], object] = lambda _: None
+    ) -> None:
+        self.path, self._write, self._warn = shown(os.fspath(path)), write, warn
         with plain_errors(self.path):
             self.history = HandHistory(os.fspath(path), write=write)
-        self.tokens, self.notary = Tokens(self.history), Notary(self.history)
+        self.tokens = Tokens(self.history)
+
+    @cached_property
+    def notary(self) -> "Notary":
+        """What signs is loaded only by the jobs that use it, so that a replay starts sooner."""
+        from cardspeak.services.evidence.notary import Notary
+
+        return Notary(self.history, self._warn)
 
     def __enter__(self) -> Self:
         return self
@@ -136,7 +145,7 @@ class Store:
         listing = self.find(hand)
         stored = self._load(listing)
         with plain_errors(self.path):
-            facts, cards_from = exports.pooled(self.history, listing, stored)
+            facts, cards_from = exports.pooled(self.history, listing, stored.hand.facts)
         # Whoever holds the file is shown what an auditor is, so no card of a hand in play.
         facts, origin = visible_facts(facts, Reader(Role.AUDITOR)), stored.origin
         if at is not None and not 0 <= at < len(facts):
@@ -174,19 +183,32 @@ class Store:
         from cardspeak.services.evidence.exhibit import reader_of, write_evidence
 
         is_auditor = as_word(reader, "reader", ("public", "auditor")) == "auditor"
+        listing = self.find(hand)
         with plain_errors(self.path):
-            listing = self.find(hand)
-            opening = self._load(listing).hand.opening
+            if not (events := self.history.events_of(listing.id)):
+                raise store_error("bad-hand", hand=listing.id, cause="its events are missing")
+            whole = View(events, Reader(Role.AUDITOR))
             sees_all = is_auditor and player is None
-            whose = Reader(Role.AUDITOR) if sees_all else reader_of(opening, player)
-            return write_evidence(self.notary, View(self.history.events_of(listing.id), whose))
+            view = whole if sees_all else whole.as_seen_by(reader_of(whole.opening, player))
+            document = write_evidence(self.notary, view)
+            if others := exports.pooled(self.history, listing, whole.facts)[1]:
+                self._warn(say("evidence.other-records", others=[*others]))
+            return document
 
-    def verify(self, *, against: Path | None = None, key: Path | None = None) -> Verified:
+    def verify(
+        self,
+        *,
+        against: Path | None = None,
+        key: Path | None = None,
+        progress: copying.Progress | None = None,
+    ) -> "Verified":
         """Raises `Unproven` at the first bad place."""
+        from cardspeak.services.evidence import checkpoints, inspection, keys
+
         kept = None if against is None else checkpoints.kept_in(os.fspath(against))
-        trusted = None if key is None else trusted_fingerprint(os.fspath(key))
+        trusted = None if key is None else keys.trusted_fingerprint(os.fspath(key))
         with plain_errors(self.path):
-            return inspection.verify_store(self.history, kept, trusted)
+            return inspection.verify_store(self.history, kept, trusted, progress)
 
     def changed_rulings(self) -> Iterator[tuple[Listing, Receipt, Receipt]]:
         """Each hand that replays to another result than its receipt: with that, and today's."""
@@ -214,7 +236,7 @@ class Store:
         """Adds to a folder the hands that it lacks. `progress` gets those done, and the total."""
         from cardspeak.services.export.exporter import export
 
-        wanted = checked_filter(player, table, date, since, until, None, None)
+        wanted = checked_filter(player, table, date, since, until)
         return export(
             *(self.history, out, format, wanted),
             anonymize=anonymize,
@@ -224,10 +246,12 @@ class Store:
             progress=progress,
         )
 
-    def rebuild(self) -> Verified:
+    def rebuild(self, progress: copying.Progress | None = None) -> "Verified":
         """Drops every derived table, and makes it again from the log."""
+        from cardspeak.services.evidence import inspection
+
         with plain_errors(self.path):
-            return inspection.rebuild(self.history)
+            return inspection.rebuild(self.history, progress)
 
     def back_up(self, target: Path, progress: copying.Progress | None = None) -> None:
         """To a new SQLite file."""
@@ -236,9 +260,11 @@ class Store:
 
     def copy_to(self, target: Path, progress: copying.Progress | None = None) -> "Store":
         """Into an empty database or a new file. The copy is opened, with the key beside it."""
+        from cardspeak.services.evidence.keys import SigningKey
+
         with plain_errors(shown(os.fspath(target))):
             copying.copy_store(self.history, os.fspath(target), progress)
-        copy = Store(target, write=True)
+        copy = Store(target, write=True, warn=self._warn)
         if self.notary.key_path.exists() and not copy.notary.key_path.exists():
             SigningKey.load(self.notary.key_path).replace(copy.notary.key_path)
         return copy
