@@ -1,14 +1,18 @@
 """What the tests share: short ways to write a hand, and to run the command."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 import cardspeak
+from cardspeak.services.cli.main import main
 
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"
@@ -97,6 +101,24 @@ def run(*arguments, stdin=b"", cwd=None, **settings):
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def call(*arguments, cwd=".", **settings):
+    """The same in this process, for a test that is not about the process. It is far quicker."""
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        patch.dict(os.environ, environment(**settings), clear=True),
+        patch("cardspeak.services.cli.main.gc"),
+        chdir(cwd),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        try:
+            status = main([*map(str, arguments)])
+        except SystemExit as usage:
+            status = usage.code
+    assert "Traceback" not in err.getvalue(), err.getvalue()
+    return subprocess.CompletedProcess(arguments, status, out.getvalue(), err.getvalue())
 
 
 def json_lines(done):

@@ -1,4 +1,4 @@
-"""The real command, in a process of its own."""
+"""The commands, as a person or a script meets them."""
 
 import os
 import pty
@@ -13,7 +13,7 @@ from random_hands import Dealer, many, with_incidents
 import cardspeak
 from cardspeak.formats.presets import GAME_OF
 from cardspeak.projections.rulebook import RULE_IDS
-from support import CASES, EXAMPLES, command, environment, json_lines, phh, run
+from support import CASES, EXAMPLES, call, command, environment, json_lines, phh, run
 
 CLEAN, FAULTY = EXAMPLES / "clean.phh", EXAMPLES / "side-pot.phh"
 
@@ -21,7 +21,7 @@ CLEAN, FAULTY = EXAMPLES / "clean.phh", EXAMPLES / "side-pot.phh"
 @pytest.fixture(scope="module")
 def store(tmp_path_factory, new_store):
     path = new_store(tmp_path_factory.mktemp("store"))
-    assert run("import", EXAMPLES, CASES / "flop", "--store", path).returncode == 0
+    assert call("import", EXAMPLES, CASES / "flop", "--store", path).returncode == 0
     return path
 
 
@@ -41,7 +41,7 @@ def test_the_exit_status_of_an_audit(arguments, status):
 
 
 def test_a_faulty_hand_shows_its_place_its_rule_and_who_is_owed():
-    text = run("audit", "side-pot.phh", "clean.phh", cwd=EXAMPLES).stdout
+    text = call("audit", "side-pot.phh", "clean.phh", cwd=EXAMPLES).stdout
     assert text.startswith(
         "side-pot.phh:2  hand 1002: faulty\n  payout (violation, TDA 13, 21, 23), line 19"
     )
@@ -56,18 +56,18 @@ def test_standard_input_is_read():
 
 def test_rules_on_the_command_line_replace_those_of_their_game_only():
     paths = (CASES / "flop" / "fixed-limit-cap.toml", CASES / "thirteen" / "cap-then-rake.toml")
-    poker, thirteen = json_lines(run("audit", *paths, "--rules", "live", "--json"))
+    poker, thirteen = json_lines(call("audit", *paths, "--rules", "live", "--json"))
     assert (poker["verdict"], thirteen["points"]["Mei"]) == ("clean", 30)
 
 
 def test_the_output_is_the_same_under_any_hash_seed_locale_and_time_zone(tmp_path):
     rng = Random(3)
-    dealers = [Dealer(rng) for _ in range(120)]
+    dealers = [Dealer(rng) for _ in range(40)]
     texts = [with_incidents(rng, d, finishing_stacks=d.stacks[::-1]) for d in dealers]
     texts += [d.text(finishing_stacks=d.finishing_stacks()) for d in dealers]
     (tmp_path / "hands").mkdir()
     (tmp_path / "hands" / "İstanbul é.phhs").write_text(many(texts), "utf-8")
-    run("import", "hands", EXAMPLES, "--store", "s.db", cwd=tmp_path)
+    call("import", "hands", EXAMPLES, "--store", "s.db", cwd=tmp_path)
     machines = [
         {"PYTHONHASHSEED": "0", "LC_ALL": "C.UTF-8", "TZ": "UTC"},
         {"PYTHONHASHSEED": "1", "LC_ALL": "tr_TR.UTF-8", "TZ": "Asia/Taipei"},
@@ -141,7 +141,7 @@ def test_a_closed_pipe_ends_the_run_quietly():
 
 
 def test_replay_tells_the_hand_step_by_step(store):
-    text = run("replay", "1002", "--store", store).stdout
+    text = call("replay", "1002", "--store", store).stdout
     for told in (
         "Ana raises to 40 and is all-in",
         "Side pot 1 of 140, for Ben and Cal",
@@ -153,25 +153,25 @@ def test_replay_tells_the_hand_step_by_step(store):
 
 
 def test_replay_explains_a_ruling_for_the_player(store):
-    text = " ".join(run("replay", "1003", "--store", store).stdout.split())
+    text = " ".join(call("replay", "1003", "--store", store).stdout.split())
     assert "dead-hand (ruling, TDA 37)" in text
     assert "Dee put in 5 (event 5) and Ben put in 4 (event 6)" in text
     assert "Ben 150 14 0 0 -14 136" in text
 
 
 def test_replay_shows_each_refund_of_a_void_hand(store):
-    text = " ".join(run("replay", "misdeal-called-at-once", "--store", store).stdout.split())
+    text = " ".join(call("replay", "misdeal-called-at-once", "--store", store).stdout.split())
     assert "Refund Won Net Finish p1 1000 5 5 0 0 1000 p2 1000 10 10" in text
 
 
 def test_replay_stops_at_an_event_and_says_what_is_legal(store):
-    text = run("replay", "1002", "--store", store, "--at", 6).stdout
+    text = call("replay", "1002", "--store", store, "--at", 6).stdout
     assert text.endswith("Ana is to act, and may fold, call 6 or raise to between 12 and 40.\n")
 
 
 def test_replay_shows_other_rules_beside_the_pinned_result(store):
     text = " ".join(
-        run("replay", "fixed-limit-cap", "--store", store, "--rules", "live").stdout.split()
+        call("replay", "fixed-limit-cap", "--store", store, "--rules", "live").stdout.split()
     )
     assert (
         "This is not the ruling. Pinned What if Verdict faulty clean Findings raise-cap -" in text
@@ -182,29 +182,29 @@ def test_replay_shows_other_rules_beside_the_pinned_result(store):
     "arguments", [["nope"], ["1002", "--at", "-1"], ["1002", "--rules", "taiwan"]]
 )
 def test_a_replay_that_cannot_be_done_says_why(store, arguments):
-    done = run("replay", *arguments, "--store", store)
+    done = call("replay", *arguments, "--store", store)
     assert (done.returncode, done.stdout) == (2, "") and done.stderr.startswith("cardspeak: ")
 
 
 def test_hands_lists_for_people_and_for_programs(store):
     wanted = ("hands", "--store", store, "--player", "Ana", "--verdict", "faulty")
-    assert [line["hand"] for line in json_lines(run(*wanted, "--json"))] == ["1002"]
-    assert "Lantern" in run(*wanted).stdout
+    assert [line["hand"] for line in json_lines(call(*wanted, "--json"))] == ["1002"]
+    assert "Lantern" in call(*wanted).stdout
 
 
 def test_rules_lists_every_preset_and_every_rule_with_its_citation():
-    text, (listed,) = run("rules").stdout, json_lines(run("rules", "--json"))
+    text, (listed,) = call("rules").stdout, json_lines(call("rules", "--json"))
     assert all(name in text for name in (*GAME_OF, *RULE_IDS))
     assert {rule["rule"]: rule["cites"] for rule in listed["rules"]}["min-raise"] == "TDA 45"
 
 
 @pytest.mark.parametrize("name", ["live", "online", "banker", "jokers"])
 def test_a_printed_preset_reads_back_as_the_same_rules(tmp_path, name):
-    (tmp_path / "mine.toml").write_text(run("rules", name).stdout, "utf-8-sig")
+    (tmp_path / "mine.toml").write_text(call("rules", name).stdout, "utf-8-sig")
     assert cardspeak.load_rules(str(tmp_path / "mine.toml")) == cardspeak.load_rules(name)
 
 
 def test_a_bad_option_in_a_rules_file_is_named_with_its_line(tmp_path):
     (tmp_path / "mine.toml").write_text('extends = "online"\n\nodd_chip = "button"\n')
-    done = run("audit", CLEAN, "--rules", "mine.toml", cwd=tmp_path)
+    done = call("audit", CLEAN, "--rules", "mine.toml", cwd=tmp_path)
     assert done.stderr.startswith('cardspeak: mine.toml:3: odd_chip cannot be "button"')

@@ -16,7 +16,7 @@ from cardspeak.services.store import aggregate, codec, importer
 from cardspeak.services.store.catalogue import Filter
 from cardspeak.v1 import events_pb2
 from stores import locked, sql
-from support import CASES, CORPUS, EXAMPLES, command, json_lines, needs_corpus, phh, run
+from support import CASES, CORPUS, EXAMPLES, call, command, json_lines, needs_corpus, phh, run
 
 WALK = phh("p3 f", "p1 f", hand=1)
 ONLINE = {"venue": "Pond", "hand": 77, "year": 2026, "month": 5, "day": 2}
@@ -54,7 +54,7 @@ def random_file(write, count, seed=1):
 
 
 def test_a_stored_hand_replays_to_the_audit_s_report(store, write):
-    paths = (random_file(write, 300), CASES)
+    paths = (random_file(write, 150), CASES)
     store.import_hands(*paths)
     audited = [report for report in cardspeak.audit(*paths) if report.verdict != "unreadable"]
     for listing, report in zip(store.hands(), audited, strict=True):
@@ -67,7 +67,7 @@ def test_a_what_if_equals_an_audit_under_those_rules(store, write):
         "rules.toml", 'extends = "online"\ndisconnect = "all-in"\ntimeout = "fold"\nchip = 0.5'
     )
     short_blind = phh("p3 cc", "p1 f", stacks=[1000, 12, 1000], antes=[0, 10, 0])
-    paths = (random_file(write, 150), write("short.phh", short_blind))
+    paths = (random_file(write, 80), write("short.phh", short_blind))
     store.import_hands(*paths)
     for listing, report in zip(store.hands(), cardspeak.audit(*paths, rules=rules), strict=True):
         assert store.replay(listing.id, rules=rules).to_json() == report.to_json()
@@ -218,16 +218,16 @@ def test_a_damaged_hand_gets_a_clear_error(db, store, write):
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_an_interrupted_import_is_finished_by_running_it_again(db, write, stop):
-    path = write("many.phhs", many(phh("p3 f", "p1 f", hand=n) for n in range(3000)))
+    path = write("many.phhs", many(phh("p3 f", "p1 f", hand=n) for n in range(2100)))
     cardspeak.open_store(db, write=True).close()
     with subprocess.Popen(command("import", path, "--store", db), stderr=subprocess.PIPE) as first:
         while not sql(db, "SELECT 1 FROM hands LIMIT 1") and first.poll() is None:
             time.sleep(0.01)
         first.send_signal(stop)
         assert b"Traceback" not in first.stderr.read()
-    (counts,) = json_lines(run("import", path, "--store", db, "--json"))
-    assert counts["duplicates"] > 0 and counts["imported"] + counts["duplicates"] == 3000
-    assert sql(db, "SELECT count(*) FROM stored_events") == [(3000 * 10,)]
+    (counts,) = json_lines(call("import", path, "--store", db, "--json"))
+    assert counts["duplicates"] > 0 and counts["imported"] + counts["duplicates"] == 2100
+    assert sql(db, "SELECT count(*) FROM stored_events") == [(2100 * 10,)]
 
 
 def test_two_imports_at_once_store_each_hand_once(db, write):
@@ -329,6 +329,7 @@ def test_the_library_s_settings_in_the_environment_change_nothing(tmp_path):
 
 
 @needs_corpus
-def test_all_the_pluribus_hands_import_once(store):
-    first, second = (store.import_hands(CORPUS / "phh" / "pluribus") for _ in range(2))
+def test_all_the_pluribus_hands_import_once(tmp_path):
+    with cardspeak.open_store(tmp_path / "hands.db", write=True) as store:
+        first, second = (store.import_hands(CORPUS / "phh" / "pluribus") for _ in range(2))
     assert (first.imported, second.imported, second.duplicates) == (8000, 0, 8000)

@@ -11,7 +11,7 @@ from wcwidth import wcswidth
 import cardspeak
 from cardspeak.formats.display.replay import retell
 from cardspeak.formats.wording import LANGUAGES
-from support import CASES, ROOT, json_lines, run
+from support import CASES, ROOT, call, json_lines
 
 WORDING = ROOT / "formats" / "wording"
 FILES = sorted({path.name for path in WORDING.glob("*/*.toml")})
@@ -68,12 +68,12 @@ def test_only_the_messages_of_an_audit_change(language):
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
     path = tmp_path_factory.mktemp("wording") / "cases.db"
-    run("import", CASES, "--store", path)
+    call("import", CASES, "--store", path)
     return path
 
 
 def test_every_case_replays_in_every_language(store):
-    listed = json_lines(run("hands", "--store", store, "--json"))
+    listed = json_lines(call("hands", "--store", store, "--json"))
     assert len(listed) > 100
     with cardspeak.open_store(store) as opened:
         for hand in listed:
@@ -88,9 +88,9 @@ def test_every_case_replays_in_every_language(store):
 @pytest.mark.parametrize("language", CHINESE)
 def test_the_other_commands_speak_each_language(store, language):
     for arguments in (["rules"], ["hands", "--store", store], ["audit", CASES, "--all"]):
-        assert re.search(HAN, run(*arguments, "--lang", language).stdout.splitlines()[0])
-    options = tomllib.loads(run("rules", "taiwan", "--lang", language).stdout)
-    assert options == tomllib.loads(run("rules", "taiwan").stdout)
+        assert re.search(HAN, call(*arguments, "--lang", language).stdout.splitlines()[0])
+    options = tomllib.loads(call("rules", "taiwan", "--lang", language).stdout)
+    assert options == tomllib.loads(call("rules", "taiwan").stdout)
 
 
 @pytest.mark.parametrize(
@@ -106,11 +106,11 @@ def test_the_other_commands_speak_each_language(store, language):
     ],
 )
 def test_lang_is_read_as_people_spell_it(spelling, language):
-    assert FOUL_IN[language] in run("audit", FOUL, "--lang", spelling, LANG="zh_TW.UTF-8").stdout
+    assert FOUL_IN[language] in call("audit", FOUL, "--lang", spelling, LANG="zh_TW.UTF-8").stdout
 
 
 def test_an_unknown_language_is_refused_with_the_valid_ones():
-    done = run("audit", FOUL, "--lang", "fr")
+    done = call("audit", FOUL, "--lang", "fr")
     assert done.returncode == 2
     assert "en, zh-Hant, zh-Hans" in done.stderr
 
@@ -127,7 +127,7 @@ def test_an_unknown_language_is_refused_with_the_valid_ones():
     ],
 )
 def test_the_locale_gives_the_default(locale, language):
-    assert FOUL_IN[language] in run("audit", FOUL, **locale).stdout
+    assert FOUL_IN[language] in call("audit", FOUL, **locale).stdout
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -143,8 +143,8 @@ def test_columns_line_up_with_wide_names(tmp_path, language):
         """,
         "utf-8",
     )
-    run("import", "wide.toml", "--store", "hands.db", cwd=tmp_path)
-    page = run("replay", "wide", "--store", "hands.db", "--lang", language, cwd=tmp_path).stdout
+    call("import", "wide.toml", "--store", "hands.db", cwd=tmp_path)
+    page = call("replay", "wide", "--store", "hands.db", "--lang", language, cwd=tmp_path).stdout
     fronts = re.findall(r"^(  \S.*  )(?:5h 3d 2c|6s 3h 2d|4c 3s 2h)$", page, re.MULTILINE)
     assert len(fronts) == 3
     assert len({wcswidth(before) for before in fronts}) == 1

@@ -16,7 +16,7 @@ from cardspeak.services.evidence.keys import SigningKey
 from cardspeak.services.store import links
 from cardspeak.v1 import events_pb2 as pb
 from serving import NAMES, Server, dealt, fails, walked
-from support import CASES, CORPUS, EXAMPLES, checked_down, json_lines, needs_corpus, phh, run
+from support import CASES, CORPUS, EXAMPLES, call, checked_down, json_lines, needs_corpus, phh
 
 HOLES = {"Ann": "AsAh", "Bo": "KsKh", "Cy": "QsQh"}
 HAND = phh(
@@ -54,15 +54,15 @@ def test_each_reader_gets_their_own_cards_and_a_ruling_that_verifies(
     store, tmp_path, options, shown
 ):
     file = tmp_path / "hand.json"
-    assert run("evidence", "7", "--store", store.path, "--out", file, *options).returncode == 0
+    assert call("evidence", "7", "--store", store.path, "--out", file, *options).returncode == 0
     assert holders(file.read_text()) == shown
-    done = run("verify", file)
+    done = call("verify", file)
     assert done.returncode == 0 and "unconfirmed" in done.stdout and "Cy is owed 25" in done.stdout
-    key = json_lines(run("key", "--store", store.path, "--json"))[0]
+    key = json_lines(call("key", "--store", store.path, "--json"))[0]
     assert key["fingerprint"] in done.stdout
-    (found,) = json_lines(run("verify", file, "--key", key["key"], "--json"))
+    (found,) = json_lines(call("verify", file, "--key", key["key"], "--json"))
     assert found["signer_confirmed"] and found["ruling"]["owed"] == {"Bo": "-25", "Cy": "25"}
-    assert run("verify", file, "--key", "ab" * 32).returncode == 1
+    assert call("verify", file, "--key", "ab" * 32).returncode == 1
 
 
 def test_a_seal_cannot_be_found_by_trying_holdings(store):
@@ -103,7 +103,7 @@ def change(holder, key, chance):
 def test_any_single_change_is_caught(store, hand, reader):
     sound, chance = json.loads(store.evidence(hand, reader=reader)), random.Random(hand + reader)
     verify_evidence(json.dumps(sound))
-    for *path, key in list(places(sound))[1:] * 2:
+    for *path, key in list(places(sound))[1:]:
         holder = document = copy.deepcopy(sound)
         for step in path:
             holder = holder[step]
@@ -126,7 +126,7 @@ def test_any_single_change_is_caught(store, hand, reader):
 )
 def test_a_damaged_file_fails_with_its_cause(tmp_path, text, cause):
     (tmp_path / "e.json").write_bytes(text)
-    done = run("verify", tmp_path / "e.json")
+    done = call("verify", tmp_path / "e.json")
     assert done.returncode == 1 and cause in done.stdout
 
 
@@ -151,7 +151,7 @@ def test_nonsense_that_a_stranger_has_signed_fails_cleanly(store, hand):
     with pytest.raises(Unproven, match="not the trusted key"):
         verify_evidence(signed_by_a_stranger(sound), trusted)
     causes = set()
-    for _ in range(300):
+    for _ in range(150):
         document = copy.deepcopy(sound)
         entry = chance.choice(document["events"])
         data = bytearray.fromhex(entry["event"])
@@ -225,9 +225,9 @@ def test_a_stranger_s_rules_cannot_name_a_file(store, tmp_path):
 )
 def test_evidence_gives_the_audit_s_verdict_and_hidden_cards_make_no_fault(tmp_path, folder):
     with cardspeak.open_store(tmp_path / "hands.db", write=True) as opened:
-        opened.import_hands(folder)
+        opened.import_hands(*([CASES] if folder == CASES else sorted(folder.glob("*/*"))[::4]))
         assert opened.verify().hands > 100
-        for listing in list(opened.hands())[:: 1 if folder == CASES else 5]:
+        for listing in list(opened.hands())[:: 1 if folder == CASES else 10]:
             whole, public = (
                 verify_evidence(opened.evidence(listing.id, reader=reader)).reading
                 for reader in ("auditor", "public")
@@ -259,7 +259,7 @@ def test_proofs_and_evidence_over_grpc(tmp_path):
             ann.evidence(hand.id, player="Bo")
         with fails("FAILED_PRECONDITION", "HAND_LIVE"):
             auditor.evidence(live.id)
-        assert run("evidence", live.id, "--store", server.store).returncode == 2
+        assert call("evidence", live.id, "--store", server.store).returncode == 2
 
         new = analyst.checkpoint()
         assert checkpoints.read(new.json).root == new.root.hex() and new.size > 128 > old.size

@@ -7,7 +7,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from proofs.outsider import verify
-from support import EXAMPLES, phh, run
+from support import EXAMPLES, call, phh
 
 POKER, THIRTEEN, UNSUPPORTED = "1002", "1004", "stud"
 
@@ -15,17 +15,17 @@ POKER, THIRTEEN, UNSUPPORTED = "1002", "1004", "stud"
 def new_store(folder):
     store, stud = folder / "hands.db", folder / "stud.phh"
     stud.write_text(phh(variant="F7S"))
-    run("import", EXAMPLES, stud, "--store", store)
+    call("import", EXAMPLES, stud, "--store", store)
     return store
 
 
 def public_key(store, *options):
-    pem = run("key", "--store", store, *options).stdout
+    pem = call("key", "--store", store, *options).stdout
     return load_pem_public_key(pem.encode()).public_bytes_raw().hex()
 
 
 def evidence(store, hand, *options):
-    done = run("evidence", hand, "--store", store, *options)
+    done = call("evidence", hand, "--store", store, *options)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

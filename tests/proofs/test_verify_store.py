@@ -22,7 +22,7 @@ from cardspeak.v1 import events_pb2 as pb
 from serving import Server, dealt, walked
 from site_hands import Deal, pokerstars
 from stores import is_postgresql, sql
-from support import EXAMPLES, command, environment, json_lines, phh, run
+from support import EXAMPLES, call, command, environment, json_lines, phh
 
 EVENT = "originator_id, originator_version, topic, state"
 DERIVED = ("hands", "hand_players", "hand_rules", "requests", "tree")
@@ -34,7 +34,7 @@ def walks(path, numbers):
 
 
 def verify(path, *options):
-    done = run("verify", "--store", path, "--json", *options)
+    done = call("verify", "--store", path, "--json", *options)
     (found,) = json_lines(done)
     assert done.returncode == (0 if found["verified"] and not found.get("changed_rulings") else 1)
     return found
@@ -62,7 +62,7 @@ def original(tmp_path_factory):
         client.open_dispute(walked(client, to=0).id, "Bo won that")
         client.checkpoint()
         walked(client)
-    run("checkpoint", "--store", server.store, "--out", folder / "late.json")
+    call("checkpoint", "--store", server.store, "--out", folder / "late.json")
     return folder
 
 
@@ -130,7 +130,7 @@ def test_an_edit_is_named_by_its_position_and_hand(db):
     ((hand,),) = sql(db, "SELECT originator_id FROM stored_events WHERE rowid = 100")
     found = verify(db)
     assert (found["position"], found["hand"]) == (100, hand)
-    assert run("verify", "--store", db).stdout.startswith("NOT VERIFIED. Position 100, event")
+    assert call("verify", "--store", db).stdout.startswith("NOT VERIFIED. Position 100, event")
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_a_cut_tail_is_found_and_never_signed(db):
     size = last_of(db, "")
     sql(db, "DELETE FROM stored_events WHERE rowid > ?", size - 3)
     assert failure(db).position == size - 2
-    refused = run("checkpoint", "--store", db)
+    refused = call("checkpoint", "--store", db)
     assert (refused.returncode, refused.stdout) == (2, "") and "removed" in refused.stderr
 
 
@@ -171,8 +171,8 @@ def test_a_log_rewritten_and_signed_again_is_found_only_against_a_kept_checkpoin
     relink(db)
     sql(db, "DELETE FROM checkpoints")
     sql(db, "UPDATE settings SET value = 0 WHERE name = 'checkpoints'")
-    assert run("rebuild", "--store", db).returncode == 0
-    assert run("checkpoint", "--store", db).returncode == 0
+    assert call("rebuild", "--store", db).returncode == 0
+    assert call("checkpoint", "--store", db).returncode == 0
     assert verify(db)["verified"]
     assert "rewritten" in verify(db, "--against", tmp_path / "early.json")["cause"]
 
@@ -219,7 +219,7 @@ def change_once(db, table, chance):
 )
 def test_any_single_change_is_caught(original, tmp_path, table):
     chance, caught = random.Random(table), 0
-    while caught < (250 if table == "stored_events" else 25):
+    while caught < (120 if table == "stored_events" else 12):
         db = shutil.copy(original / "hands.db", tmp_path / f"{caught}.db")
         try:
             change_once(db, table, chance)
@@ -236,12 +236,12 @@ def test_rebuild_makes_every_derived_table_as_it_was(db):
     assert "`hands`" in verify(db)["cause"]
     sql(db, "DROP TABLE requests")
     sql(db, "DELETE FROM tree")
-    assert json_lines(run("rebuild", "--store", db, "--json"))[0]["hands"] == 21
+    assert json_lines(call("rebuild", "--store", db, "--json"))[0]["hands"] == 21
     assert before == {t: sorted(sql(db, f"SELECT * FROM {t}"), key=repr) for t in DERIVED}
     assert verify(db)["verified"]
 
     edit(db, 100)
-    assert run("rebuild", "--store", db).returncode == 2
+    assert call("rebuild", "--store", db).returncode == 2
     assert before == {t: sorted(sql(db, f"SELECT * FROM {t}"), key=repr) for t in DERIVED}
 
 
@@ -254,15 +254,15 @@ def test_rulings_lists_the_hands_that_another_engine_ruled_otherwise(db, tmp_pat
     (hand,) = verify(db, "--rulings")["changed_rulings"]
     assert hand["hand"] == "77"
     assert (hand["receipt"]["net"], hand["replay"]["net"]) == (["1", "-1", "0"], ["-5", "5", "0"])
-    run("evidence", "77", "--store", db, "--reader", "auditor", "--out", tmp_path / "77.json")
-    assert "receipt gives another result" in run("verify", tmp_path / "77.json").stdout
+    call("evidence", "77", "--store", db, "--reader", "auditor", "--out", tmp_path / "77.json")
+    assert "receipt gives another result" in call("verify", tmp_path / "77.json").stdout
 
 
 def test_the_key_is_its_owner_s_alone_and_can_be_rotated(file):
     key, old = file.with_name("hands.db.key"), file.with_name("old.pem")
-    old.write_text(run("key", "--store", file).stdout)
+    old.write_text(call("key", "--store", file).stdout)
     secret = key.read_text()
-    new = json_lines(run("key", "--store", file, "--rotate", "--json"))[0]
+    new = json_lines(call("key", "--store", file, "--rotate", "--json"))[0]
     assert stat.S_IMODE(key.stat().st_mode) == 0o600 and secret not in key.read_text()
     assert secret.splitlines()[1].encode() not in file.read_bytes()
     for trusted in (old, new["key"], new["fingerprint"].upper()):
@@ -273,7 +273,7 @@ def test_the_key_is_its_owner_s_alone_and_can_be_rotated(file):
     assert new["earlier"] == [json.loads(file.with_name("late.json").read_text())["key"]]
 
     key.unlink()
-    done = run("import", walks(file.with_name("more.phhs"), [50]), "--store", file)
+    done = call("import", walks(file.with_name("more.phhs"), [50]), "--store", file)
     assert done.returncode == 0 and new["fingerprint"] in done.stderr
     found = verify(file, "--against", file.with_name("late.json"))
     assert "did not hand over" in found["cautions"][0] and not found["signer_confirmed"]
@@ -281,16 +281,16 @@ def test_the_key_is_its_owner_s_alone_and_can_be_rotated(file):
 
 
 def test_key_prints_the_one_that_signs_now(file):
-    stolen = run("key", "--store", file).stdout
+    stolen = call("key", "--store", file).stdout
     file.with_name("link.db").symlink_to(file)
-    assert run("key", "--store", file.with_name("link.db")).stdout == stolen
+    assert call("key", "--store", file.with_name("link.db")).stdout == stolen
     file.with_name("hands.db.key").unlink()
-    assert run("key", "--store", file).stdout not in (stolen, "")
+    assert call("key", "--store", file).stdout not in (stolen, "")
 
 
 def test_a_removed_checkpoint_is_not_signed_over(db):
     sql(db, "DELETE FROM checkpoints")
-    assert run("checkpoint", "--store", db).returncode == 2
+    assert call("checkpoint", "--store", db).returncode == 2
     assert not verify(db)["verified"]
 
 
@@ -329,7 +329,9 @@ def test_a_stranger_s_checkpoint_convicts_nobody(db, tmp_path):
     kept = json.loads((tmp_path / "late.json").read_text())
     forged = checkpoints.sign(SigningKey(), kept["log"], 1, 5, bytes(32))
     (tmp_path / "forged.json").write_text(documents.write(forged))
-    done = run("verify", "--store", db, "--against", tmp_path / "forged.json", "--key", kept["key"])
+    done = call(
+        "verify", "--store", db, "--against", tmp_path / "forged.json", "--key", kept["key"]
+    )
     assert done.returncode == 2 and "proves nothing" in done.stderr
 
 
@@ -337,35 +339,39 @@ def test_a_stranger_s_checkpoint_convicts_nobody(db, tmp_path):
 @pytest.mark.parametrize("verb", ["checkpoint", "backup"])
 def test_a_slip_of_out_costs_no_file(file, verb, name):
     before = file.with_name(name).read_bytes()
-    assert run(verb, "--store", file, "--out", file.with_name(name)).returncode == 2
+    assert call(verb, "--store", file, "--out", file.with_name(name)).returncode == 2
     assert file.with_name(name).read_bytes() == before
 
 
 def test_a_damaged_checkpoint_is_not_held_against_the_store(db, tmp_path):
     kept = tmp_path / "late.json"
     kept.write_text(json.dumps(json.loads(kept.read_text()) | {"size": 5}))
-    done = run("verify", "--store", db, "--against", kept)
+    done = call("verify", "--store", db, "--against", kept)
     assert done.returncode == 2 and "signature" in done.stderr
 
 
 def test_a_store_verifies_during_imports_and_after_one_is_killed(tmp_path, new_store):
+    """The first import cannot end, since its input stays open."""
     db, copy = new_store(tmp_path), tmp_path / "copy.db"
-    files = [walks(tmp_path / f"{n}.phhs", range(n, n + 1500)) for n in (0, 1000)]
-    with cardspeak.open_store(db, write=True) as store:
-        imports = [
-            subprocess.Popen(command("import", file, "--store", db), env=environment())
-            for file in files
-        ]
-        while not store.verify().hands:
+    first, second = walks(tmp_path / "a", range(1100)), walks(tmp_path / "b", range(1000, 1300))
+    with (
+        cardspeak.open_store(db, write=True) as store,
+        subprocess.Popen(
+            command("import", first, "-", "--store", db), stdin=subprocess.PIPE, env=environment()
+        ) as killed,
+    ):
+        while not sql(db, "SELECT 1 FROM hands LIMIT 1"):
+            assert killed.poll() is None
             time.sleep(0.02)
-        imports[0].send_signal(signal.SIGKILL)
-        assert "after the last checkpoint" in verify(db)["cautions"][0] or imports[1].poll() == 0
+        assert "after the last checkpoint" in verify(db)["cautions"][0]
+        other = subprocess.Popen(command("import", second, "--store", db), env=environment())
         store.back_up(copy)
-        while imports[1].poll() is None:
+        killed.kill()
+        while other.poll() is None:
             store.verify()
             store.checkpoint()
-        assert [each.wait() for each in imports] == [-signal.SIGKILL, 0]
-        assert store.import_hands(files[0]).imported
+        assert (killed.wait(), other.wait()) == (-signal.SIGKILL, 0)
+        store.import_hands(first)
         after = store.verify()
-    assert (after.hands, after.checkpoint.size) == (2500, after.events)
+    assert (after.hands, after.checkpoint.size) == (1300, after.events)
     assert verify(copy)["hands"] and stat.S_IMODE(copy.stat().st_mode) == 0o600

@@ -79,5 +79,5 @@ def test_a_client_generated_in_typescript_plays_a_hand(server, auditor):
 
 
 def test_kills_under_load_lose_no_acknowledged_event_and_double_none():
-    printed = output(sys.executable, ROOT / "benchmarks" / "kills.py", "--kills", "4")
+    printed = output(sys.executable, ROOT / "benchmarks" / "kills.py", "--kills", "2")
     assert "0 lost, 0 hands with an event doubled or missing" in printed

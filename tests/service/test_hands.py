@@ -13,7 +13,7 @@ from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from cardspeak.v1 import thirteen_pb2 as thirteen
 from serving import ROWS, Server, blinds_and_deal, dealt, fails, holdem, thirteen_dealt, walked
-from support import run
+from support import call
 
 UPHELD = events_pb2.OUTCOME_UPHELD
 
@@ -220,7 +220,7 @@ def test_a_redeal_is_an_exact_replay_with_new_cards(server, platform, auditor):
     assert auditor.hand(void.id).state.phase == state_pb2.PHASE_CLOSED
     with fails("ALREADY_EXISTS", "ALREADY_REDEALT"):
         platform.redeal(void.id, holes)
-    assert "exact" in run("replay", again.id, "--store", server.store).stdout
+    assert "exact" in call("replay", again.id, "--store", server.store).stdout
 
 
 # Disputes
@@ -249,7 +249,7 @@ def test_a_dispute_is_opened_with_the_ruling_and_closed_with_a_refund(server, pl
     assert [e.WhichOneof("body") for e in events[-2:]] == ["dispute_opened", "dispute_closed"]
     with fails("FAILED_PRECONDITION", "DISPUTE_CLOSED"):
         auditor.close_dispute(hand.id, number, events_pb2.OUTCOME_REJECTED, "On second thoughts")
-    assert run("replay", hand.id, "--store", server.store).returncode == 0
+    assert call("replay", hand.id, "--store", server.store).returncode == 0
 
 
 def test_a_dispute_needs_an_ended_hand_and_the_player_s_own_seat(server, platform):
@@ -316,7 +316,7 @@ def test_a_subscriber_hears_of_what_another_process_imports(own_server, tmp_path
     stream = analyst.stub.Subscribe(pb.SubscribeRequest(), metadata=analyst.metadata, timeout=20)
     assert next(stream).position == 11
     (tmp_path / "one.toml").write_text('variant = "13"\nplayers = [{name = "A"}, {name = "B"}]')
-    run("import", tmp_path / "one.toml", "--store", own_server.store)
+    call("import", tmp_path / "one.toml", "--store", own_server.store)
     assert next(stream).events[0].fact.thirteen_started.players == ["A", "B"]
 
 

@@ -2,13 +2,14 @@
 
 import pytest
 
-from cardspeak.client import Refused
+from cardspeak.client import Refused, fact
+from cardspeak.services.store.codec import Codec
 from cardspeak.v1 import hand_pb2, state_pb2
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
-from serving import dealt, fails, holdem, walked
+from serving import NAMES, dealt, fails, holdem, walked
 from stores import sql
-from support import phh, run
+from support import call, checked_down, json_lines, phh, play
 
 
 @pytest.mark.parametrize("guess", ["4c4d", "Ks4d"])
@@ -94,7 +95,7 @@ def test_a_redeal_with_no_number_of_its_own_borrows_no_cards(server, platform, n
         void.record(poker.MisdealCalled(cause=poker.MISDEAL_CAUSE_OTHER))
         hand = platform.redeal(void.id, holes, number=again)
         hand.close(poker.Fold(seat=2), poker.Fold(seat=0), poker.Payout(seat=1, amount=10))
-    told = run("replay", hand.id, "--store", server.store).stdout
+    told = call("replay", hand.id, "--store", server.store).stdout
     assert "Verdict: clean" in told and "Qs" not in told
 
 
@@ -130,10 +131,26 @@ def test_live_hands_that_share_a_number_and_differ_lend_no_cards(server, platfor
     opening = holdem(details=hand_pb2.Details(site="Twice", number="7", date="2020-01-01"))
     for holes in (["AsAh", "KsKh", "QsQh"], ["KsKh", "????", "????"]):
         hand = walked(platform, opening=opening, holes=holes)
-    assert "Verdict: clean" in run("replay", hand.id, "--store", server.store).stdout
+    assert "Verdict: clean" in call("replay", hand.id, "--store", server.store).stdout
 
 
-def test_a_show_of_more_cards_than_a_deck_loads_again(tmp_path):
-    (tmp_path / "many.phh").write_text(phh("d dh p1 " + "??" * 52, "p1 sm -"))
-    run("import", tmp_path / "many.phh", "--store", tmp_path / "hands.db")
-    assert run("replay", "many", "--store", tmp_path / "hands.db").returncode == 0
+def test_a_show_of_more_cards_than_a_deck_is_not_taken_in_but_would_load():
+    assert "at most 52" in play("d dh p1 " + "??" * 52, "p1 sm -").findings[0].message
+    assert len(Codec(None).decode(fact(poker.Show(cards="??" * 54))).cards) == 54
+
+
+def test_only_an_auditor_s_report_draws_on_every_export_of_a_hand(server, platform, auditor):
+    """Neither export alone says who won."""
+    details = {"venue": "Pooled", "hand": 9, "year": 2020, "month": 1, "day": 1}
+    play = ("p3 f", "p1 cc", "p2 cc", *checked_down("p1", "p2"))
+    texts = [
+        phh(*play, holes=holes, players=NAMES, **details)
+        for holes in (["AsAh", "????", "????"], ["????", "KsKh", "????"])
+    ]
+    first, second = (each.hand_id for each in platform.import_hands(texts))
+    store = ("--store", server.store)
+    (replayed,) = json_lines(call("replay", first, "--json", *store))
+    assert auditor.report(first).verdict == replayed["verdict"] == "clean"
+    assert server.client("player", player="Ann", site="Pooled").report(first).verdict != "clean"
+    assert second in call("evidence", first, "--reader", "auditor", *store).stderr
+    assert f"9 = {first[:12]}" in call("hands", "--date", "2020-01-01", *store).stdout

@@ -17,7 +17,7 @@ from cardspeak.v1 import service_pb2 as pb
 from cardspeak.v1 import thirteen_pb2 as thirteen
 from serving import NAMES, ROWS, as_messages, dealt, fails, holdem, thirteen_dealt, walked
 from stores import sql
-from support import FLOP, RIVER, TURN, checked_down, phh, run, toml
+from support import FLOP, RIVER, TURN, call, checked_down, phh, toml
 
 METHODS = pb.DESCRIPTOR.services_by_name["HandService"].methods_by_name
 WORD_OF_CARDS = re.compile(r"(?<![A-Za-z0-9])(?:[2-9TJQKA][cdhs]|\?\?)+(?![A-Za-z0-9])")
@@ -159,7 +159,7 @@ def test_every_call_under_every_role_at_every_event_shows_only_what_it_may(
                 seen[name] |= shown
                 called.add(method)
         if not ended and version % 4 == 3:
-            told = run("replay", hand.id, "--store", server.store)
+            told = call("replay", hand.id, "--store", server.store)
             assert told.returncode == 0 and cards_in(told.stdout) & planted <= public
 
     assert called == set(METHODS)
