@@ -107,7 +107,9 @@ class Applier:
             self._hand_ids.clear()
         for item, call, answer in zip(items, calls, self._writer.execute(calls), strict=True):
             # A fault in a shared commit is put down to every command in it.
-            if isinstance(answer, Rejected) and answer.reason in ("internal", "contended"):
+            if isinstance(answer, Rejected) and (
+                answer.reason in ("internal", "contended") or _is_unstorable(answer)
+            ):
                 answer = self._alone(call)
             if isinstance(answer, Rejected):
                 self._refuse(item, answer)
@@ -151,6 +153,8 @@ class Applier:
 
     def _refuse(self, item: Item, rejection: Rejected) -> None:
         """The store's trouble is raised instead, and the record is delivered again."""
+        if _is_unstorable(rejection):
+            rejection = Rejected(say("kafka.unstorable"))
         if (fault := rejection.__cause__) is not None:
             if _is_the_store_s(fault):
                 raise fault
@@ -162,7 +166,15 @@ class Applier:
 
 def _is_the_store_s(fault: BaseException) -> bool:
     """One damaged hand must not hold up every other in its partition."""
-    return isinstance(fault, StoreError) and fault.says.key != "store.bad-hand"
+    is_any = isinstance(fault, StoreError) and fault.says.key != "store.bad-hand"
+    return is_any and not _is_unstorable(fault)
+
+
+def _is_unstorable(fault: BaseException | None) -> bool:
+    """PostgreSQL has refused a value (22) or its size (54), and would do so at every try."""
+    while fault and not hasattr(fault, "sqlstate"):
+        fault = fault.__cause__
+    return (getattr(fault, "sqlstate", None) or "").startswith(("22", "54"))
 
 
 def _cause(bad: Unreadable) -> Phrase:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition, errors
+from kafka import OffsetAndMetadata, TopicPartition, errors
 from prometheus_client import Counter, Gauge
 
 from cardspeak.domain.games import HouseRules
@@ -13,8 +13,9 @@ from cardspeak.formats.wording import word
 from cardspeak.services.kafka.applying import Applier
 from cardspeak.services.kafka.cluster import REQUEST_SECONDS
 from cardspeak.services.kafka.incoming import Refused, dead_letter
+from cardspeak.services.kafka.member import Member
 from cardspeak.services.kafka.sending import Sender
-from cardspeak.services.kafka.topics import COMMANDS, DEAD_LETTERS, Topics
+from cardspeak.services.kafka.topics import COMMANDS, DEAD_LETTERS, Progress, Topics
 from cardspeak.services.kafka.worker import Every, Worker
 from cardspeak.services.store.errors import plain_errors
 from cardspeak.services.store.store import Store
@@ -32,6 +33,7 @@ class Consumer:
         self._session_ms = 1000 * session_seconds
         self._ends: dict[int, int] | None = None
         self._committed: dict[TopicPartition, int] = {}
+        self._lost_to: dict[int, int] = {}
         registry = worker.registry
         self._lag = Gauge(
             "cardspeak_consume_lag_records",
@@ -63,7 +65,7 @@ class Consumer:
 
         lag, checkpoint = Every(LAG_SECONDS), Every(CHECKPOINT_SECONDS)
         while not worker.stopping:
-            polled = consumer.poll(POLL_MS)
+            polled = consumer.take(POLL_MS)
             self._apply(list(polled.values()), applier, consumer, sender, topics)
             if not polled:
                 self._pass_markers(consumer)
@@ -74,13 +76,13 @@ class Consumer:
                     break
             if checkpoint.due():
                 self._sign(store)
-            worker.got_on()
+            worker.beat()
         self._sign(store)
 
     def _join(self, topic: str) -> Any:
         self._committed.clear()
         return self._worker.cluster.connect(
-            KafkaConsumer,
+            Member,
             topic,
             group_id=self._group,
             enable_auto_commit=False,
@@ -144,11 +146,21 @@ class Consumer:
     def _measure(self, topics: Topics) -> bool:
         """Whether the group has dealt with all that was there when this worker began."""
         progress = topics.progress(COMMANDS, self._group)
-        for partition, (reached, end) in progress.items():
-            self._lag.labels(partition).set(max(0, end - reached))
+        for partition, each in progress.items():
+            self._lag.labels(partition).set(each.lag)
+            self._tell_of_loss(partition, each)
+        if not any(each.lag for each in progress.values()):
+            self._worker.got_on()
         if self._ends is None:
-            self._ends = {partition: end for partition, (_, end) in progress.items()}
-        return all(progress[partition][0] >= end for partition, end in self._ends.items())
+            self._ends = {partition: each.end for partition, each in progress.items()}
+        return all(progress[partition].reached >= end for partition, end in self._ends.items())
+
+    def _tell_of_loss(self, partition: int, progress: Progress) -> None:
+        """Kafka deletes old records unread, and the lag then falls as if they had been read."""
+        offset = max(progress.committed, self._lost_to.get(partition, 0))
+        if progress.committed >= 0 and (count := progress.first - offset) > 0:
+            self._worker.log.error("records lost", partition=partition, offset=offset, count=count)
+            self._lost_to[partition] = progress.first
 
     def _sign(self, store: Store) -> None:
         """Only a log that has grown is signed. If that fails, hands must still be recorded."""

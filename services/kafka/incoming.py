@@ -64,7 +64,7 @@ def request_of(record: Any) -> Any:
 def dead_letter(refused: Refused, topic: Topic, language: str) -> Outgoing:
     """The record as it came, so that it can be sent again as it is, with the cause in headers."""
     record = refused.record
-    cause = "\n".join(word(each, language) for each in refused.causes).encode()
+    cause = "\n".join(word(each, language) for each in refused.causes).encode(errors="replace")
     notes = {
         "reason": refused.reason,
         "rule": refused.rule,

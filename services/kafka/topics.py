@@ -34,6 +34,22 @@ class Topic(NamedTuple):
     most_bytes: int
 
 
+class Progress(NamedTuple):
+    """A group in a partition, as offsets."""
+
+    committed: int  # Below 0, if it never has.
+    first: int
+    end: int
+
+    @property
+    def reached(self) -> int:
+        return max(self.committed, self.first)
+
+    @property
+    def lag(self) -> int:
+        return max(0, self.end - self.reached)
+
+
 class Topics:
     def __init__(self, cluster: Cluster, kinds: Iterable[str]) -> None:
         self._cluster, self._names = cluster, {kind: cluster.topic(kind) for kind in kinds}
@@ -73,8 +89,7 @@ class Topics:
             if not self[kind].id.endswith(f" {topic.get('topic_id')}"):
                 raise errors.InconsistentTopicIdError(topic["name"])
 
-    def progress(self, kind: str, group: str) -> dict[int, tuple[int, int]]:
-        """For each partition, the offset that a group has reached and the one that is next."""
+    def progress(self, kind: str, group: str) -> dict[int, Progress]:
         name = self[kind].name
         count = len(self._describe()[kind]["partitions"])
         partitions = [TopicPartition(name, number) for number in range(count)]
@@ -84,7 +99,7 @@ class Topics:
             for which in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
         )
         return {
-            each.partition: (max(done[each].offset, first[each].offset), end[each].offset)
+            each.partition: Progress(done[each].offset, first[each].offset, end[each].offset)
             for each in partitions
         }
 

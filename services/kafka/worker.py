@@ -82,6 +82,9 @@ class Worker:
         self._ready = self._has_worked = True
         self.log.info(event, store=store.path, kafka=self.cluster.shown, release=VERSION, **more)
 
+    def beat(self) -> None:
+        self._beat = time.monotonic()
+
     def got_on(self) -> None:
         """A round of work has gone through, so the next trouble is a new one."""
         self._beat, self._failures = time.monotonic(), 0

@@ -1,17 +1,20 @@
 import io
 import re
+import secrets
 import sqlite3
 import zipfile
 from contextlib import closing
 
-from kafka import KafkaProducer
+from kafka import KafkaProducer, TopicPartition
 
 import cardspeak
 from cardspeak.client import fact
+from cardspeak.services.kafka.member import Member
 from cardspeak.v1 import events_pb2, hand_pb2
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from serving import as_messages, blinds_and_deal, holdem
+from stores import sql
 from stream.topics import eventually, headers_of, typed
 from support import EXAMPLES, HOLES, ROOT, json_lines, phh, run
 
@@ -152,6 +155,61 @@ def test_every_compression_is_read_and_an_aborted_transaction_is_not(stream):
             end()
     stream.once("consume", "--rules", "online")
     assert list(verdicts(stream)) == [*codecs, "kept"]
+
+
+class Latin1(str):
+    def encode(self, *_):
+        return super().encode("latin-1")
+
+
+def test_what_the_client_or_the_database_chokes_on_blocks_nothing(stream, postgresql):
+    stream.store = postgresql.fresh()
+    stream.load(EXAMPLES / "clean.phh")
+    sql(stream.store, "CREATE INDEX ON hands (source); CREATE INDEX ON hands (players)")
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as zipped:
+        zipped.writestr(f"{secrets.token_hex(5000)}.phh", WALK)
+    names = ["".join(chr(0x20000 + secrets.randbelow(40_000)) for _ in range(200)) for _ in "abc"]
+    long_names = typed(pb.StartHandRequest(request_id="long", poker=holdem(players=names)))
+    foreign = numbered("foreign") | {"headers": [(Latin1("clé"), b"")]}
+    stream.create("commands", partitions=1)
+    records = long_names, *walk("live"), {"value": archive.getvalue()}, foreign, numbered("last")
+    stream.send(*records, linger_ms=100)
+    stream.once("consume")
+    assert verdicts(stream) == dict.fromkeys(["1001", "live", "foreign", "last"], "clean")
+    assert reasons(stream) == ["UNSTORABLE", "UNSTORABLE"]
+
+
+def test_records_that_expired_unread_are_counted_in_the_log(stream):
+    stream.create("commands", partitions=1)
+    stream.send(numbered(1))
+    assert "records lost" not in str(stream.once("consume"))
+    stream.send(numbered(2), numbered(3), numbered(4))
+    with stream.admin() as admin:
+        admin.delete_records({TopicPartition(stream.topic("commands"), 0): 3})
+    (lost,) = (line for line in stream.once("consume") if line["event"] == "records lost")
+    assert (lost["partition"], lost["offset"], lost["count"]) == (0, 1, 2)
+    assert list(verdicts(stream)) == ["1", "4"]
+
+
+def test_a_join_that_ends_between_two_polls_leaves_no_member_idle(stream):
+    topic, group = stream.topic("commands"), stream.prefix
+    stream.create("commands", partitions=1)
+    settings = {"group_id": group, "auto_offset_reset": "earliest", "enable_auto_commit": False}
+    with Member(topic, bootstrap_servers=stream.address, **settings) as member:
+        eventually(lambda: member.take(50) or member.assignment())
+        with stream.admin() as admin:
+            admin.create_partitions({topic: 2})
+            eventually(lambda: member.topics() and len(member.partitions_for_topic(topic)) == 2)
+            member.poll(0)  # It begins the join, and does not wait for it.
+
+            def assigned():
+                (only,) = admin.describe_groups([group])[group]["members"]
+                return "[0, 1]" in str(only["member_assignment"])
+
+            eventually(assigned)
+        stream.send(numbered(1) | {"partition": 1})
+        assert list(eventually(lambda: member.take(50), 30)) == [TopicPartition(topic, 1)]
 
 
 def test_a_locked_store_is_waited_for_with_no_offset_committed_and_no_dead_letter(stream):
