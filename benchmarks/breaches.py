@@ -21,8 +21,9 @@ from cardspeak.projections.across.sittings import Sitting
 from cardspeak.projections.across.stacks import Purchases, check_stacks
 from cardspeak.projections.across.succession import run_of
 from cardspeak.services.investigation.breaches.tables import Tables
-from cardspeak.services.investigation.hands import AUDITOR, real_hands
+from cardspeak.services.investigation.hands import real_hands
 from cardspeak.services.store.catalogue import Filter
+from cardspeak.services.store.exports import AUDITOR
 from cardspeak.services.store.reading import read_hands
 
 

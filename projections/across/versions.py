@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cardspeak.domain import games
 from cardspeak.domain.cards import UNKNOWN, Card, Cards, known
-from cardspeak.domain.facts import Fact, HandClosed
+from cardspeak.domain.facts import Fact, HandClosed, Opening
 from cardspeak.domain.findings import Finding, Rule, Severity
 from cardspeak.domain.hand import Hand
 from cardspeak.domain.money import to_amount
@@ -49,6 +49,15 @@ def contradiction(one: Sequence[Fact], other: Sequence[Fact]) -> Finding | None:
         if mine != theirs:
             return _conflict("play")
     return None
+
+
+def are_rivals(one: Sequence[Fact], other: Sequence[Fact]) -> bool:
+    """Another format may have no way to write a dead blind or an odd post as the site does."""
+    found = contradiction(one, other)
+    issued = {
+        each.details.unique_number for each in (one[0], other[0]) if isinstance(each, Opening)
+    }
+    return found is not None and (len(issued) == 1 or not found.says.key.endswith(("game", "play")))
 
 
 def are_two_hands(first: Hand, second: Hand) -> bool:

@@ -12,7 +12,6 @@ from cardspeak.formats.sources import EXPORT_NOTES
 from cardspeak.formats.wording import ENGLISH, word
 from cardspeak.formats.writers.fidelity import Inexpressible
 from cardspeak.formats.writers.played import Label, Played, play
-from cardspeak.projections.across.versions import are_two_hands, with_cards_of
 from cardspeak.services.auditing import Path, chosen_language
 from cardspeak.services.export import FORMATS
 from cardspeak.services.export.drafts import Draft, Tables, Texts, file_names
@@ -22,10 +21,8 @@ from cardspeak.services.export.pseudonyms import Pseudonyms, key_in
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Filter, Listing
 from cardspeak.services.store.errors import plain_errors
+from cardspeak.services.store.exports import AUDITOR, Version, together, view_of
 from cardspeak.services.store.reading import read_hands
-from cardspeak.services.views import Reader, Role, View
-
-_READER = Reader(Role.AUDITOR)
 
 Progress = Callable[[int, int], object]  # The hands done so far, and how many there are to do.
 
@@ -151,38 +148,31 @@ class _Job:
 
     def _hands(self, batch: Batch) -> Iterator[tuple[Label, Played, Report]]:
         for listing in batch.late.values():
-            yield self._hand(listing, self._view(listing.id))
+            if self.plan.records_of(listing):
+                yield self._hand(self._version(listing))
         if batch.after == batch.until:
             return
         live = set(batch.live)
-        for position, listing, view in read_hands(self.history, self.wanted, _READER, batch.after):
-            if position <= batch.until and position not in live and position not in self.plan.later:
-                yield self._hand(listing, view)
+        for position, listing, view in read_hands(self.history, self.wanted, AUDITOR, batch.after):
+            if position <= batch.until and position not in live and self.plan.records_of(listing):
+                yield self._hand(Version(listing, view))
             if position >= batch.until:
                 return
 
-    def _hand(self, listing: Listing, view: View) -> tuple[Label, Played, Report]:
-        records, facts = self.plan.records_of(listing), view.facts
-        if len(records) > 1:
-            listing = min(records, key=lambda record: record.status == "open")
-            view = self._view(listing.id)
-            others = [self._view(record.id).facts for record in records if record is not listing]
-            facts = with_cards_of(others, view.facts)
+    def _hand(self, first: Version) -> tuple[Label, Played, Report]:
+        records = self.plan.records_of(first.listing)
+        agreeing = [*map(self._version, records)] if len(records) > 1 else [first]
+        (listing, view), facts = together(agreeing)
         label = Label(
             *(view.id, view.name, view.source, listing.date),
             records=tuple([record.id for record in records]),
-            contradicts=self._contradicted(listing, view),
+            contradicts=self.plan.contradicts.get(listing.id),
         )
         if self.names is not None:
             label, facts = self.names.label(label, view.opening), self.names.facts(facts)
         played = play(facts)
         return label, played, view.report(played.ruling, self.language)
 
-    def _contradicted(self, listing: Listing, view: View) -> str | None:
-        """Two hands may share a number, and then each is a hand to be counted."""
-        first = listing.version_of if listing.conflict else None
-        return None if first is None or are_two_hands(self._view(first).hand, view.hand) else first
-
-    def _view(self, hand_id: str) -> View:
+    def _version(self, listing: Listing) -> Version:
         with plain_errors(self.history.address.shown):
-            return View(self.history.events_of(hand_id), _READER)
+            return Version(listing, view_of(self.history, listing.id))

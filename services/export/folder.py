@@ -4,10 +4,10 @@ A part's files are put in place whole, under names that its number gives, and on
 export that is killed therefore leaves at most one part unnoted, which the next one writes over.
 """
 
-import fcntl
 import os
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import msgspec
@@ -36,7 +36,7 @@ class Part(Struct):
     until: int
     live: list[int]  # These began in it, but were live when it was written.
     late: list[int]
-    hands: str = ""  # A digest of which they are,
+    hands: str = ""  # A digest of which records they are,
     records: str = ""  # and one of all else that their rows follow from.
     files: list[str] = field(default_factory=list)
     written: int = 0
@@ -85,11 +85,7 @@ class Folder:
         try:
             path.mkdir(0o700, parents=True, exist_ok=True)
             (path / EXPORT_NOTES).mkdir(0o700, exist_ok=True)
-            with open(path / EXPORT_NOTES / "lock", "wb", opener=_private) as lock:
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    raise export_error("busy", path=shown) from None
+            with closing(_lock(path / EXPORT_NOTES / "lock", shown)):
                 yield cls(path, terms, form, wording)
         except BrokenPipeError:
             raise
@@ -111,11 +107,12 @@ class Folder:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-        parent = os.open(target.parent, os.O_RDONLY)
-        try:
-            os.fsync(parent)
-        finally:
-            os.close(parent)
+        if os.name == "posix":  # Elsewhere a folder cannot be opened.
+            parent = os.open(target.parent, os.O_RDONLY)
+            try:
+                os.fsync(parent)
+            finally:
+                os.close(parent)
 
     def save(self) -> None:
         self.put(f"{EXPORT_NOTES}/notes.json", msgspec.json.encode(self._notes))
@@ -131,6 +128,20 @@ class Folder:
         if notes is None or notes.layout != LAYOUT:
             raise export_error("bad-notes", path=self.shown)
         return notes
+
+
+def _lock(path: Path, shown: str) -> sqlite3.Connection:
+    """SQLite's lock works on every system, and ends with the process that holds it."""
+    path.touch(0o600)
+    lock = sqlite3.connect(path, timeout=0)
+    try:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        lock.close()
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise export_error("busy", path=shown) from None
+        raise export_error("unwritable", path=shown, cause=str(error)) from None
+    return lock
 
 
 def _private(name: str, flags: int) -> int:

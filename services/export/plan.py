@@ -1,4 +1,4 @@
-"""Which hand goes in which part, worked out from the catalogue alone."""
+"""Which hand goes in which part."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from cardspeak.release import EDITION
 from cardspeak.services.export.folder import Part
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import PAGE, Filter, Listing
+from cardspeak.services.store.exports import hands_among, may_have_versions, versions_of, view_of
 
 PART_HANDS = 5_000
 
@@ -22,11 +23,14 @@ class Batch:
         self.size = self.merged = 0
         self._hands, self._records = sha256(), sha256(b"%d" % EDITION)
 
-    def add(self, records: list[Listing]) -> None:
-        self.size += 1
-        self.merged += len(records) - 1
-        self._hands.update(records[0].id.encode())
-        self._records.update("".join([record.id for record in records[1:]]).encode())
+    def add(self, listing: Listing, records: list[Listing], contradicts: str | None) -> None:
+        """With no records, it is told with an earlier one."""
+        self._hands.update(listing.id.encode())
+        others = [record.id for record in records if record.id != listing.id]
+        if others or contradicts or not records:
+            self._records.update(repr((listing.id, others, contradicts)).encode())
+        self.size += bool(records)
+        self.merged += len(others)
 
     def part(self) -> Part:
         digests = self._hands.hexdigest()[:32], self._records.hexdigest()[:32]
@@ -37,41 +41,56 @@ class Plan:
     """A hand stands where its first record does. What is stored after the plan is made waits."""
 
     def __init__(self, history: HandHistory, wanted: Filter, noted: list[Part]) -> None:
-        self._catalogue, self._wanted, self._head = history.catalogue, wanted, history.head()
+        self._history, self._wanted, self._head = history, wanted, history.head()
         self.batches = [Batch(part.after, part.until) for part in noted]
         self.live = 0
-        self.later: set[int] = set()  # The positions of records that agree with an earlier one.
-        self._records: dict[str, list[Listing]] = {}  # By the id of the first.
+        self.contradicts: dict[str, str] = {}  # The id of that hand's first record.
+        self._records: dict[str, list[Listing]] = {}
         self._noted = len(noted)
-        self._place(noted, self._versions())
+        # A hand that ends while the plan is being made is live throughout.
+        self._live = {each.id for _, each in self._listings(Filter(live=True))}
+        self._group()
+        self._place(noted)
 
-    def records_of(self, first: Listing) -> list[Listing]:
-        return self._records.get(first.id) or [first]
+    def records_of(self, listing: Listing) -> list[Listing]:
+        """Those that the filters select and that agree. Empty if an earlier one stands for it."""
+        return self._records.get(listing.id, [listing])
 
-    def _versions(self) -> dict[str, list[Listing]]:
-        versions: dict[str, list[Listing]] = {}
-        for _, listing in self._listings():
-            if listing.version_of and not listing.conflict:
-                versions.setdefault(listing.version_of, []).append(listing)
-        return versions
+    def _group(self) -> None:
+        history = self._history
+        families: dict[str, dict[str, Listing]] = {}
+        known: set[str] = set()
+        for listing in may_have_versions(each for _, each in self._listings(Filter())):
+            if listing.id not in known:
+                versions = versions_of(history, listing, view_of(history, listing.id).opening)
+                if len(versions) > 1:
+                    family = families.setdefault(versions[0].id, {})
+                    family |= {each.id: each for each in (*versions, listing)}
+                    known.update(family)
+        known -= self._live
+        listings = self._listings(self._wanted) if known else ()
+        selected = {each.id: position for position, each in listings if each.id in known}
+        for family in families.values():
+            if selected.keys().isdisjoint(family):
+                continue
+            ended = [each for each in family.values() if each.id in known]
+            for agreeing, rivals in hands_among(history, ended):
+                self.contradicts |= {each.listing.id: agreeing[0].listing.id for each in rivals}
+                if records := [each.listing for each in agreeing if each.listing.id in selected]:
+                    self._records |= {each.id: [] for each in records}
+                    self._records[min(records, key=lambda each: selected[each.id]).id] = records
 
-    def _place(self, noted: list[Part], versions: dict[str, list[Listing]]) -> None:
+    def _place(self, noted: list[Part]) -> None:
         ends = [part.until for part in noted]
         was_live = {position for part in noted for position in part.live}
         late = {position: number for number, part in enumerate(noted) for position in part.late}
         for batch, part in zip(self.batches, noted, strict=True):
             batch.live = part.live
-        for position, listing in self._listings():
-            # The filter may have passed over a hand's first record, and the next then leads.
-            first = listing.id if listing.conflict else listing.version_of or listing.id
-            if others := versions.pop(first, None):
-                self._records[listing.id] = [listing, *(o for o in others if o.id != listing.id)]
-            elif first != listing.id:
-                self.later.add(position)
-                continue
-            self.live += listing.live
+        for position, listing in self._listings(self._wanted):
+            is_live = listing.id in self._live
+            self.live += is_live
             if position in was_live:
-                if listing.live:
+                if is_live:
                     continue
                 batch = self.batches[late[position]] if position in late else self._open()
                 batch.late[position] = listing
@@ -80,12 +99,12 @@ class Plan:
             else:
                 batch = self._open()
                 batch.until = position
-                if listing.live:
+                if is_live:
                     batch.live.append(position)
                     continue
-            batch.add(self.records_of(listing))
+            batch.add(listing, self.records_of(listing), self.contradicts.get(listing.id))
         if self.batches[self._noted :] and not self.batches[-1].size:
-            self.batches.pop()  # Nothing is new but hands that are still live.
+            self.batches.pop()  # Nothing is new but live hands, and more records of old ones.
         if not self.batches:
             self._open()  # Tables with no rows are still tables.
 
@@ -95,8 +114,8 @@ class Plan:
             self.batches.append(Batch(end, end))
         return self.batches[-1]
 
-    def _listings(self) -> Iterator[tuple[int, Listing]]:
+    def _listings(self, wanted: Filter) -> Iterator[tuple[int, Listing]]:
         after = 0
-        while after < self._head and (page := self._catalogue.page(self._wanted, after, PAGE)):
+        while after < self._head and (page := self._history.catalogue.page(wanted, after, PAGE)):
             yield from (entry for entry in page if entry[0] <= self._head)
             after = page[-1][0]

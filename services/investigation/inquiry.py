@@ -5,12 +5,13 @@ from dataclasses import asdict, replace
 
 from cardspeak.services.investigation import breaches, leads
 from cardspeak.services.investigation.checks import Conclusion
-from cardspeak.services.investigation.hands import AUDITOR, real_hands
+from cardspeak.services.investigation.hands import real_hands
 from cardspeak.services.investigation.result import Investigation
 from cardspeak.services.investigation.totals import Totals
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Filter
 from cardspeak.services.store.errors import plain_errors
+from cardspeak.services.store.exports import AUDITOR
 from cardspeak.services.store.reading import StoredHand, read_hands
 
 # Told how many records have been read, and of how many. To stop the work, it may raise.

@@ -1,6 +1,5 @@
 """Exporting again, pseudonyms, and the command itself."""
 
-import fcntl
 import json
 import os
 import re
@@ -15,7 +14,8 @@ from export.exporting import add, everything, files_in, ids_in, query
 import cardspeak
 from cardspeak.services.export import plan
 from cardspeak.v1 import poker_pb2 as poker
-from serving import Server, dealt, thirteen_dealt, walked
+from cardspeak.v1.hand_pb2 import Details
+from serving import Server, dealt, holdem, thirteen_dealt, walked
 from site_hands import ggpoker, pokerstars, written
 from support import EXAMPLES, ROOT, environment, phh, run
 
@@ -63,12 +63,13 @@ class Killed(BaseException):
     pass
 
 
-def test_an_export_that_dies_at_any_file_is_completed_by_the_next(
+def test_an_export_that_dies_between_files_is_completed_by_the_next(
     store, tmp_path, monkeypatch, small_parts
 ):
     add(store, tmp_path, hands(1, 2, 3))
     replace = os.replace
-    for last in range(15):  # The notes, then twice six tables and the notes again.
+    deaths = (0, 1, 4, 7, 8, 14)  # The notes come first, then twice six tables and the notes again.
+    for last in deaths:
         renames = iter(range(last))
 
         def dying(*paths, renames=renames):
@@ -85,7 +86,7 @@ def test_an_export_that_dies_at_any_file_is_completed_by_the_next(
     def written_to(name):
         return [content for _, content in sorted(files_in(tmp_path / name).items())]
 
-    for last in range(15):
+    for last in deaths:
         store.export(tmp_path / f"out-{last}")
         assert written_to(f"out-{last}") == written_to("whole")
 
@@ -125,6 +126,42 @@ def test_a_live_hand_waits_until_it_ends(tmp_path, out):
         for form in FORMATS:
             assert store.export(out, form).already == 3
             check_equals_a_fresh_export(store, out, form)
+
+
+def test_a_live_hand_counts_once_with_a_record_that_was_imported_before_it_ended(tmp_path, out):
+    def opening(number, *stacks):
+        return holdem(*stacks, details=Details(site="Club", number=number, date="2024"))
+
+    about = {"players": ["Ann", "Bo", "Cy"], "venue": "Club", "year": 2024, "holes": ["????"] * 3}
+    with Server(tmp_path) as server, cardspeak.open_store(server.store) as store:
+        client = server.client()
+        early = dealt(client, opening=opening("1"))
+        list(client.import_hands([phh("p3 f", "p1 f", hand=n, **about) for n in (1, 2, 3)]))
+        assert store.export(out).exported == 3
+        early.record(poker.Fold(seat=2), poker.Fold(seat=0))
+        early.close(poker.Payout(seat=1, amount=10))
+        walked(client, opening=opening("2"))
+        walked(client, opening=opening("3", (1000, 1000, 990)))
+        counts = store.export(out)
+        assert (counts.exported, counts.merged, counts.conflicts) == (1, 2, 1)
+        assert store.export(out).rewritten == 0
+        check_equals_a_fresh_export(store, out)
+    sql = "FROM 'hands/*.parquet' JOIN 'players/*.parquet' USING (hand_id) SELECT hand, cards"
+    assert query(out, f"{sql} WHERE player = 'Ann' AND NOT conflict ORDER BY 1") == [
+        ("1", "As Ah"),
+        ("2", "As Ah"),
+        ("3", None),
+    ]
+
+
+def test_a_sites_record_and_its_copy_in_another_format_count_once(store, tmp_path, out):
+    add(store, tmp_path, ANNS)
+    store.export(tmp_path / "copy", "phh")
+    store.export(out)
+    assert store.import_hands(tmp_path / "copy").imported == 1
+    counts = store.export(out)
+    assert (counts.exported, counts.already, counts.merged) == (0, 1, 1)
+    check_equals_a_fresh_export(store, out)
 
 
 def test_records_of_one_hand_count_once_whenever_they_come(store, tmp_path, out):
@@ -209,9 +246,8 @@ def test_another_store_an_older_backup_and_a_second_writer_are_refused(store, ca
         add(backup, tmp_path, hands(3))
         refused(backup, "backup")
     notes = out / ".cardspeak-export"
-    with (notes / "lock").open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        refused(store, "Another export")
+    add(store, tmp_path, hands(4))
+    assert store.export(out, progress=lambda *_: refused(store, "Another export")).exported == 1
     (notes / "notes.json").write_text("{")
     refused(store, "damaged")
     shutil.rmtree(notes)

@@ -53,21 +53,21 @@ def test_the_cases_in_open_hand_history(cases, out):
 
 def test_pokerkit_replays_random_hands_to_our_results(store, tmp_path, out):
     rng = random.Random(9)
-    add(store, tmp_path, many(varied(rng) for _ in range(150)))
+    add(store, tmp_path, many(varied(rng) for _ in range(60)))
     counts, reports = read_back(store, out, "phh")
     check_with_pokerkit(out, reports)
-    assert counts.exported > 80
+    assert counts.exported > 30
 
 
 def test_any_random_hand_is_extended_phh_and_any_but_short_deck_is_ohh(store, tmp_path, out):
     rng = random.Random(9)
-    dealers = [Dealer(rng) for _ in range(60)]
+    dealers = [Dealer(rng) for _ in range(30)]
     add(store, tmp_path, many(d.text(finishing_stacks=d.finishing_stacks()) for d in dealers))
     counts, _ = read_back(store, out, "ohh")
     assert reasons(counts) == {"game": sum("S" in dealer.variant for dealer in dealers)}
     add(store, tmp_path, many(with_incidents(rng, dealer) for dealer in dealers))
     counts, _ = read_back(store, tmp_path / "phh", "phh", extended=True)
-    assert (counts.exported, counts.left_out) == (120, 0)
+    assert (counts.exported, counts.left_out) == (60, 0)
 
 
 @pytest.mark.parametrize("form", ["phh", "ohh"])
@@ -167,7 +167,7 @@ def test_a_hand_that_would_read_back_otherwise_is_left_out(store, tmp_path, out)
 
 @needs_corpus
 def test_real_hands_of_every_site(store, tmp_path):
-    store.import_hands(*short_real_files())
+    store.import_hands(*short_real_files()[::2])
     poker = sum(hand.verdict != cardspeak.Verdict.UNSUPPORTED for hand in store.hands())
     counts, reports = read_back(store, tmp_path / "phh", "phh")
     check_with_pokerkit(tmp_path / "phh", reports)

@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 
 import pytest
 
+import cardspeak
 from cardspeak.domain.phrases import say
 from cardspeak.formats.wording import LANGUAGES
 from cardspeak.services.investigation.checks import Conclusion, Lead, Plot, Series
@@ -78,7 +79,8 @@ def test_the_report_stands_alone_keeps_names_as_text_and_carries_the_checkpoint(
 def test_the_report_is_never_written_over_the_store(stored):
     store = stored(robbed())
     assert run("investigate", "--store", store, "--html", store).returncode == 2
-    assert run("verify", "--store", store).returncode == 0
+    with cardspeak.open_store(store) as opened:
+        assert len(list(opened.hands())) == 6
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -122,7 +124,8 @@ def test_the_heavy_libraries_wait_until_it_runs():
 
 def test_the_manual_shows_what_its_example_prints(tmp_path):
     store = tmp_path / "hands.db"
-    run("import", "docs/examples/table.phhs", "--store", store, cwd=ROOT)
+    with cardspeak.open_store(store, write=True) as opened:
+        opened.import_hands(ROOT / "docs" / "examples" / "table.phhs")
     said = re.sub(r"\([0-9a-f]{12}\)", "(…)", run("investigate", "--store", store).stdout)
     manual = (ROOT / "docs" / "investigate.md").read_text("utf-8")
     assert re.search(r"(?ms)^```text\n(.*?)^```", manual)[1] in said

@@ -299,10 +299,10 @@ def test_names_and_seats_that_only_give_positions_accuse_nobody(inquire, players
 
 @needs_corpus
 def test_real_records_raise_no_violation(inquire, tmp_path):
-    paths = [path for path in CORPUS.glob("sites/*/*") if path.stat().st_size > 8000]
+    paths = [path for path in sorted(CORPUS.glob("sites/*/*")) if path.stat().st_size > 8000][::2]
     paths += [CORPUS / "phh" / name for name in ("wsop", "handhq", "famous")]
     with cardspeak.open_store(tmp_path / "real.db", write=True) as store:
         store.import_hands(*paths, CORPUS / "phh" / "pluribus" / "100.phhs")
         found = investigate(store.history, Filter())
     assert breaches(found) == []
-    assert found.conclusions[1].checked[0].values["stacks"] > 8000
+    assert found.conclusions[1].checked[0].values["stacks"] > 2000

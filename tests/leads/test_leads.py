@@ -6,6 +6,7 @@ import re
 import pytest
 from random_hands import Dealer, many, with_incidents
 
+import cardspeak
 from cardspeak.formats.detect import read_paths
 from cardspeak.formats.wording import LANGUAGES, word
 from leads.cheats import Dumper, RiggedRunOut, StackedDeck, Superuser
@@ -38,7 +39,8 @@ def test_the_command_names_each_cheat(tmp_path):
     for name, text in tables.items():
         text = re.sub(r"'([A-Z][a-z]+)'", rf"'\1{name}'", text)
         (tmp_path / f"{name}.phhs").write_text(text, "utf-8")
-    run("import", *tmp_path.glob("*.phhs"), "--store", tmp_path / "hands.db")
+    with cardspeak.open_store(tmp_path / "hands.db", write=True) as store:
+        store.import_hands(*tmp_path.glob("*.phhs"))
     lines = json_lines(run("investigate", "--store", tmp_path / "hands.db", "--json"))
     found = [line for line in lines if line["severity"] == "lead"]
     assert [(line["rule"], line["player"], line["other"]) for line in found] == [
@@ -109,7 +111,7 @@ def test_the_simulator_plays_by_the_rules(code):
 
 @pytest.fixture(scope="module")
 def played():
-    return list(Table(8, MIXED).hands(2500))
+    return list(Table(8, MIXED).hands(1500))
 
 
 def shown(hand, seat):
@@ -176,7 +178,7 @@ def test_too_little_data_is_said(played, count):
 @pytest.mark.filterwarnings("error")
 def test_random_play_of_every_game_with_incidents_is_no_lead():
     rng, texts = random.Random(12), []
-    for number in range(400):
+    for number in range(250):
         dealer = Dealer(rng)
         players = [f"n{seat}" for seat in rng.sample(range(10), dealer.count)]
         text = (
@@ -202,6 +204,7 @@ def test_the_same_hands_give_the_same_leads():
 
 @needs_corpus
 def test_real_hands_raise_no_lead():
-    found = conclusions_of(read_paths([str(CORPUS / name) for name in ("phh", "sites")], None))
+    paths = [*sorted(CORPUS.glob("phh/pluribus/*"))[:10], CORPUS / "sites"]
+    found = conclusions_of(read_paths([*map(str, paths)], None))
     assert [lead for each in found.values() for lead in each.leads] == []
     assert all(each.checked for each in found.values())

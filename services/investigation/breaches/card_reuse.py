@@ -7,8 +7,8 @@ from cardspeak.domain.phrases import say
 from cardspeak.projections.across.deals import CARD_REUSE, Deal, Match, deal_of, is_proof, match_of
 from cardspeak.projections.across.versions import same_play
 from cardspeak.services.investigation.checks import Conclusion, EndedHand, HandRef, Violation
-from cardspeak.services.investigation.hands import view_of
 from cardspeak.services.store.application import HandHistory
+from cardspeak.services.store.exports import view_of
 
 MOST_UNDER_A_MARK = 8  # So that no run of look-alikes makes the work quadratic.
 

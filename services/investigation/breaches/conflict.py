@@ -12,9 +12,9 @@ from cardspeak.services.investigation.checks import (
     Record,
     Violation,
 )
-from cardspeak.services.investigation.hands import view_of
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import lineage_of
+from cardspeak.services.store.exports import view_of
 
 
 class Conflict:

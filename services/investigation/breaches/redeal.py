@@ -7,9 +7,10 @@ from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.poker.redeal import REDEAL, check_redeal
 from cardspeak.projections.ruling import Status
 from cardspeak.services.investigation.checks import Conclusion, EndedHand, HandRef, Violation
-from cardspeak.services.investigation.hands import ref_of, view_of
+from cardspeak.services.investigation.hands import ref_of
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import LIVE, Filter, Listing
+from cardspeak.services.store.exports import view_of
 
 MOST_NAMESAKES = 1000
 
