@@ -15,7 +15,7 @@ from cardspeak.projections.across.steps import Step, allow_for_rake, is_nameless
 GAP = Rule("gap", Severity.NOTE, cites="manual: investigate")
 
 # In seconds.
-LONGEST_HAND, LONGEST_PAUSE, USUAL_PACE = 600, 1800, 60
+QUICK_HAND, LONGEST_HAND, LONGEST_PAUSE, USUAL_PACE = 90, 600, 1800, 60
 
 
 class Break(StrEnum):
@@ -38,7 +38,7 @@ class Run(Struct):
     gaps: list[Gap] = field(default_factory=list)
     undecided: int = 0  # Pairs of hands that give no sign either way.
     raked: int = 0  # Stacks that are short by a rake that no record states.
-    is_pool: bool = False  # Other players in every hand, as in a fast-fold game.
+    is_pool: bool = False  # Players are seated anew for every hand, as in a fast-fold game.
     resets: bool = False  # Stacks are set anew for every hand, as in research data.
 
 
@@ -48,11 +48,12 @@ def run_of(sittings: Iterable[Sitting], site: SiteNumbers) -> Run:
     steps = max(orders, key=lambda order: sum(step.carried for step in order))
     run, raked = Run(), allow_for_rake(steps)
     between = skipped([(step.earlier, step.later) for step in steps], site)
-    named = [step for step in steps if not is_nameless(step.earlier)]
-    run.is_pool = len(named) >= 5 and 5 * sum(step.same_table for step in named) <= len(named)
+    run.is_pool = _is_pool(steps, between)
     if run.is_pool:
         return run
     run.resets = _resets(steps, between)
+    if not run.resets and _numbers_mislead(steps, between):
+        between = [missing or None for missing in between]
     run.raked = 0 if run.resets else raked
     pace = _pace(steps)
     for step, missing in zip(steps, between, strict=True):
@@ -64,6 +65,43 @@ def run_of(sittings: Iterable[Sitting], site: SiteNumbers) -> Run:
         else:
             run.undecided += 1
     return run
+
+
+def _is_pool(steps: Sequence[Step], between: Sequence[int | None]) -> bool:
+    """A large pool brings other players. A small one brings the same, in other seats."""
+    named = [step for step in steps if not is_nameless(step.earlier)]
+    if len(named) >= 5 and 5 * sum(step.same_table for step in named) <= len(named):
+        return True
+    upheavals = [
+        _upheaval(step)
+        for step, missing in zip(steps, between, strict=True)
+        if not is_nameless(step.earlier)
+        and (missing == 0 or (step.seconds is not None and abs(step.seconds) <= QUICK_HAND))
+    ]
+    return sum(upheavals) >= 3 and 5 * sum(upheavals) >= 2 * len(upheavals)
+
+
+def _upheaval(step: Step) -> int:
+    """What a table seldom sees between two hands. Rarest is that two players change seats."""
+    were, are = step.earlier.names, step.later.names
+    if len(set(were).intersection(are)) - len(step.stayers) > 1:
+        return 3 if len(were) == 2 else 2
+    return not step.in_order or len(step.stayers) < min(len(were), len(are))
+
+
+def _numbers_mislead(steps: Sequence[Step], between: Sequence[int | None]) -> bool:
+    """Time and again, chips change hands and the blinds jump between one number and the next.
+
+    That is what unseen hands leave behind, so the numbers count a selection, or several tables.
+    """
+    counted = [step for step, missing in zip(steps, between, strict=True) if missing == 0]
+    jumps = sum(
+        min(step.changes.values()) < 0 < max(step.changes.values())
+        and places_moved(step) not in (1, None)
+        for step in counted
+        if step.changes and not step.earlier.details.unique_number
+    )
+    return jumps >= 2 and 20 * jumps >= len(counted)
 
 
 def _judge(step: Step, missing: int | None, pace: int, resets: bool) -> Break | bool:
@@ -104,6 +142,8 @@ def _is_new_session(step: Step) -> bool:
         return len(set(later.starts)) == 1  # It was won, and another has the same name.
     if seconds is None:
         return earlier.details.date != later.details.date
+    if seconds > LONGEST_HAND and not earlier.details.tournament and places_moved(step) != 1:
+        return True  # The game broke, and began again with a draw for the button.
     return not 0 <= seconds <= LONGEST_PAUSE
 
 

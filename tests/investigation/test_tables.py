@@ -8,7 +8,7 @@ import pytest
 import cardspeak
 from cardspeak.services.investigation.inquiry import investigate
 from cardspeak.services.store.catalogue import Filter
-from investigation.room import Table, as_phhs, as_stars, breaches, gaps, unchecked
+from investigation.room import NAMES, Table, as_phhs, as_stars, breaches, gaps, unchecked
 from support import CORPUS, needs_corpus
 
 SITE_WIDE = {"stride": 5000, "first": 10**10}
@@ -228,6 +228,41 @@ def test_a_fast_fold_pool_is_no_table(inquire):
         hands.append(table.play())
     found = inquire(as_stars(hands))
     assert (breaches(found), found.gaps, unchecked(found, "gap")) == ([], [], ["pools"])
+
+
+@pytest.mark.parametrize(
+    ("write", "numbers", "pool", "seats"),
+    [(as_stars, SITE_WIDE, 2, 2), (as_phhs, {}, 3, 2), (bare, {}, 4, 3), (bare, {}, 6, 6)],
+)
+def test_nor_is_a_pool_so_small_that_the_same_players_meet(inquire, write, numbers, pool, seats):
+    table = Table(players=seats, **numbers)
+    for _ in range(12):
+        table.seated = dict(enumerate(table.rng.sample(NAMES[:pool], seats), 1))
+        table.button = seats
+        table.play()
+    found = inquire(write(table.hands))
+    assert (breaches(found), unchecked(found, "gap")) == ([], ["pools"])
+
+
+def test_picked_hands_that_are_numbered_afresh_have_gaps(inquire):
+    table = Table()
+    table.play(30)
+    picked = [hand for hand in table.hands if len(hand.callers) > 1]
+    for number, hand in enumerate(picked, 1):
+        hand.number = number
+    found = inquire(as_phhs(picked))
+    assert (breaches(found), len(found.gaps)) == ([], 6)
+
+
+@pytest.mark.parametrize(("redrawn", "faults"), [(True, []), (False, [(STACKS, "Ann", "4")])])
+def test_a_cash_game_that_broke_starts_afresh_but_one_that_paused_goes_on(inquire, redrawn, faults):
+    table = Table()
+    table.play(3)
+    table.time += timedelta(minutes=20)
+    table.button += 2 * redrawn
+    table.stacks["Ann"] = 600
+    table.play(2)
+    assert breaches(inquire(as_phhs(table.hands))) == faults
 
 
 def test_a_rake_that_no_record_states_is_told_of_and_is_no_violation(inquire):

@@ -89,6 +89,11 @@ def test_each_form_of_a_cheat_names_only_the_cheat(rule, player, make, hands):
         assert all(word(each.name, language) for each in lead.plot.series)
 
 
+def test_a_player_who_is_short_of_the_cheats_jokers_is_not_named():
+    (lead,) = leads_in(chinese("joker", 0.15, jokers=2)(1008, 2000))
+    assert lead.player == "Ann"
+
+
 @pytest.mark.parametrize(
     "styles",
     [

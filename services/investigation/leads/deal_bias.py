@@ -51,6 +51,12 @@ class Result(NamedTuple):
     row: int
     p_values: Column  # By thing counted.
 
+    @property
+    def surplus(self) -> bool:
+        """Whether the strongest of them is for too many."""
+        at = self.row, self.p_values.argmin()
+        return bool(self.totals.seen[at] > self.totals.expected[at])
+
 
 class DealBias(Sampling):
     def conclude(self) -> Conclusion:
@@ -160,8 +166,12 @@ def _players_apart(sums: list[Totals], tests: Counter[tuple[str, bool]]) -> dict
     """The strongest are set aside and the rest tested again, so as not to name their victims."""
     named: dict[int, Result] = {}
     while results := _strongest(sums, tests, list(named)):
-        least = min(result.chance.alone for result in results.values())
-        named |= {who: r for who, r in results.items() if r.chance.alone <= least**0.5}
+        first = min(results.values(), key=lambda result: result.chance.alone)
+        named |= {
+            who: result
+            for who, result in results.items()
+            if result.chance.alone <= first.chance.alone**0.5 and result.surplus == first.surplus
+        }
     return named
 
 
@@ -184,14 +194,15 @@ def _strongest(
 
 
 def _p_values(totals: Totals, kept: Column) -> tuple[Column, Column]:
-    """Where the other players are clearly off too, a player must stand out from them as well."""
+    """Where the others are clearly off, or one is set aside, a player must stand out too."""
     seen, expected, trials = totals.seen, totals.expected, np.maximum(totals.trials, 1e-9)
     others, their_due = (values[kept].sum(0) - values for values in (seen, expected))
     ratio = (np.maximum(others, 0) + 1) / (np.maximum(their_due, 0) + 1)
     if totals.picked:
         above, below = np.maximum(ratio, 1) * PICKED_ALLOWANCE, np.zeros(1)
     else:
-        ratio = np.where((others - their_due) ** 2 > 9 * (their_due + 1), ratio, 1)
+        if kept.all():
+            ratio = np.where((others - their_due) ** 2 > 9 * (their_due + 1), ratio, 1)
         above, below = np.maximum(ratio, 1), np.minimum(ratio, 1)
     if totals.picked and not totals.tally.by_player:
         above = below = np.ones(1)
