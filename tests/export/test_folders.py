@@ -17,7 +17,7 @@ from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1.hand_pb2 import Details
 from serving import Server, dealt, holdem, thirteen_dealt, walked
 from site_hands import ggpoker, pokerstars, written
-from support import EXAMPLES, ROOT, environment, phh, run
+from support import EXAMPLES, ROOT, call, environment, phh
 
 FORMATS = ("parquet", "phh", "ohh")
 ANNS = written(pokerstars)
@@ -330,13 +330,13 @@ def test_the_manuals_commands(tmp_path):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     block = re.search(r"(?s)```sh\n(.*?)```", (ROOT / "docs" / "export.md").read_text("utf-8"))[1]
     lines = [line.partition(" >")[0].split()[1:] for line in block.splitlines()]
-    _, tables, shared, findings = (run(*line, cwd=tmp_path) for line in lines)
+    _, tables, shared, findings = (call(*line, cwd=tmp_path) for line in lines)
     assert (tables.returncode, tables.stdout) == (0, "Hands added to tables: 4.\n")
     assert shared.returncode == 0 and findings.stdout.startswith("\ufeffsource")
     assert "hand 1004" in shared.stdout and "express them: 2." in shared.stdout
-    again = json.loads(run(*lines[2], "--json", cwd=tmp_path).stdout)
+    again = json.loads(call(*lines[2], "--json", cwd=tmp_path).stdout)
     assert (again["exported"], again["already"], again["left_out"]) == (0, 2, 2)
-    refused = run(*lines[1], "--since", "2020", "--lang", "zh-Hant", cwd=tmp_path)
+    refused = call(*lines[1], "--since", "2020", "--lang", "zh-Hant", cwd=tmp_path)
     assert refused.returncode == 2 and "篩選條件" in refused.stderr
 
 

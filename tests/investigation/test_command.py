@@ -18,7 +18,7 @@ from cardspeak.services.investigation.summary import summary_lines
 from cardspeak.v1 import hand_pb2
 from investigation.room import Table, as_phhs
 from serving import Server, dealt, fails, holdem, walked
-from support import ROOT, json_lines, run
+from support import ROOT, call, json_lines
 
 ODD_NAME = "<script>alert(1)</script>\x1b[2J"
 
@@ -46,39 +46,39 @@ class Tags(HTMLParser):
 
 def test_json_has_a_line_for_each_finding_and_gaps_when_asked(stored):
     store = stored(robbed())
-    done = run("investigate", "--store", store, "--json")
+    done = call("investigate", "--store", store, "--json")
     (line,) = json_lines(done)
     assert done.returncode == 1 and "Gaps in the record: 1." in done.stderr
     assert list(line.values())[:4] == ["stack-continuity", "violation", "Cy", "4"]
     assert list(line)[:5] == ["rule", "severity", "player", "hand", "message"]
     assert [hand["number"] for hand in line["hands"]] == ["4", "3"]
-    *_, gap = json_lines(run("investigate", "--store", store, "--json", "--gaps"))
+    *_, gap = json_lines(call("investigate", "--store", store, "--json", "--gaps"))
     assert (gap["rule"], gap["severity"], gap["hand"], gap["missing"]) == ("gap", "note", "7", 1)
 
 
 def test_an_empty_scope_says_so_and_bad_input_is_an_error(stored, tmp_path):
     store = stored(robbed())
-    done = run("investigate", "--store", store, "--player", "Nobody")
+    done = call("investigate", "--store", store, "--player", "Nobody")
     assert done.returncode == 0 and "nothing was checked" in done.stdout
-    assert run("investigate", "--store", store, "--date", "soon").returncode == 2
-    assert run("investigate", "--store", tmp_path / "none.db").returncode == 2
+    assert call("investigate", "--store", store, "--date", "soon").returncode == 2
+    assert call("investigate", "--store", tmp_path / "none.db").returncode == 2
 
 
 def test_the_report_stands_alone_keeps_names_as_text_and_carries_the_checkpoint(stored, tmp_path):
     store, report, kept = stored(robbed(ODD_NAME)), tmp_path / "report.html", tmp_path / "kept.json"
-    done = run("investigate", "--store", store, "--html", report)
+    done = call("investigate", "--store", store, "--html", report)
     page = report.read_text("utf-8")
     assert "has vanished" in done.stdout and "\x1b" not in done.stdout + page
     tags = Tags(page)
     assert "script" not in tags.names and "&lt;script&gt;" in page
     assert all(link.startswith(("#", "data:")) for link in tags.links) and "url(" not in page
     kept.write_text(html.unescape(re.search(r"(?s)<pre>(.*)</pre>", page)[1]), "utf-8")
-    assert run("verify", "--store", store, "--against", kept).returncode == 0
+    assert call("verify", "--store", store, "--against", kept).returncode == 0
 
 
 def test_the_report_is_never_written_over_the_store(stored):
     store = stored(robbed())
-    assert run("investigate", "--store", store, "--html", store).returncode == 2
+    assert call("investigate", "--store", store, "--html", store).returncode == 2
     with cardspeak.open_store(store) as opened:
         assert len(list(opened.hands())) == 6
 
@@ -126,7 +126,7 @@ def test_the_manual_shows_what_its_example_prints(tmp_path):
     store = tmp_path / "hands.db"
     with cardspeak.open_store(store, write=True) as opened:
         opened.import_hands(ROOT / "docs" / "examples" / "table.phhs")
-    said = re.sub(r"\([0-9a-f]{12}\)", "(…)", run("investigate", "--store", store).stdout)
+    said = re.sub(r"\([0-9a-f]{12}\)", "(…)", call("investigate", "--store", store).stdout)
     manual = (ROOT / "docs" / "investigate.md").read_text("utf-8")
     assert re.search(r"(?ms)^```text\n(.*?)^```", manual)[1] in said
 

@@ -22,7 +22,7 @@ from leads.trials import (
     leads_in,
     poker,
 )
-from support import CORPUS, json_lines, needs_corpus, run
+from support import CORPUS, call, json_lines, needs_corpus
 
 
 def unchecked(conclusion):
@@ -41,7 +41,7 @@ def test_the_command_names_each_cheat(tmp_path):
         (tmp_path / f"{name}.phhs").write_text(text, "utf-8")
     with cardspeak.open_store(tmp_path / "hands.db", write=True) as store:
         store.import_hands(*tmp_path.glob("*.phhs"))
-    lines = json_lines(run("investigate", "--store", tmp_path / "hands.db", "--json"))
+    lines = json_lines(call("investigate", "--store", tmp_path / "hands.db", "--json"))
     found = [line for line in lines if line["severity"] == "lead"]
     assert [(line["rule"], line["player"], line["other"]) for line in found] == [
         ("deal-bias", "AnnDeck", None),
