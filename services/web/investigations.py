@@ -6,7 +6,7 @@ import math
 import time
 from contextlib import aclosing
 
-from cardspeak.formats.wording import word
+from cardspeak.formats.wording import catalogue, word
 from cardspeak.services.investigation import plots, remote
 from cardspeak.services.investigation.checks import Plot, Series
 from cardspeak.services.live import access
@@ -58,8 +58,9 @@ class Investigations:
         run = self._run_for(question)
         if not run.task.done():
             return {"read": run.read, "total": run.total}
-        result = json.loads("".join(run.result))
+        result, texts = json.loads("".join(run.result)), catalogue(question.language)
         for found in result["findings"]:
+            found["summary"] = texts.get(f"rule.across.{found['rule']}.{found['severity']}")
             found["plot"] = found.get("plot") and _drawn(found["plot"])
         for stake in result["rake"]:
             stake["game"] = word(game_name(stake["game"]), question.language)

@@ -1,21 +1,20 @@
-"""A poker hand for the page: the table after each event, the showdown, and paid beside due."""
+"""A poker hand for the page: the table after each event, and paid beside due."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from operator import eq
 
 from cardspeak.domain import games
-from cardspeak.domain.cards import known
 from cardspeak.domain.facts import Fact, Seat
 from cardspeak.domain.money import Chips, to_amount
-from cardspeak.domain.phrases import Value, say
+from cardspeak.domain.phrases import say
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.projections.poker.books import Books, Paid, open_books
 from cardspeak.projections.poker.pots import build_pots
-from cardspeak.projections.poker.showdown import best_five
 from cardspeak.projections.poker.story import steps
 from cardspeak.projections.ruling import Pot, Ruling, Status
 from cardspeak.services.live import state
+from cardspeak.services.web import showdown
 from cardspeak.services.web.desk import Json
 from cardspeak.services.web.words import game_name, names_of, worded
 from cardspeak.v1 import state_pb2 as pb
@@ -39,13 +38,7 @@ def describe(hand: PokerHand, ruling: Ruling, language: str) -> Json:
         "blinds": [hand.money(blind) for blind in blinds if blind],
         "steps": frames,
         "substantial": next((n for n, frame in enumerate(frames) if frame["substantial"]), None),
-        "showdown": [
-            {
-                "board": names_of(board),
-                "hands": [_shown(hand, seat, run, language) for seat in ruling.showdown_order],
-            }
-            for run, board in enumerate(hand.boards if ruling.showdown_order else ())
-        ],
+        "showdown": showdown.describe(hand, ruling, language),
         "accounts": _accounts(hand, ruling),
     }
 
@@ -111,24 +104,6 @@ def _settle(frame: Json, hand: PokerHand, ruling: Ruling) -> None:
     for seat, net in enumerate(ruling.net or ()):
         if (stack := hand.opening.stacks[seat]) is not None:
             frame["seats"][seat]["stack"] = to_amount(stack * zoom + net, ruling.scale)
-
-
-def _shown(hand: PokerHand, seat: Seat, run: int, language: str) -> Json:
-    made = best_five(hand, seat, hand.boards[run]) if seat in hand.live else None
-    says: Value
-    if made is not None:
-        says = say(f"category.{made.category}")
-    elif seat in hand.live:
-        says = "" if known(hand.holes[seat]) else say("replay.unknown")
-    else:
-        says = say("replay.dead" if seat in hand.killed else "replay.mucked")
-    return {
-        "seat": seat,
-        "cards": names_of(hand.holes[seat]),
-        "says": worded(says, language),
-        "five": names_of(made.five if made else ()),
-        "low": names_of(made.low if made else ()),
-    }
 
 
 def _accounts(hand: PokerHand, ruling: Ruling) -> list[Json]:

@@ -4,6 +4,7 @@ from copy import copy
 
 from msgspec.structs import replace
 
+from cardspeak.domain.findings import UNDETERMINED
 from cardspeak.domain.thirteen.facts import ThirteenStarted
 from cardspeak.formats.display.audit import cite
 from cardspeak.formats.display.layout import Page
@@ -21,10 +22,12 @@ def ruling_of(view: View, ruling: Ruling, language: str) -> Json:
     report, names = view.report(ruling, language), view.opening.players
     game = "thirteen" if isinstance(view.opening, ThirteenStarted) else "poker"
     diagnosis = report.thirteen and report.thirteen.diagnosis
+    # That a hand in play has no result yet is no finding.
+    findings = [found for found in report.findings if view.ended or found.rule != UNDETERMINED.id]
     return {
         "verdict": report.verdict,
         "status": report.status,
-        "findings": [_finding(found, game, language) for found in report.findings],
+        "findings": [_finding(found, game, language) for found in findings],
         "net": [report.net and report.net[name] for name in names],
         "owed": [report.owed.get(name) for name in names],
         "rake": report.rake,

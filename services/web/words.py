@@ -8,6 +8,7 @@ from cardspeak.domain.cards import JOKER, NAMES, RANKS, UNKNOWN, Card, Cards
 from cardspeak.domain.phrases import Faces, Phrase, Value, say
 from cardspeak.formats.display.layout import inert
 from cardspeak.formats.wording import ENGLISH, catalogue, language_of, word
+from cardspeak.projections.rulebook import RULEBOOK
 from cardspeak.services.web.desk import Json
 
 # What the page's scripts may ask for. All but the first are the command line's too.
@@ -24,8 +25,11 @@ def language_in(request: web.Request) -> str:
 
 
 def of_the_page(language: str) -> Json:
-    texts = catalogue(language).items()
-    words = {key: text for key, text in texts if key.partition(".")[0] in GROUPS}
+    texts = catalogue(language)
+    words = {key: text for key, text in texts.items() if key.partition(".")[0] in GROUPS}
+    for game, rules in RULEBOOK.items():
+        for rule in rules:  # One id may serve two games, or two severities.
+            words.setdefault(f"rule.{rule.id}", texts[f"rule.{game}.{rule.id}.{rule.severity}"])
     return {"language": language, "words": words}
 
 
@@ -43,6 +47,10 @@ def for_screen(phrase: Phrase) -> Phrase:
 
 def names_of(cards: Cards) -> list[str]:
     return [NAMES[card] for card in cards]
+
+
+def rank_of(card: Card) -> str:
+    return RANKS[card >> 2].replace("T", "10")
 
 
 def game_name(listed: str) -> Value:
@@ -69,4 +77,4 @@ def _for_screen(value: Value) -> Value:
 def _pip(card: Card) -> str:
     if card in (UNKNOWN, JOKER):
         return "★" if card == JOKER else NAMES[card]
-    return RANKS[card >> 2].replace("T", "10") + _PIPS[card & 3]
+    return rank_of(card) + _PIPS[card & 3]

@@ -59,6 +59,12 @@ def test_a_side_pot_paid_wrongly(room, visit, tmp_path):
     finding = tab.locator("#timeline .finding").first
     expect(finding).to_contain_text("payoutTDA 13, 21, 23line 19")
     expect(finding.locator("samp")).to_have_text("finishing_stacks = [260, 0, 150]")
+    button(finding, "line 19").click()
+    expect(tab.locator("#record .now")).to_be_in_viewport()
+    expect(tab.locator("#record .now")).to_contain_text("finishing_stacks")
+    expect(tab.locator("#showdown .made")).to_have_text(
+        ["a pair, JBest: Side pot 1", "high card, A", "a pair, ABest: Main pot"]
+    )
 
     open_dispute(tab, "Ben", "My jacks beat Cal, and I got nothing.")
     tab.get_by_role("link", name="Disputes").click()
@@ -75,7 +81,7 @@ def test_a_side_pot_paid_wrongly(room, visit, tmp_path):
 
 def test_three_hole_cards_at_showdown(open_page, tmp_path):
     tab = open_page()
-    tab.get_by_label("Player").fill("Dee")
+    tab.get_by_label("Player", exact=True).fill("Dee")
     tab.get_by_label("Rule").select_option("dead-hand")
     button(tab, "Search").click()
     expect(tab.locator(".hand-row a")).to_have_text(["1003"])
@@ -84,7 +90,7 @@ def test_three_hole_cards_at_showdown(open_page, tmp_path):
     expect(tab.locator("#ruling h2")).to_have_text("clean")
     expect(tab.locator("#ruling .finding")).to_contain_text("too late for a misdeal")
     expect(tab.locator("#timeline li:has(.substantial) .event")).to_have_text("6Ben calls 4")
-    expect(tab.locator("#showdown .says")).to_have_text(["dead hand", "a pair"])
+    expect(tab.locator("#showdown .says")).to_have_text(["dead hand", "a pair, 9"])
     button(tab, "Step 16").click()
     expect(tab.locator(".caption")).to_contain_text("Ben shows K♥")
     ben = tab.get_by_role("group", name="Ben")

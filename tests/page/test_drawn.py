@@ -12,6 +12,7 @@ from cardspeak.formats.wording import LANGUAGES
 from cardspeak.services.views import Reader, Role
 from cardspeak.services.web import hands
 from cardspeak.services.web.desk import Desk, Question
+from page.browsing import HANDS
 from serving import holdem, walked
 from site_hands import pokerstars, written
 from support import CASES, CORPUS, needs_corpus
@@ -40,6 +41,16 @@ def check(hand, report):
         if None not in stacks and "house-money" not in [f.rule for f in report.findings]:
             start = sum(Decimal(seat["stack"]) for seat in hand["steps"][0]["seats"])
             assert sum(map(Decimal, stacks)) + Decimal(step["total"]) == start, name
+    halves = [
+        (shown["seat"], shown[half])
+        for board in hand["showdown"]
+        for shown in board["hands"]
+        for half in ("high", "low")
+        if shown[half]
+    ]
+    best = {(seat, take["pot"]) for seat, half in halves for take in half["takes"]}
+    pots = enumerate(hand["steps"][-1]["pots"])
+    assert best <= {(won["seat"], n) for n, pot in pots for won in pot["won"]}, name
     for player, account in zip(hand["players"], hand["accounts"], strict=True):
         if report.net and account["paid"] is not None and report.verdict != "undetermined":
             put_in, due, paid = (Decimal(account[key]) for key in ("put_in", "due", "paid"))
@@ -56,6 +67,15 @@ def test_every_worked_case(tmp_path):
 @pytest.mark.parametrize("part", ["sites/winamax", "sites/ggpoker", "ohh", "phh/famous"])
 def test_real_hands(tmp_path, part):
     assert [check(*each) for each in drawn(tmp_path, CORPUS / part, most=60)]
+
+
+def test_a_hand_left_alone_on_two_boards_is_the_best_on_both(tmp_path):
+    text = (HANDS / "two-boards.phh").read_text("utf-8")
+    text = text.replace(', "p2 sm QcJcTs9d", "p3 sm As3d4c8s"', "")
+    (tmp_path / "mucks.phh").write_text(text.replace('7s",', '7s", "p2 sm", "p3 sm",'), "utf-8")
+    ((hand, _),) = drawn(tmp_path, tmp_path / "mucks.phh")
+    best = [[s["seat"] for s in run["hands"] if s["high"]["takes"]] for run in hand["showdown"]]
+    assert best == [[0], [0]]
 
 
 def test_two_exports_of_a_hand_show_as_one_and_lend_no_card_to_a_player(room):

@@ -15,7 +15,9 @@ def test_a_lead_has_its_plot_and_opens_its_hands(room, open_page):
     button(tab, "Investigate").click()
 
     lead = tab.locator("#leads .across")
-    expect(lead.locator(".rule")).to_have_text("chip-dumpingGiverTaker", timeout=120_000)
+    expect(lead.locator(".rule")).to_contain_text(
+        "Giver / Takerchip-dumpingchips flow one way", timeout=120_000
+    )
     expect(lead.get_by_role("img")).to_be_visible()
     expect(tab.locator("#checks")).to_contain_text("Not checked:")
     assert serious(tab) == []

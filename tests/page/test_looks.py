@@ -59,7 +59,8 @@ def test_crowded_hands_fit_the_screen_and_one_printed_page(room, open_page, sett
 
 
 def test_a_dispute_can_be_handled_by_keyboard_alone(open_page):
-    tab = open_page(alone=True)
+    tab = open_page("/disputes")
+    go(tab, "/")
 
     def tab_to(text):
         for _ in range(60):

@@ -1,5 +1,6 @@
 """Stepping through a hand, linking to it, changing its rules, and following one in play."""
 
+import json
 import re
 
 from playwright.sync_api import expect
@@ -7,6 +8,7 @@ from playwright.sync_api import expect
 from cardspeak.v1 import poker_pb2 as poker
 from page.browsing import button, cards_in, find, rows_of
 from serving import dealt
+from support import phh
 
 
 def test_mouse_and_keys_step_play_and_scrub(open_page):
@@ -44,6 +46,25 @@ def test_the_showdown_gives_its_order_and_lights_each_best_five(open_page):
     assert sorted(cards_in(tab.locator(".poker-table"), ".lit")) == sorted(spades)
     button(tab, "Ana").click()
     assert sorted(card[0] for card in cards_in(tab.locator(".poker-table"), ".lit")) == [*"888JQ"]
+
+
+def test_on_two_boards_each_high_and_low_says_which_pots_it_is_best_in(open_page):
+    first, second = open_page("2011").locator("#showdown ol").all()
+    both = "Best: Main pot, Side pot 1"
+    expect(first.locator(".made")).to_have_text(
+        ["three of a kind, K", f"a flush, K{both}", "high card, A", "low, 7-5-3-2-ABest: Main pot"]
+    )
+    expect(second.locator("li").first.locator(".made")).to_have_text(
+        [f"a full house, K and 7{both}", f"low, 8-7-5-2-A{both}"]
+    )
+
+
+def test_a_game_that_is_not_covered_still_has_something_to_send_back(room, open_page):
+    tab = open_page(f"/hand/{room.add(phh(variant='F7S', hand=7003))}")
+    expect(tab.locator(".sheet .headline h2")).to_have_text("unsupported")
+    with tab.expect_download() as download:
+        button(tab, "Download evidence").click()
+    assert json.loads(download.value.path().read_bytes())["ruling"]["verdict"] == "unsupported"
 
 
 def test_a_link_opens_its_step_in_a_new_tab_and_holds_no_token(room, open_page):
@@ -94,6 +115,8 @@ def test_a_hand_in_play_is_followed_face_down_until_it_ends(room, open_page):
     expect(tab.locator("#ruling h2")).to_have_text("in play")
     assert set(cards_in(tab.locator(".poker-table"))) == {"face-down card"}
     expect(button(tab, "Download evidence")).to_have_count(0)
+    expect(tab.locator(".finding")).to_have_count(0)
+    assert cards_in(tab.locator("#timeline"), ".pip") == ["face-down card"] * 6
 
     hand.record(poker.Fold(seat=2), poker.Fold(seat=0))
     hand.close(poker.Payout(seat=1, amount=10))
@@ -118,10 +141,14 @@ def test_what_cannot_be_found_or_reached_is_said_plainly(room, open_page):
     tab.get_by_label("Hand number or id").fill("404")
     button(tab, "Search").click()
     expect(tab.get_by_role("status")).to_contain_text('No hand numbered "404" was found.')
-    tab.get_by_label("From").fill("yesterday")
+    tab.get_by_label("Player", exact=True).fill("Mei")
+    button(tab, "Search").click()
+    expect(tab.get_by_role("status")).to_contain_text("matches the other fields")
+    tab.get_by_label("Player", exact=True).fill("")
+    tab.get_by_label("From", exact=True).fill("yesterday")
     button(tab, "Search").click()
     expect(tab.get_by_role("alert")).to_contain_text("yesterday")
-    tab.get_by_label("From").fill("")
+    tab.get_by_label("From", exact=True).fill("")
     find(tab, "1001")
 
     tab.context.set_offline(True)

@@ -7,6 +7,7 @@ const FACE_DOWN = "??";
 const JOKER = "Xx";
 const PIPS = { s: "♠", h: "♥", d: "♦", c: "♣" };
 const SUITS = Object.fromEntries(Object.entries(PIPS).map(([suit, pip]) => [pip, suit]));
+const NAMED_CARD = /((?:10|[2-9JQKA])[♠♥♦♣]|(?<![\w?])\?\?(?![\w?]))/;
 const AS_TEXT = "\ufe0e"; // Or phones draw an emoji.
 
 /** Where some are `lit`, the rest are dimmed. */
@@ -21,11 +22,13 @@ export function cards(codes, lit = null) {
 
 /** A sentence from the service, with the cards that it names in their colours. */
 export function sentence(text) {
-  return text
-    .split(/((?:10|[2-9JQKA])[♠♥♦♣])/)
-    .map((part, index) =>
-      index % 2 ? el("span.pip", { class: `suit-${SUITS[part.at(-1)]}` }, part + AS_TEXT) : part,
-    );
+  return text.split(NAMED_CARD).map((part, index) => (index % 2 ? pip(part) : part));
+}
+
+function pip(text) {
+  return text === FACE_DOWN
+    ? el("span.pip.back", { role: "img", "aria-label": t("page.face-down") }, text)
+    : el("span.pip", { class: `suit-${SUITS[text.at(-1)]}` }, text + AS_TEXT);
 }
 
 function card(code, shade) {

@@ -12,7 +12,7 @@ export function particulars(hand) {
     hand.game,
     joined(stakes, hand.currency),
     hand.site,
-    hand.tournament,
+    hand.tournament && t("page.tournament", hand),
     hand.table && t("replay.table", hand),
     joined(hand.date, hand.time, hand.zone),
     hand.rules && t("replay.rules", hand),

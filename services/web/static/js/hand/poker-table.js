@@ -62,7 +62,7 @@ function litAt(hand, step) {
 
 function bestFive(hand, seat, run) {
   const shown = hand.showdown[run]?.hands.find((each) => each.seat === seat);
-  return shown?.five.length ? { ...shown, run } : null;
+  return shown?.high.five.length ? { seat, run, five: shown.high.five } : null;
 }
 
 function scene(hand, frame, lit) {

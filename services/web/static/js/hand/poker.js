@@ -4,7 +4,7 @@ import { cards } from "../cards.js";
 import { el, fill } from "../dom.js";
 import { UNKNOWN, money } from "../money.js";
 import { change, name, panel, table } from "../parts.js";
-import { t } from "../words.js";
+import { listed, t } from "../words.js";
 import { pokerTable, potName } from "./poker-table.js";
 
 export const poker = { draw, printed };
@@ -15,7 +15,7 @@ function draw(hand, playback) {
   playback.watch((step) => fill(pots, potList(hand, hand.steps[step])));
   const details = [
     panel("pots", t("page.pots"), pots),
-    hand.ruling.status !== "open" && panel("money", t("page.paid-and-due"), accounts(hand)),
+    hand.ended && panel("money", t("page.paid-and-due"), accounts(hand)),
     hand.showdown.length > 0 && panel("showdown", t("page.showdown"), showdown(hand, light)),
   ];
   return { stage, details };
@@ -83,31 +83,36 @@ function accounts({ players, accounts, ruling }) {
 }
 
 /** For each board, the hands in the order that they must show. */
-function showdown({ players, showdown, accounts }, light) {
+function showdown({ players, showdown }, light) {
   const row = (board, run) => (shown) => {
-    const five = (made, label) =>
-      made.length > 0 &&
-      el("div.five", el("span.says", label), cards(shown.cards, made), cards(board, made));
     const onclick = () => light(shown.seat, run);
-    const [player, { due }] = [name(players[shown.seat]), accounts[shown.seat]];
+    const player = name(players[shown.seat]);
     return el(
       "li",
-      light && shown.five.length
+      light && shown.high.five.length
         ? el("button.link", { type: "button", onclick }, player)
         : el("b", player),
       el(
         "div.fives",
-        five(shown.five, shown.says) ||
-          el("div.five", el("span.says", shown.says), cards(shown.cards)),
-        five(shown.low, t("page.low")),
+        [shown.high, shown.low].map((half) => half && made(shown.cards, board, half)),
       ),
-      showdown.length === 1 &&
-        Number(due) > 0 &&
-        el("b.won", t("page.wins", { amount: money(due) })),
     );
   };
   return showdown.map(({ board, hands }, run) => [
     showdown.length > 1 && el("h3", t("page.board", { number: run + 1 })),
     el("ol.showdown", hands.map(row(board, run))),
   ]);
+}
+
+/** A high or a low, with the pots in which it is the best. */
+function made(held, board, { says, five, takes }) {
+  const pots = (key, isTied) => {
+    const names = takes.filter(({ tied }) => tied === isTied).map(({ pot }) => potName(pot));
+    return names.length > 0 && el("b.won", t(key, { pots: listed(names) }));
+  };
+  return el(
+    "div.five",
+    el("div.made", el("span.says", says), pots("page.takes", false), pots("page.ties", true)),
+    five.length ? [cards(held, five), cards(board, five)] : cards(held),
+  );
 }

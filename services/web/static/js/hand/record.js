@@ -6,11 +6,20 @@ import { t } from "../words.js";
 
 const QUOTED_CHARS = 200;
 
-export function sourceLine({ record }, { line }) {
+/** Its number opens the whole text there, since one line may say little. */
+export function sourceLine({ record }, { line, event }, playback) {
   if (line == null) return null;
   const text = record?.lines[line - record.first]?.trim();
   const quoted = text?.length > QUOTED_CHARS ? `${text.slice(0, QUOTED_CHARS)}…` : text;
-  return [el("span", t("page.line", { line })), quoted && el("samp", quoted)];
+  const label = t("page.line", { line });
+  if (!quoted) return el("span", label);
+  function onclick() {
+    const panel = document.getElementById("record");
+    panel.open = true;
+    playback.go(event ?? playback.last);
+    panel.querySelector(".record").focus();
+  }
+  return [el("button.link", { type: "button", onclick }, label), el("samp", quoted)];
 }
 
 export function recordPanel({ record }, playback) {

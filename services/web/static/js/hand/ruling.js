@@ -6,7 +6,7 @@ import { change, icon, name, notice } from "../parts.js";
 import { t } from "../words.js";
 import { finding, reasons } from "./findings.js";
 
-export function rulingPanel(hand, playback, tryOut, actions) {
+export function rulingPanel(hand, { playback, tryOut, actions }) {
   const { ruling } = hand;
   const stepTo = ({ event }) =>
     playback &&

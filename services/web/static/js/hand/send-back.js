@@ -41,7 +41,7 @@ export function sendBack(hand, ask, session, game) {
   onchange(); // So that the browser's own Print gives the ruling too.
   const actions = el(
     "div.send-back",
-    field(t("page.copy-for"), reader),
+    choices.length > 1 && field(t("page.copy-for"), reader),
     el(
       "div.buttons",
       button("print", t("page.print"), print),

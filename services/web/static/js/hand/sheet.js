@@ -30,7 +30,7 @@ export function drawSheet(paper, hand, game) {
       reasons(ruling).map((found) => finding(found, found.summary)),
     ),
     ruling.diagnosis && diagnosis(ruling.diagnosis),
-    game.printed(hand),
+    game?.printed(hand),
     dispute && [
       el("h2", t("page.disputes")),
       claim(dispute),
@@ -50,7 +50,7 @@ function fitToPaper(sheet) {
 
 function play({ steps }) {
   const lines = steps.map(({ says }, step) =>
-    el("p", el("span.index", String(step)), sentence(says)),
+    el("p", el("span.index", String(step)), el("span", sentence(says))),
   );
   return el("div.play", atMost(MOST_STEPS, lines.slice(1, -1)));
 }

@@ -106,11 +106,16 @@ function duel(hand, pair) {
     line(
       points,
       el("p", el("b", t(`row.${ROWS[n]}`)), sentence(why)),
-      el("div.versus", cards(mine?.[n] ?? []), cards(theirs?.[n] ?? [])),
+      el("div.versus", { class: trend(points) }, cards(mine?.[n] ?? []), cards(theirs?.[n] ?? [])),
     );
   const player = hand.players[pair.seats[0]];
+  const names = pair.seats.map((seat) => name(hand.players[seat]));
   return [
-    el("h3", title(hand, pair)),
+    el(
+      "header",
+      el("h3", title(hand, pair)),
+      pair.rows.length > 0 && el("div.versus", { "aria-hidden": true }, names),
+    ),
     el(
       "ul",
       pair.rows.map(row),

@@ -18,7 +18,7 @@ export function timeline(hand, playback) {
   );
   const list = el(
     "ol.events",
-    buttons.map((button, step) => entry(hand, step, button, playback.last)),
+    buttons.map((button, step) => entry(hand, step, button, playback)),
   );
   playback.watch((now) => {
     const hadFocus = list.contains(document.activeElement);
@@ -32,15 +32,15 @@ export function timeline(hand, playback) {
   return panel("timeline", t("page.timeline"), list, el("p.keys.muted.small", t("page.keys")));
 }
 
-function entry(hand, step, button, last) {
+function entry(hand, step, button, playback) {
   const { street } = hand.steps[step];
-  const here = hand.ruling.findings.filter(({ event }) => (event ?? last) === step);
+  const here = hand.ruling.findings.filter(({ event }) => (event ?? playback.last) === step);
   return el(
     "li",
     street !== hand.steps[step - 1]?.street && el("h3.street", t(`street.${street}`)),
     button,
     step === hand.substantial &&
       el("p.substantial", el("b", t("page.substantial")), " ", t("page.substantial-means")),
-    here.map((found) => finding(found, sourceLine(hand, found))),
+    here.map((found) => finding(found, sourceLine(hand, found, playback))),
   );
 }

@@ -68,7 +68,7 @@ function optionEditor(options, presets) {
   const [value, help] = [el("div"), el("p.muted.small")];
   const names = select(
     { name: "option", onchange: draw },
-    options.map(({ name }) => [name, name]),
+    options.map(({ name, help }) => [name, name.includes(".") ? name : `${name}: ${help}`]),
   );
   function draw() {
     const option = options[names.selectedIndex];

@@ -31,7 +31,7 @@ export function whatWasFound(fields, rules) {
       t("page.rule"),
       choice(
         "rule",
-        rules.map((rule) => [rule, rule]),
+        rules.map((rule) => [rule, `${rule}: ${t(`rule.${rule}`)}`]),
       ),
     ),
   ];

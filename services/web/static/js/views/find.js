@@ -33,11 +33,16 @@ async function search(fields) {
   else go("/", fields);
 }
 
+function whyNone({ number, ...others }) {
+  if (!number) return t("page.no-hands");
+  const isNarrowed = Object.values(others).some(Boolean);
+  return t(isNarrowed ? "page.number-filtered" : "page.no-such-number", { number });
+}
+
 async function results(fields) {
   const page = (after) => get("hands", { ...fields, after });
-  const none = fields.number ? t("page.no-such-number", fields) : t("page.no-hands");
   try {
-    return pagedList(await page(), page, handRow, none);
+    return pagedList(await page(), page, handRow, whyNone(fields));
   } catch (error) {
     if (error.reason === "bad-token") throw error;
     return problem(error); // The form stays, for a mistyped date to be put right.

@@ -34,36 +34,39 @@ async function handView({ session, fields, signal }, ask) {
   const hand = await ask("", { as: fields.as });
   if (!hand.ended) follow(hand, ask, signal);
   const game = GAMES[hand.kind];
-  if (!game)
-    return [
-      heading(hand),
-      el("div.stack", rulingPanel(hand), disputesPanel(hand), recordPanel(hand)),
-    ];
+  const { actions, sheet } = sendBack(hand, ask, session, game);
+  if (!game) {
+    const ruling = rulingPanel(hand, { actions });
+    return [heading(hand), columns(recordPanel(hand), [ruling, disputesPanel(hand)]), sheet];
+  }
 
   const playback = new Playback(hand.steps.length, fields.step, signal);
   const { stage, details } = game.draw(hand, playback, fields);
   const trial = whatIf(hand, ask, fields);
-  const { actions, sheet } = sendBack(hand, ask, session, game);
   return [
     heading(hand),
-    el(
-      "div.hand",
-      el(
-        "div.column",
+    columns(
+      [
         el("section.stage", { "aria-label": t("page.replay") }, stage, controls(hand, playback)),
         details,
         trial.panel,
         recordPanel(hand, playback),
-      ),
-      el(
-        "div.column",
-        rulingPanel(hand, playback, trial.tryOut, actions),
-        timeline(hand, playback),
+      ],
+      [
+        rulingPanel(hand, { playback, tryOut: trial.tryOut, actions }),
         disputesPanel(hand),
-      ),
+        timeline(hand, playback),
+      ],
     ),
     sheet,
   ];
+}
+
+function columns(...contents) {
+  return el(
+    "div.hand",
+    contents.filter(Boolean).map((content) => el("div.column", content)),
+  );
 }
 
 function heading(hand) {

@@ -75,14 +75,18 @@ function sections({ findings, checks, gaps, faults, owed, rake }) {
 
 function totals({ scope, findings }) {
   const [violations, leads] = bySeverity(findings);
-  const total = (label, count) => el("div.panel", el("dt", label), el("dd", money(count)));
+  function total(label, count, id) {
+    const onclick = () => document.getElementById(id)?.scrollIntoView();
+    const jump = id && count > 0 && el("button.link", { type: "button", onclick }, money(count));
+    return el("div.panel", el("dt", label), el("dd", jump || money(count)));
+  }
   return el(
     "dl.totals",
     total(t("page.hands"), scope.hands),
     total(t("column.players"), scope.players),
-    total(t("page.faulty-hands"), scope.verdicts.faulty ?? 0),
-    total(t("page.violations"), violations.length),
-    total(t("page.leads"), leads.length),
+    total(t("page.faulty-hands"), scope.verdicts.faulty ?? 0, "faults"),
+    total(t("page.violations"), violations.length, "violations"),
+    total(t("page.leads"), leads.length, "leads"),
   );
 }
 
@@ -111,8 +115,9 @@ function findingList(findings) {
         "div.stack",
         el(
           "p.rule",
+          found.player && el("b", name(found.player), found.other && [" / ", name(found.other)]),
           el("code", found.rule),
-          [found.player, found.other].map((who) => who && el("b", name(who))),
+          el("span", found.summary),
         ),
         el("p", found.message),
         handLinks(found.hands),
@@ -129,7 +134,10 @@ function gapList(gaps) {
 
 function faultTable(faults) {
   const row = ({ rule, count, hands }) => [
-    el("a", { href: linkTo("/", { rule, verdict: "faulty" }) }, rule),
+    [
+      el("a", { href: linkTo("/", { rule, verdict: "faulty" }) }, rule),
+      el("p.rule", t(`rule.${rule}`)),
+    ],
     money(count),
     handLinks(hands),
   ];

@@ -1,6 +1,6 @@
 // Lists of hands, for every view that has one.
 
-import { el } from "../dom.js";
+import { el, fill } from "../dom.js";
 import { attempt, name, verdictBadge } from "../parts.js";
 import { linkTo } from "../route.js";
 import { listed, t } from "../words.js";
@@ -23,16 +23,19 @@ export function handRow(hand, href = linkTo(`/hand/${hand.id}`), ...more) {
       hand.live ? el("span.badge.live", t("page.live")) : verdictBadge(hand.verdict),
       hand.is_copy && el("span.badge.closed", t("page.another-record")),
       hand.disputed && el("span.badge.disputed", t("page.disputed")),
-      rules.map((rule) => el("code", rule)),
+      rules.map((rule) => el("code", { title: t(`rule.${rule}`) }, rule)),
     ),
     more,
   );
 }
 
-/** `first` is a page of `{ hands, after }`, and `next(after)` gives the one that follows. */
+/**
+ * `first` is a page of `{ hands, after }`, and `next(after)` gives the one that follows. A page may
+ * be empty and not the last, where the service has to replay each hand to sift it.
+ */
 export function pagedList(first, next, row, whenEmpty) {
-  if (!first.hands.length && !first.after) return el("p.empty", { role: "status" }, whenEmpty);
   const list = el("ul.hand-list");
+  const noneYet = el("p.empty", { role: "status" }, t("page.none-so-far"));
   const outcome = el("div.outcome");
   const more = el(
     "button",
@@ -46,6 +49,9 @@ export function pagedList(first, next, row, whenEmpty) {
     list.append(...rows);
     after = page.after;
     more.hidden = !after;
+    list.hidden = !list.children.length;
+    noneYet.hidden = rows.length > 0 || !(after || list.hidden);
+    if (!after) fill(noneYet, whenEmpty);
     return rows;
   }
   async function turn() {
@@ -54,7 +60,7 @@ export function pagedList(first, next, row, whenEmpty) {
     if (from === after) add(page)[0]?.querySelector("a").focus();
   }
   add(first);
-  return el("div.paged", list, more, outcome);
+  return el("div.paged", list, noneYet, more, outcome);
 }
 
 export function unreadableList(unreadable) {
