@@ -45,6 +45,10 @@ SEARCHES = {
     "by player and day": "player=Player7&since=2026-01-04&until=2026-01-04",
     "by table and day": "table=Table7&since=2026-01-04&until=2026-01-04",
     "by verdict and day": "verdict=clean&since=2026-01-04&until=2026-01-04",
+    "by number and verdict": "number=4000&verdict=clean",
+    "by verdict at a table without hands": "table=Nowhere&verdict=clean",
+    "by player and a rule never broken": "player=Player7&rule=rake",
+    "by player and a rare verdict": "player=Player7&verdict=faulty",
 }
 
 
