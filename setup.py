@@ -17,13 +17,14 @@ from setuptools.command.build_ext import build_ext
 # No module here defines a msgspec Struct, since mypyc drops `frozen=True` without a word.
 COMPILED = {
     "domain": "cards games hand ranking",
-    "domain/poker": "betting conduct dealing deck hand ledger limits posting street table tabling"
-    " turns unknown_stacks variants",
+    "domain/poker": "betting conduct dealing deck hand implied ledger limits posting street table"
+    " tabling turns unknown_stacks variants",
     "domain/thirteen": "hand",
     "projections": "replay",
     "projections/poker": "awards books claims pots settlement showdown winners",
     "formats": "card_counts fields notation report sections toml toml_hands",
     "formats/phh": "actions amounts boards hand",
+    "services/store": "links wire",
 }
 # mypyc, and the libraries whose types those modules use.
 TOOLS = ["mypy==2.5.0", "msgspec>=0.19", "toml-rs>=0.4.3"]

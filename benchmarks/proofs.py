@@ -24,7 +24,7 @@ UNPROVEN = """
 from cardspeak.services.cli.main import main
 from cardspeak.services.evidence.notary import Notary
 from cardspeak.services.store import links
-links.link = lambda previous, *_: previous
+links.chain = lambda hand, events: [(hand, n, t, s) for n, (t, _, s) in enumerate(events)]
 Notary.checkpoint = lambda _: None
 main()
 """

@@ -11,11 +11,11 @@ Seat = int
 MAX_EVENTS: Final = 2_000
 
 
-class Fact(Struct, frozen=True):
-    """Immutable, like a frozen dataclass, but several times quicker to define and to make."""
+class Fact(Struct, frozen=True, gc=False):
+    """Like a frozen dataclass, but several times quicker to make. It can be in no cycle."""
 
 
-class Details(Struct, frozen=True):
+class Details(Struct, frozen=True, gc=False):
     """Where and when a hand was played. An empty string is something the record does not say."""
 
     number: str = ""

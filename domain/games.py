@@ -33,6 +33,14 @@ def play(facts: Sequence[Fact]) -> Hand:
     return hand
 
 
+def play_spelled_out(facts: Sequence[Fact]) -> Hand:
+    """The hand's `facts` are then as they are stored."""
+    hand = start(facts[0])
+    for fact in facts[1:]:
+        hand.play(hand.spell_out(fact))
+    return hand
+
+
 def pinned_rules(opening: Fact) -> HouseRules | None:
     return opening.rules if isinstance(opening, PokerStarted | ThirteenStarted) else None
 

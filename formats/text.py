@@ -7,7 +7,7 @@ import charset_normalizer
 from cardspeak.formats.records import bad
 
 # What Windows and editors save in the languages that the product speaks.
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp950", "gb18030"]
+ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "cp950", "gb18030"]
 
 
 def encoding_of(sample: bytes) -> str:
@@ -15,7 +15,7 @@ def encoding_of(sample: bytes) -> str:
     matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=inf)
     if not matches:
         raise bad("not-text")
-    is_utf_8 = any("utf_8" in match.could_be_from_charset for match in matches)
+    is_utf_8 = any({"ascii", "utf_8"} & {*match.could_be_from_charset} for match in matches)
     return "utf_8_sig" if is_utf_8 else matches[0].encoding
 
 

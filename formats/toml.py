@@ -58,6 +58,9 @@ def _as_meant(text: str) -> str:
 
 def line_of(text: str, near: str, start: int = 0) -> int:
     """The line, from 0, of a key or else of a value. Failing both, the line of `start`."""
+    at = text.find(f"\n{near} = ", start) + 1
+    if near and at and text.lower().find(near.lower(), start) == at:  # As programs write it.
+        return text.count("\n", 0, at)
     word = re.escape(near)
     key = rf"""(?im)^(?![ \t]*+#)(?:.*?[{{,.\[])??[ \t]*+["']?{word}["']?[ \t]*+[=.\]]"""
     value = rf"(?m)^[^#\n]*?{word}"
@@ -74,17 +77,21 @@ def open_quote(text: str) -> str:
     return ""
 
 
-def item_lines(text: str, key: str) -> list[int]:
-    """The line, from 0, of each string in a key's array."""
-    opening = re.search(rf"""(?im)^[ \t]*+["']?{key}["']?[ \t]*+=[ \t]*+\[""", text)
-    if opening is None:
-        return []
-    lines, at = [], opening.end()
-    line = text.count("\n", 0, at)
-    for token in _STRING_OR_END.finditer(text, at):
-        if token[0] == "]":
-            break
-        line, at = line + text.count("\n", at, token.start()), token.start()
-        if token[0][0] != "#":
-            lines.append(line)
-    return lines
+def item_lines(text: str, key: str, count: int) -> list[int]:
+    """The line, from 0, of the first so many strings in a key's array. Failing that, the key's."""
+    lines: list[int] = []
+    if opening := re.search(rf"""(?im)^[ \t]*+["']?{key}["']?[ \t]*+=[ \t]*+\[(.*)""", text):
+        at, line = opening.start(1), text.count("\n", 0, opening.end())
+        if _is_whole_array(opening[1]):
+            return [line] * count
+        for token in _STRING_OR_END.finditer(text, at):
+            if token[0] == "]":
+                break
+            line, at = line + text.count("\n", at, token.start()), token.start()
+            if token[0][0] != "#":
+                lines.append(line)
+    return lines if len(lines) >= count else lines + [line_of(text, key)] * (count - len(lines))
+
+
+def _is_whole_array(rest: str) -> bool:
+    return rest.endswith("]") and not any(mark in rest for mark in ("#", '"""', "'''"))

@@ -64,8 +64,8 @@ def _parse(section: Section) -> Fields | BadInput:
         if not section.text:
             raise bad("hand-size", limit=limits.HAND_CHARS >> 10)
         return lower_keys(_unwrap(toml.parse(section.text), section.name))
-    except BadInput as error:
-        return error
+    except BadInput as error:  # Its traceback would keep the whole batch alive, in a cycle.
+        return BadInput(error.says, error.near, error.line)
 
 
 def _read_hand(source: str, file_stem: str, section: Section, fields: Fields) -> Record:

@@ -1,5 +1,6 @@
 """Files as people save them, and input that is broken or too big."""
 
+import gc
 import io
 import os
 import zipfile
@@ -139,6 +140,31 @@ def test_one_broken_hand_spoils_no_other_in_its_file(broken):
         ("3", "clean"),
     ]
     assert reports[2].line == many([WALK, broken]).count("\n") + 2
+
+
+def test_broken_hands_are_freed_without_the_collector():
+    """The commands seldom run it, so hands in a cycle would pile up."""
+    text = many([WALK, f"{WALK}venue = '", WALK.replace("variant", "game")])
+    cardspeak.audit_text(text)
+    gc.collect()
+    assert [r.verdict for r in cardspeak.audit_text(text)].count("unreadable") == 2
+    assert gc.collect() == 0
+
+
+@pytest.mark.parametrize(
+    ("actions", "line"),
+    [
+        ("actions = ['p3 f', 'p3 f']", 0),
+        ("ACTIONS=['p3 f', 'p3 f'] # ]", 0),
+        ("actions = ['p3 f', # [sic]\n'p3 f']", 1),
+        ("actions = ['''p3 f # [sic]\n''',\n'p3 f']", 2),
+        ("actions = [\n\n'p3 f',\n'p3 f',\n]", 3),
+    ],
+)
+def test_a_finding_has_the_line_of_its_action_however_the_array_is_written(actions, line):
+    head = phh(holes=()).partition("actions")[0]
+    (fault,) = [f for f in audit_one(head + actions).findings if f.rule == "not-in-hand"]
+    assert fault.line == head.count("\n") + 1 + line
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import Any, Final
 
-from cardspeak.domain.facts import CannotApply, Fact, HandClosed, Seat
+from cardspeak.domain.facts import CannotApply, Fact, HandClosed
 from cardspeak.domain.hand import Refused
-from cardspeak.domain.money import Chips
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.domain.poker import (
     betting,
     conduct,
     dealing,
     house_money,
+    implied,
     incidents,
     limits,
     posting,
@@ -49,32 +49,7 @@ class PokerHand(Table):
         ]
 
     def spell_out(self, fact: Fact) -> Fact:
-        match fact:
-            case f.Call(seat=seat, implied=True):
-                to = min(self.street.price, self.all_in_total(seat))
-                due = to - self.street.bets[seat]
-                if due <= 0:
-                    return f.Check(seat, implied=True)
-                if to == self.all_in_total(seat):
-                    return f.AllIn(seat, to, implied=True)
-                return f.Call(seat, due, implied=True)
-            case f.Bet(seat=seat, to=to) if to == self.all_in_total(seat):
-                return f.AllIn(seat, to)
-            case f.FinishingStack(seat=seat, stack=stack) if self.over and not self.voided:
-                owner, uncalled = self.ledger.uncalled()
-                paid = stack - self._kept(seat) - (uncalled if seat == owner else 0)
-                return f.Payout(seat, paid, stack) if paid > 0 else fact
-            case f.Post(implied=True):
-                return posting.as_posted(self, fact)
-            case f.Show(seat=seat, cards=()):
-                return f.Show(seat, self.holes[seat])
-            case f.Exposed(seat=seat, card=card) if card in self.holes[seat]:
-                return f.Exposed(seat, card, fact.new, was_first=self.holes[seat][0] == card)
-        return fact
-
-    def _kept(self, seat: Seat) -> Chips:
-        known = self.stacks[seat] is not None
-        return self.stack_left(seat) if known else self.ledger.behind[seat]
+        return implied.spell_out(self, fact)
 
 
 def _fold(table: Table, fact: f.Fold) -> None:

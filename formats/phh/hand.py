@@ -161,7 +161,8 @@ def _read_actions(lines: list[str], at: list[int], scale: int, count: int, text:
             actions.append(reader.read(line))
     except BadInput as error:
         says = say("error.action", action=quote(lines[len(actions)]), cause=error.says)
-        raise BadInput(says, line=_action_line(text, at[len(actions)]) + 1) from None
+        place = at[len(actions)]
+        raise BadInput(says, line=toml.item_lines(text, "actions", place + 1)[place] + 1) from None
     return actions
 
 
@@ -189,16 +190,11 @@ def _claims(amounts: Amounts) -> tuple[str, list[Fact]]:
     return "winnings", [f.Payout(seat, amount) for seat, amount in enumerate(winnings) if amount]
 
 
-def _action_line(text: str, index: int) -> int:
-    lines = toml.item_lines(text, "actions")
-    return lines[index] if index < len(lines) else toml.line_of(text, "actions")
-
-
 def _locate(
     text: str, posts: list[f.Post], at: list[int], claimed_in: str, claims: int
 ) -> list[int]:
-    items = toml.item_lines(text, "actions")
-    actions = [items[n] if n < len(items) else toml.line_of(text, "actions") for n in at]
+    items = toml.item_lines(text, "actions", at[-1] + 1 if at else 0)
+    actions = [items[n] for n in at]
     keys = ["antes" if post.kind is f.Forced.ANTE else "blinds_or_straddles" for post in posts]
     keys += [claimed_in] * claims
     line = {key: toml.line_of(text, key) for key in set(keys)}

@@ -1,5 +1,6 @@
 """`cardspeak import`."""
 
+import gc
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
@@ -22,6 +23,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    gc.set_threshold(400_000)  # More than a batch holds, since walking one frees nothing.
     language, rules = options.lang, chosen_rules(options.rules)
     try:
         with opened(options, write=True) as store, ProgressBar(options.paths) as bar:

@@ -121,10 +121,7 @@ class Importer:
 
     def _play(self, read: _Read, stamp: bytes, earlier: list[str]) -> tuple[list[Linked], Entry]:
         record = read.record
-        opening, *facts = record.facts_under(self._rules)
-        hand = games.start(opening)
-        for fact in facts:
-            hand.play(hand.spell_out(fact))
+        hand = games.play_spelled_out(record.facts_under(self._rules))
         receipt = receipt_for(rule_on(hand))
         origin = Origin(record.source, record.hand, record.line, tuple(record.lines()), record.text)
         listing = listing_of(read.id, hand.opening, origin, receipt)
@@ -136,7 +133,7 @@ class Importer:
         bodies[0] = opening_out(bodies[0], origin, None)
         bodies.append(receipt_out(receipt))
         rows = links.chain(read.id, [stamped(body, stamp) for body in bodies])
-        return rows, Entry(listing, read.lineage, games.pinned_rules(opening), earlier)
+        return rows, Entry(listing, read.lineage, games.pinned_rules(hand.opening), earlier)
 
     def _count(self, stored: Sequence[Listing]) -> None:
         counts = self.counts
