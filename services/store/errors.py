@@ -38,6 +38,12 @@ def plain_errors(path: str) -> Iterator[None]:
         cause = (getattr(error, "strerror", None) or str(error)).partition("\n")[0].rstrip(".")
         if hasattr(error.__cause__, "sqlstate"):
             key = _SQLSTATES.get(getattr(error.__cause__, "sqlstate", None), "failed")
+        elif sqlite3.SQLITE_IOERR_SHMSIZE in map(_code_of, (error, error.__cause__)):
+            key = "full"  # Even a reader needs room for the write-ahead log's index.
         else:
             key = next((key for sign, key in _SIGNS.items() if sign in cause), "failed")
         raise store_error(key, path=path, cause=cause) from error
+
+
+def _code_of(error: BaseException | None) -> int | None:
+    return getattr(error, "sqlite_errorcode", None)
