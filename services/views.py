@@ -82,6 +82,14 @@ def visible_facts(facts: Sequence[Fact], reader: Reader) -> list[Fact]:
     ]
 
 
+def with_facts(events: Sequence[HandEvent], facts: Sequence[Fact]) -> list[HandEvent]:
+    """For the cards that other records of the hand give."""
+    return [
+        replace(event, fact=facts[index]) if isinstance(event, HandAggregate.Recorded) else event
+        for index, event in enumerate(events)
+    ]
+
+
 def _judged(facts: Sequence[Fact], visible: Sequence[Fact]) -> list[Fact]:
     """The visible facts, as the rules must read them.
 
@@ -163,12 +171,7 @@ class View:
         return View(self._events, reader)
 
     def with_facts(self, facts: Sequence[Fact]) -> "View":
-        """With the cards that other records of the hand give."""
-        events = [
-            replace(event, fact=facts[n]) if isinstance(event, HandAggregate.Recorded) else event
-            for n, event in enumerate(self._events)
-        ]
-        return View(events, self._reader)
+        return View(with_facts(self._events, facts), self._reader)
 
     def under(self, rules: games.HouseRules) -> list[Fact]:
         """Its facts for a what-if."""

@@ -1,15 +1,18 @@
 """What every command does alike, and what each does when the machine lets it down."""
 
+import errno
 import json
 import os
 import resource
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 import cardspeak
 from cardspeak.services.cli.main import COMMANDS
-from support import EXAMPLES, call, command, environment, json_lines, phh
+from cardspeak.services.logs import json_log
+from support import EXAMPLES, call, command, environment, json_lines, phh, run
 
 READERS = [
     ["hands"],
@@ -127,3 +130,28 @@ def test_a_write_that_fails_leaves_the_last_file_and_the_store_whole(here):
     with cardspeak.open_store("cardspeak.db") as store:
         assert store.verify().hands == 1
     assert {path.name for path in here.iterdir()} == before
+
+
+def test_a_closed_standard_error_costs_the_output_nothing():
+    closed = {"preexec_fn": lambda: os.close(2), "stdout": subprocess.PIPE, "env": environment()}
+    done = subprocess.run(command("audit", EXAMPLES, "--json", "--rules", "live"), **closed)
+    assert done.returncode == 1 and len([*map(json.loads, done.stdout.splitlines())]) == 4
+
+
+def test_a_log_that_cannot_be_written_stops_nothing(monkeypatch):
+    written = []
+
+    def write(line):
+        written.append(json.loads(line)["event"])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("sys.stderr", SimpleNamespace(write=write))
+    json_log().info("first")
+    json_log().error("second")
+    assert written == ["first", "second"]
+
+
+def test_a_replay_loads_nothing_that_signs():
+    call("import", EXAMPLES)
+    loaded = run("replay", "1002", PYTHONPROFILEIMPORTTIME="1").stderr
+    assert "eventsourcing" in loaded and "cryptography" not in loaded

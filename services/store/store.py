@@ -6,15 +6,11 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from cardspeak.domain import games
-from cardspeak.domain.facts import CannotApply
 from cardspeak.domain.phrases import Phrase, Value, say
-from cardspeak.domain.poker.hand import PokerHand
-from cardspeak.domain.poker.redeal import check_redeal
 from cardspeak.formats.detect import read_paths
-from cardspeak.formats.display.replay import Redeal, Retelling, retell
+from cardspeak.formats.display.replay import Retelling, retell
 from cardspeak.formats.fields import as_word
-from cardspeak.formats.records import CardspeakError, quote
+from cardspeak.formats.records import quote
 from cardspeak.formats.report import Report, report_unreadable
 from cardspeak.formats.sources import Progress, printable
 from cardspeak.formats.wording import ENGLISH
@@ -25,14 +21,14 @@ from cardspeak.services.evidence import documents
 from cardspeak.services.evidence.errors import KeyElsewhere
 from cardspeak.services.store import copying, exports
 from cardspeak.services.store.address import shown
-from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import SHORT_ID, Listing
 from cardspeak.services.store.errors import plain_errors, store_error
 from cardspeak.services.store.filters import checked_filter
 from cardspeak.services.store.importer import Imported, Importer
+from cardspeak.services.store.retelling import retelling_of
 from cardspeak.services.tokens import Tokens
-from cardspeak.services.views import Reader, Role, View, visible_facts
+from cardspeak.services.views import Reader, Role, View
 
 if TYPE_CHECKING:
     from cardspeak.services.evidence.inspection import Verified
@@ -142,36 +138,8 @@ class Store:
         return "\n".join(retell(self.retelling(hand, at=at, rules=rules), chosen_language(lang)))
 
     def retelling(self, hand: str, *, at: int | None = None, rules: Rules = None) -> Retelling:
-        listing = self.find(hand)
-        stored = self._load(listing)
         with plain_errors(self.path):
-            facts, cards_from = exports.pooled(self.history, listing, stored.hand.facts)
-        # Whoever holds the file is shown what an auditor is, so no card of a hand in play.
-        facts, origin = visible_facts(facts, Reader(Role.AUDITOR)), stored.origin
-        if at is not None and not 0 <= at < len(facts):
-            raise store_error("no-such-event", event=at, last=len(facts) - 1)
-        whole = at in (None, len(facts) - 1)
-        facts = facts if at is None else facts[: at + 1]
-        other = chosen_rules(rules)
-        try:
-            what_if = None if other is None else games.under(other, facts)
-        except CannotApply as error:
-            raise CardspeakError(error.says) from None
-        return Retelling(
-            listing.id,
-            listing.source,
-            listing.hand,
-            (origin.line or None) if origin else None,
-            origin.lines if origin else (),
-            facts,
-            what_if,
-            whole=whole,
-            receipt=stored.receipt if whole and not cards_from else None,
-            redeal=self._redeal(listing, stored),
-            version_of=listing.version_of,
-            conflict=listing.conflict,
-            cards_from=cards_from,
-        )
+            return retelling_of(self.history, self.find(hand), at, chosen_rules(rules))
 
     def checkpoint(self) -> str:
         """The log's signed head, as JSON for someone else to keep."""
@@ -213,7 +181,8 @@ class Store:
     def changed_rulings(self) -> Iterator[tuple[Listing, Receipt, Receipt]]:
         """Each hand that replays to another result than its receipt: with that, and today's."""
         for listing in self.hands():
-            stored = self._load(listing)
+            with plain_errors(self.path):
+                stored = self.history.load(listing.id)
             if stored.receipt and (today := receipt_for(rule_on(stored.hand))) != stored.receipt:
                 yield listing, stored.receipt, today
 
@@ -268,18 +237,3 @@ class Store:
         if self.notary.key_path.exists() and not copy.notary.key_path.exists():
             SigningKey.load(self.notary.key_path).replace(copy.notary.key_path)
         return copy
-
-    def _redeal(self, listing: Listing, stored: HandAggregate) -> Redeal | None:
-        number = stored.hand.opening.details.redeal_of
-        if not number or not isinstance(stored.hand, PokerHand):
-            return None
-        with plain_errors(self.path):
-            originals = self.history.catalogue.originals(listing, number)
-        original = self._load(originals[0]).hand if len(originals) == 1 else None
-        if not isinstance(original, PokerHand):
-            return Redeal(number, None, [])
-        return Redeal(number, originals[0].id, check_redeal(original, stored.hand))
-
-    def _load(self, listing: Listing) -> HandAggregate:
-        with plain_errors(self.path):
-            return self.history.load(listing.id)

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from cardspeak.domain.facts import Fact
 from cardspeak.formats.display.replay import cautions
 from cardspeak.services.evidence.exhibit import reader_of
 from cardspeak.services.live import queries
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent, Origin
 from cardspeak.services.store.store import Store
-from cardspeak.services.views import Reader, Role, View
+from cardspeak.services.views import Reader, Role, View, with_facts
 from cardspeak.services.web import uploads
 from cardspeak.services.web.desk import Question
 from cardspeak.services.web.errors import turned_away
@@ -36,9 +35,7 @@ def of_stored(store: Store, question: Question) -> Sight:
         return _chosen(events, reader, question)
     # What `cardspeak replay` tells, which draws on every card of every record of the hand.
     told = store.retelling(hand_id)
-    sight = _chosen(
-        _with_facts(events, told.facts) if told.cards_from else events, reader, question
-    )
+    sight = _chosen(with_facts(events, told.facts) if told.cards_from else events, reader, question)
     if sight.viewpoint != EVERY_CARD:
         return sight
     return replace(sight, cautions=[*cautions(told, question.language)])
@@ -69,10 +66,3 @@ def _viewpoints(view: View, reader: Reader) -> list[str]:
         return [EVERY_CARD, *map(str, range(len(view.opening.players))), THE_TABLE]
     seat = reader.seat_in(view.opening)
     return [THE_TABLE] if seat is None else [str(seat), THE_TABLE]
-
-
-def _with_facts(events: Sequence[HandEvent], facts: Sequence[Fact]) -> list[HandEvent]:
-    return [
-        replace(event, fact=facts[index]) if isinstance(event, HandAggregate.Recorded) else event
-        for index, event in enumerate(events)
-    ]

@@ -1,0 +1,57 @@
+"""All that a replay draws on: a hand's events, its other records, and the deal that it replaces."""
+
+from cardspeak.domain import games
+from cardspeak.domain.facts import CannotApply
+from cardspeak.domain.hand import Hand
+from cardspeak.domain.poker.hand import PokerHand
+from cardspeak.domain.poker.redeal import check_redeal
+from cardspeak.formats.display.replay import Redeal, Retelling
+from cardspeak.formats.records import CardspeakError
+from cardspeak.services.store import exports
+from cardspeak.services.store.application import HandHistory
+from cardspeak.services.store.catalogue import Listing
+from cardspeak.services.store.errors import store_error
+from cardspeak.services.views import Reader, Role, visible_facts
+
+
+def retelling_of(
+    history: HandHistory, listing: Listing, at: int | None, other: games.HouseRules | None
+) -> Retelling:
+    stored = history.load(listing.id)
+    facts, cards_from = exports.pooled(history, listing, stored.hand.facts)
+    # Whoever holds the file is shown what an auditor is, so no card of a hand in play.
+    facts, origin = visible_facts(facts, Reader(Role.AUDITOR)), stored.origin
+    if at is not None and not 0 <= at < len(facts):
+        raise store_error("no-such-event", event=at, last=len(facts) - 1)
+    whole = at in (None, len(facts) - 1)
+    facts = facts if at is None else facts[: at + 1]
+    try:
+        what_if = None if other is None else games.under(other, facts)
+    except CannotApply as error:
+        raise CardspeakError(error.says) from None
+    return Retelling(
+        listing.id,
+        listing.source,
+        listing.hand,
+        (origin.line or None) if origin else None,
+        origin.lines if origin else (),
+        facts,
+        what_if,
+        whole=whole,
+        receipt=stored.receipt if whole and not cards_from else None,
+        redeal=_redeal(history, listing, stored.hand),
+        version_of=listing.version_of,
+        conflict=listing.conflict,
+        cards_from=cards_from,
+    )
+
+
+def _redeal(history: HandHistory, listing: Listing, hand: Hand) -> Redeal | None:
+    number = hand.opening.details.redeal_of
+    if not number or not isinstance(hand, PokerHand):
+        return None
+    originals = history.catalogue.originals(listing, number)
+    original = history.load(originals[0].id).hand if len(originals) == 1 else None
+    if not isinstance(original, PokerHand):
+        return Redeal(number, None, [])
+    return Redeal(number, originals[0].id, check_redeal(original, hand))
