@@ -29,7 +29,7 @@ class Sitting(Struct, frozen=True, gc=False):
     ends: tuple[Fine | None, ...] = ()  # By the rules.
     paid: tuple[Fine | None, ...] = ()  # By the record, where it pays wrongly.
     unstated_rake: tuple[Fine, ...] = ()  # The most that it could be, where none is on record.
-    may_hide_rake: bool = False  # No payout is given, or they are known to leave the rake in.
+    may_hide_rake: bool = False
     scale: int = 0
     level: Fine = 0  # The big blind, or what stands for it.
     big_blind: Seat | None = None
@@ -68,7 +68,7 @@ def sitting_of(key: int, source: str, moment: int | None, hand: Hand, ruling: Ru
         tuple(ends),
         tuple(paid),
         _unstated_rake(hand, ruling, fine),
-        not hand.claims or details.site in _PAYS_BEFORE_RAKE,
+        may_hide_rake(hand),
         ruling.scale,
         (stakes.big_blind or stakes.min_bet) * unit,
         posted.get(f.Forced.BIG_BLIND),
@@ -79,6 +79,12 @@ def sitting_of(key: int, source: str, moment: int | None, hand: Hand, ruling: Ru
         bool(hand.boards[0]),
         ruling.status is Status.VOID,
     )
+
+
+def may_hide_rake(hand: PokerHand) -> bool:
+    """No rake is stated, and no payout is given or they are known to leave the rake in."""
+    silent = not hand.claims or hand.opening.details.site in _PAYS_BEFORE_RAKE
+    return silent and hand.stated_rake is None
 
 
 def _ends(

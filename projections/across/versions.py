@@ -13,6 +13,7 @@ from cardspeak.domain.hand import Hand
 from cardspeak.domain.money import to_amount
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.hand import PokerHand
+from cardspeak.domain.thirteen.hand import ThirteenHand
 from cardspeak.projections.across.button import places_moved
 from cardspeak.projections.across.sittings import sitting_of
 from cardspeak.projections.across.steps import step_between
@@ -61,10 +62,12 @@ def are_rivals(one: Sequence[Fact], other: Sequence[Fact]) -> bool:
 
 
 def are_two_hands(first: Hand, second: Hand) -> bool:
-    """A re-deal may keep the void deal's number, and a faulty export may repeat one."""
+    """A re-deal may keep the void deal's number, and an export may repeat one."""
     ours, theirs = first.opening.details, second.opening.details
     if ours.redeal_of != theirs.redeal_of:
         return True
+    if not (ours.time or ours.unique_number or theirs.unique_number) and _unalike(first, second):
+        return True  # A room's own numbers start again with each game.
     if (ours.date, ours.time) == (theirs.date, theirs.time):
         return False
     one, other = (sitting_of(0, "", None, hand, rule_on(hand)) for hand in (first, second))
@@ -98,6 +101,30 @@ def with_cards_of(others: Sequence[Sequence[Fact]], facts: Sequence[Fact]) -> li
         return f.HoleCards(fact.seat, tuple(cards))
 
     return list(map(filled, facts))
+
+
+def _unalike(first: Hand, second: Hand) -> bool:
+    """They share no holding or flop, and differ in more ways than one altered record would."""
+    ours, theirs = _cards_dealt(first), _cards_dealt(second)
+    if any(cards == theirs.get(place) for place, cards in ours.items()):
+        return False
+    ways = [not ours.keys().isdisjoint(theirs), first.opening.players != second.opening.players]
+    if isinstance(first, PokerHand) and isinstance(second, PokerHand):
+        ways += [_stacks(first) != _stacks(second), _play(first, second) != _play(second, first)]
+    else:
+        ways.append(len(ours.keys() & theirs.keys()) > 1)
+    return sum(ways) > 1
+
+
+def _cards_dealt(hand: Hand) -> dict[str | None, frozenset[Card]]:
+    """By player, and the flop under None."""
+    dealt: dict[str | None, Cards] = {}
+    if isinstance(hand, PokerHand):
+        dealt.update(zip(hand.opening.players, hand.holes, strict=True))
+        dealt[None] = hand.boards[0][:3]
+    elif isinstance(hand, ThirteenHand):
+        dealt = {n: each.cards for n, each in zip(hand.opening.players, hand.players, strict=True)}
+    return {place: frozenset(known(cards)) for place, cards in dealt.items() if known(cards)}
 
 
 def _conflict(how: str) -> Finding:

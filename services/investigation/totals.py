@@ -8,7 +8,8 @@ from msgspec import Struct, field
 
 from cardspeak.domain.findings import Rule, Severity
 from cardspeak.domain.money import to_amount
-from cardspeak.domain.poker.facts import PokerStarted
+from cardspeak.domain.poker.hand import PokerHand
+from cardspeak.projections.across.sittings import may_hide_rake
 from cardspeak.projections.ruling import Status
 from cardspeak.services.investigation.checks import EndedHand, HandRef
 
@@ -104,10 +105,11 @@ class Totals:
             owed.amount = _add(owed.amount, to_amount(chips, ruling.scale))
             _note(owed, ended.ref)
         is_cash = not opening.details.tournament
-        if isinstance(opening, PokerStarted) and is_cash and ruling.status is Status.SETTLED:
-            self._take_rake(ended, opening)
+        if isinstance(ended.hand, PokerHand) and is_cash and ruling.status is Status.SETTLED:
+            self._take_rake(ended, ended.hand)
 
-    def _take_rake(self, ended: EndedHand, opening: PokerStarted) -> None:
+    def _take_rake(self, ended: EndedHand, hand: PokerHand) -> None:
+        opening = hand.opening
         listing, ruling, stakes = ended.listing, ended.ruling, opening.stakes
         blinds = (stakes.small_blind, stakes.big_blind, stakes.button_blind)
         sizes = (stakes.min_bet, stakes.big_bet) if stakes.big_bet else blinds
@@ -117,7 +119,7 @@ class Totals:
         if (row := self._rake.get(key)) is None:
             named = "/".join(f"{amount:f}" for amount in amounts)
             row = self._rake[key] = Rake(key.site, key.game, named, key.currency)
-        if ruling.rake is None:
+        if ruling.rake is None or (not ruling.rake and may_hide_rake(hand)):
             row.unknown += 1
             return
         row.hands += 1

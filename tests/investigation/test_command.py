@@ -114,6 +114,13 @@ def test_rake_is_totalled_by_stake(inquire):
     assert (row.stakes, row.hands, row.raked, row.pots, row.rake) == ("5/10", 3, 3, pots, 6)
 
 
+def test_a_record_without_payouts_does_not_show_that_no_rake_was_taken(inquire):
+    table = Table()
+    table.play(3)
+    (row,) = inquire(as_phhs(table.hands[:1]), as_phhs(table.hands[1:], finishing_stacks=None)).rake
+    assert (row.hands, row.unknown, row.rake) == (1, 2, 0)
+
+
 def test_the_heavy_libraries_wait_until_it_runs():
     code = (
         "import sys, cardspeak.services.cli.investigate, cardspeak.services.rpc.handlers;"

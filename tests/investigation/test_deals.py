@@ -148,3 +148,12 @@ def test_a_thirteen_deal_can_come_again_too(inquire):
         return f'variant = "13"\nhand = {number}\nplayers = {toml(players)}'
 
     assert breaches(inquire(hand(1, 0), hand(2, 1), hand(3, 0))) == [("card-reuse", None, "3")]
+
+
+def test_two_games_of_one_day_that_each_count_from_one_do_not_conflict(inquire):
+    games = [Table(seed) for seed in range(2)]
+    for table in games:
+        table.play(6)
+    found = inquire(*(as_phhs(table.hands, time=None) for table in games))
+    assert (breaches(found), found.scope.hands) == ([], 12)
+    assert "namesakes" in unchecked(found, "conflict")
