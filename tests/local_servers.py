@@ -1,7 +1,7 @@
 """A real PostgreSQL and a real Kafka broker, from deploy/servers.py, for the tests that ask.
 
 `postgresql.fresh()` is the URL of a new, empty database, and `kafka.address()` is the broker's.
-A test that kills a server starts it again before it ends.
+A test that kills a server starts one of its own, with `running`.
 """
 
 import os
@@ -16,6 +16,8 @@ import pytest
 
 DEPLOY = Path(__file__).parent.parent / "deploy"
 KAFKA_PASSWORD = "hunter2-correct-horse"
+# Syncing guards only against the machine's crash. With it, a shutdown syncs every database.
+UNSYNCED = {"fsync": "off", "full_page_writes": "off", "autovacuum": "off"}
 
 servers = SimpleNamespace(**runpy.run_path(DEPLOY / "servers.py"))
 
@@ -42,9 +44,7 @@ def running(kind, **options):
 
 @pytest.fixture(scope="session")
 def postgresql():
-    # Syncing guards only against the machine's crash. With it, a shutdown syncs every database.
-    quick = {"fsync": "off", "full_page_writes": "off", "autovacuum": "off"}
-    with running(servers.PostgreSQL, settings=quick) as server:
+    with running(servers.PostgreSQL, settings=UNSYNCED) as server:
         yield server
 
 

@@ -13,7 +13,7 @@ import pytest
 import cardspeak
 from cardspeak import CardspeakError
 from cardspeak.v1 import poker_pb2 as poker
-from local_servers import running, servers
+from local_servers import UNSYNCED, running, servers
 from serving import Server, dealt, walked
 from stores import sql
 from support import EXAMPLES, ROOT, json_lines, run
@@ -27,6 +27,16 @@ def url(postgresql):
     return postgresql.fresh()
 
 
+def load(store, path):
+    with cardspeak.open_store(store, write=True) as opened:
+        return opened.import_hands(path)
+
+
+def verified(store):
+    with cardspeak.open_store(store) as opened:
+        return opened.verify()
+
+
 def as_user(url, login):
     parts = urlsplit(url)
     return parts._replace(netloc=f"{login}@{parts.hostname}:{parts.port}").geturl()
@@ -35,7 +45,7 @@ def as_user(url, login):
 def test_a_copy_keeps_its_hands_proofs_tokens_and_key_there_and_back(url, tmp_path):
     file, kept, back = tmp_path / "hands.db", tmp_path / "kept.json", tmp_path / "back.db"
     with Server(tmp_path) as server:
-        run("import", EXAMPLES, "--store", file)
+        load(file, EXAMPLES)
         hand, token = dealt(server.client(), request_id="once"), server.issue("platform")
     run("checkpoint", "--store", file, "--out", kept)
     (copied,) = json_lines(run("copy", "--store", file, "--to", url, "--json"))
@@ -47,7 +57,7 @@ def test_a_copy_keeps_its_hands_proofs_tokens_and_key_there_and_back(url, tmp_pa
         client = server.client(token=token)
         assert dealt(client, request_id="once").id == hand.id
         walked(client)
-    assert json_lines(run("import", EXAMPLES, "--store", url, "--json"))[0]["imported"] == 0
+    assert load(url, EXAMPLES).imported == 0
     assert run("backup", "--store", url, "--out", back).returncode == 0
     for store in (url, back):
         (found,) = json_lines(run("verify", "--store", store, "--against", kept, "--json"))
@@ -64,7 +74,7 @@ def test_a_store_of_format_1_is_copied_whole(url, tmp_path):
 
 def test_a_copy_never_goes_over_a_store(url, tmp_path):
     for store, hand in ((url, CLEAN), (tmp_path / "hands.db", FAULTY)):
-        run("import", hand, "--store", store)
+        load(store, hand)
     for source in (tmp_path / "hands.db", url):
         done = run("copy", "--store", source, "--to", url)
         assert done.returncode == 2 and "left as it was" in done.stderr
@@ -72,11 +82,11 @@ def test_a_copy_never_goes_over_a_store(url, tmp_path):
 
 
 def test_a_dump_restores_with_its_proofs(postgresql, url):
-    run("import", EXAMPLES, "--store", url)
+    load(url, EXAMPLES)
     dump = subprocess.check_output([postgresql.program("pg_dump"), "-Fc", "-n", "cardspeak", url])
     restored = postgresql.fresh()
     subprocess.run([postgresql.program("pg_restore"), "-d", restored], input=dump, check=True)
-    assert run("verify", "--store", restored).stdout == run("verify", "--store", url).stdout != ""
+    assert verified(restored) == verified(url)
 
 
 def test_reading_makes_no_store_and_other_tables_are_left_alone(url):
@@ -97,7 +107,7 @@ def test_reading_makes_no_store_and_other_tables_are_left_alone(url):
 
 
 def test_a_role_that_may_only_read_can_verify_and_survives_a_rebuild(url):
-    run("import", EXAMPLES, "--store", url)
+    load(url, EXAMPLES)
     role = urlsplit(url).path[1:]
     sql(url, f"CREATE ROLE {role} LOGIN PASSWORD 'pw'; GRANT USAGE ON SCHEMA cardspeak TO {role}")
     sql(url, f"GRANT SELECT ON ALL TABLES IN SCHEMA cardspeak TO {role}")
@@ -139,7 +149,7 @@ def test_no_error_holds_a_password(postgresql, store, tmp_path, monkeypatch):
 
 def test_a_machine_without_the_key_stores_hands_and_signs_nothing(url, tmp_path):
     elsewhere = {"CARDSPEAK_KEY": str(tmp_path / "none.key")}
-    run("import", CLEAN, "--store", url)
+    load(url, CLEAN)
     key = run("key", "--store", url).stdout
     done = run("import", FAULTY, "--store", url, **elsewhere)
     assert done.returncode == 0 and "Nothing was signed" in done.stderr
@@ -153,8 +163,8 @@ def test_a_machine_without_the_key_stores_hands_and_signs_nothing(url, tmp_path)
 
 
 def test_two_services_share_a_hand_and_outlive_their_database(tmp_path_factory):
-    with running(servers.PostgreSQL) as postgresql:
-        url = postgresql.fresh()
+    with running(servers.PostgreSQL, settings=UNSYNCED) as postgresql:
+        url = postgresql.url()
         sql(url, f"ALTER DATABASE {urlsplit(url).path[1:]} SET synchronous_commit = off")
         first, second = (Server(tmp_path_factory.mktemp("serve"), store=url) for _ in range(2))
         with first, second:
@@ -167,4 +177,4 @@ def test_two_services_share_a_hand_and_outlive_their_database(tmp_path_factory):
                 assert folded.result().state.version == 6
             assert here.record(hand.id, poker.Fold(seat=0)).state.version == 7
         assert urlsplit(url).password not in first.log.read_text() + second.log.read_text()
-        assert json_lines(run("verify", "--store", url, "--json"))[0]["events"] == 8
+        assert verified(url).events == 8

@@ -31,7 +31,7 @@ class Consumer:
     ) -> None:
         self._worker, self._group, self._rules = worker, group, rules
         self._session_ms = 1000 * session_seconds
-        self._ends: dict[int, int] | None = None
+        self._ends: dict[int, int] = {}  # When this worker began.
         self._committed: dict[TopicPartition, int] = {}
         self._lost_to: dict[int, int] = {}
         registry = worker.registry
@@ -54,7 +54,8 @@ class Consumer:
     def session(self, connections: ExitStack) -> None:
         worker = self._worker
         topics = worker.topics(connections, (COMMANDS, DEAD_LETTERS))
-        self._measure(topics)  # Before the store, so that the lag grows while it is away.
+        found = self._measure(topics)  # Before the store, so that the lag grows while it is away.
+        self._ends = self._ends or {partition: each.end for partition, each in found.items()}
         store = worker.store(connections, write=True)
         store.notary.warn = lambda says: worker.log.warning(word(says, worker.language))
         applier = Applier(store, self._rules, worker.language, worker.log)
@@ -72,8 +73,11 @@ class Consumer:
             if lag.due() or (worker.once and not polled):
                 topics.check()
                 store.history.head()
-                if self._measure(topics) and worker.once:
+                found = self._measure(topics)
+                if worker.once and all(found[n].reached >= end for n, end in self._ends.items()):
                     break
+                if not any(each.lag for each in found.values()):
+                    worker.got_on()  # An empty poll alone may be the one before the same trouble.
             if checkpoint.due():
                 self._sign(store)
             worker.beat()
@@ -143,17 +147,12 @@ class Consumer:
             consumer.commit(marks, timeout_ms=1000 * REQUEST_SECONDS)
             self._committed |= new
 
-    def _measure(self, topics: Topics) -> bool:
-        """Whether the group has dealt with all that was there when this worker began."""
+    def _measure(self, topics: Topics) -> dict[int, Progress]:
         progress = topics.progress(COMMANDS, self._group)
         for partition, each in progress.items():
             self._lag.labels(partition).set(each.lag)
             self._tell_of_loss(partition, each)
-        if not any(each.lag for each in progress.values()):
-            self._worker.got_on()
-        if self._ends is None:
-            self._ends = {partition: each.end for partition, each in progress.items()}
-        return all(progress[partition].reached >= end for partition, end in self._ends.items())
+        return progress
 
     def _tell_of_loss(self, partition: int, progress: Progress) -> None:
         """Kafka deletes old records unread, and the lag then falls as if they had been read."""

@@ -15,7 +15,6 @@ from kafka.admin import (
 )
 
 from local_servers import KAFKA_PASSWORD as PASSWORD
-from stream.topics import eventually
 from support import EXAMPLES, ROOT, run
 
 _ACCESS = re.compile(r"^\| `(relay|consume)` \| (topic|group) `PREFIX\.(\S+)` \| (.+) \|$", re.M)
@@ -97,28 +96,28 @@ def test_a_client_certificate(stream, kafka, files):
     assert len(stream.read("hands")) == 1
 
 
-def test_a_wrong_password_is_pointed_to_and_not_repeated(stream, kafka, files):
-    options = login(kafka, files, "relay")
-    assert "password" in refused(stream, *options, CARDSPEAK_KAFKA_PASSWORD=PASSWORD + "!")
-
-
-def test_a_broker_that_is_away_or_untrusted_is_waited_for_with_the_cause(stream, kafka, files):
-    stream.settings["CARDSPEAK_KAFKA_PASSWORD"] = PASSWORD
+def test_a_server_that_is_away_or_untrusted_is_waited_for_with_the_cause(stream, kafka, files):
+    """All at once, since each takes seconds to give up on a try."""
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
-        nowhere = "--kafka", f"127.0.0.1:{unheard.getsockname()[1]}", "--kafka-user", "relay"
-        causes = {
-            "ECONNREFUSED": stream.start("consume", *nowhere),
-            "certificate verify": stream.start("relay", *login(kafka, files, "relay", "other.pem")),
-        }
-        for cause, worker in causes.items():
-            assert cause in worker.until("waiting for kafka")["cause"]
+        nowhere = f"127.0.0.1:{unheard.getsockname()[1]}"
+        storeless = stream.start("consume", "--store", f"postgresql://me:{PASSWORD}@{nowhere}/db")
+        stream.settings["CARDSPEAK_KAFKA_PASSWORD"] = f"{PASSWORD}!"
+        mistaken = stream.start("relay", "--once", *login(kafka, files, "admin"))
+        untrusting = stream.start("relay", *login(kafka, files, "relay", "other.pem"))
+        brokerless = stream.start("consume", "--kafka", nowhere, "--kafka-user", "consume")
+        assert "ECONNREFUSED" in brokerless.until("waiting for kafka")["cause"]
+        assert "certificate verify" in untrusting.until("waiting for kafka")["cause"]
+        third = storeless.until("waiting for store", 3)
+        assert "refused" in third["cause"] and third["retry_in_seconds"] >= 0.5
+        waiting = brokerless, untrusting, storeless
+        for worker in waiting:
             assert (worker.get("/healthz")[0], worker.get("/readyz")[0]) == (200, 503)
-            eventually(lambda worker=worker: worker.metric("cardspeak_retries_total"))
+            assert worker.metric("cardspeak_retries_total")
             worker.process.terminate()
-        for worker in causes.values():
-            assert worker.stop() == 0
-            assert PASSWORD not in worker.log.read_text()
+        assert [worker.process.wait(60) for worker in (*waiting, mistaken)] == [0, 0, 0, 2]
+    assert "password" in mistaken.log.read_text()
+    assert not any(PASSWORD in worker.log.read_text() for worker in (*waiting, mistaken))
 
 
 @pytest.mark.parametrize(
