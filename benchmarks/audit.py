@@ -1,9 +1,9 @@
 """Time `audit` beside PokerKit. Every figure is of whole processes, start-up included.
 
-    python benchmarks/audit.py FOLDER_OF_PHHS_FILES [--only rate cores start million]
+    python benchmarks/audit.py FOLDER_OF_PHHS_FILES [--only rate cores start]
 
 Rounds alternate between the programs, and each program's best round counts. `cores` goes by the
-clock, so it needs a quiet machine. It and `million` need Linux.
+clock, so it needs a quiet machine, and Linux.
 """
 
 import argparse
@@ -13,9 +13,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from dataclasses import dataclass
-from math import ceil, inf
+from math import inf
 from pathlib import Path
 
 import thirteen_hands
@@ -129,42 +128,7 @@ def start(folder: Path, scratch: Path, rounds: int) -> None:
     )
 
 
-def million(folder: Path, scratch: Path, _rounds: int) -> None:
-    """A tenth of it too, to show how the time grows."""
-    measure([*AUDIT, str(folder)], scratch / "out")
-    times = ceil(1_000_000 / count_lines(scratch / "out"))
-    print(f"{'':28}{'hands':>9}{'CPU s':>8}{'µs a hand':>11}{'peak MB':>9}")
-    for label, paths in (
-        ("a tenth, in one file", [joined(folder, times // 10, scratch / "tenth.phhs")]),
-        ("in one file", [joined(folder, times, scratch / "million.phhs")]),
-        ("in many files", [folder] * times),
-    ):
-        cost = measure_together([*AUDIT, *map(str, paths)], scratch / "out")
-        hands, seconds = count_lines(scratch / "out"), cost.seconds
-        print(
-            f"{label:28}{hands:9}{seconds:8.1f}{1e6 * seconds / hands:11.1f}{cost.megabytes:9.0f}"
-        )
-
-
-def measure_together(command: list[str], output: Path) -> Cost:
-    """The memory is of the process and its workers, with shared pages counted for each."""
-    with output.open("wb") as file:
-        process = subprocess.Popen(command, stdout=file)
-    pid, pages = process.pid, 0
-    while not (ended := os.wait4(pid, os.WNOHANG))[0]:
-        with suppress(OSError):  # It has just ended.
-            family = [pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-            sizes = [Path(f"/proc/{each}/statm").read_text().split()[1] for each in family]
-            pages = max(pages, sum(map(int, sizes)))
-        time.sleep(0.05)
-    _, status, usage = ended
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
-        sys.exit(f"{command} failed")
-    return Cost(usage.ru_utime + usage.ru_stime, pages * os.sysconf("SC_PAGE_SIZE") / (1 << 20))
-
-
-ROWS = {row.__name__: row for row in (rate, cores, start, million)}
+ROWS = {row.__name__: row for row in (rate, cores, start)}
 
 
 def main() -> None:

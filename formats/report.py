@@ -86,7 +86,9 @@ def report_unreadable(record: Unreadable, language: str) -> Report:
 
 def _amount(chips: Chips, scale: int) -> Decimal:
     """Most players in most hands neither win nor lose."""
-    return to_amount(chips, scale) if chips or scale > MAX_SCALE else _ZEROS[scale]
+    if not chips and scale <= MAX_SCALE:
+        return _ZEROS[scale]
+    return to_amount(chips, scale) if scale else Decimal(chips)
 
 
 def _pot(pot: Pot, names: tuple[str, ...], scale: int) -> PotReport:

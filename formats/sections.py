@@ -15,7 +15,8 @@ _BOUNDARY: Final = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 ).match
-_BOUNDARY_STARTS: Final = "[vV\"' \t\ufeff"  # Most lines need no closer look than this.
+# Most lines need no closer look than this.
+_MAY_START_BOUNDARY: Final = [chr(code) in "[vV\"' \t" for code in range(128)]
 _KEY: Final = re.compile(r"""[ \t\ufeff]*+[\w"'.-]++[ \t]*+[=＝]""").match
 # Anything that could be part of a hand, even a mangled one, is no title.
 _NOT_TITLE = re.compile(
@@ -65,7 +66,9 @@ def _cut(lines: Iterable[str]) -> Iterator[Section]:
     start = number = size = 0
     has_variant = variant_leads = False
     for line in lines:
-        if line[0] in _BOUNDARY_STARTS and (boundary := _boundary(line)) is not None:
+        first, is_whole = ord(line[0]), ord(line[-1]) == ord("\n")
+        may_start = first >= 128 or _MAY_START_BOUNDARY[first]
+        if may_start and (boundary := _boundary(line)) is not None:
             line = line.lstrip("\ufeff")
             header, dotted = boundary
             if header is None:
@@ -81,7 +84,7 @@ def _cut(lines: Iterable[str]) -> Iterator[Section]:
             if header is None and not has_variant:
                 has_variant, variant_leads = True, not _has_keys(kept)
         elif not size and (line.lstrip().startswith("#") or not _NOT_TITLE(line)):
-            number += line.endswith("\n")  # A title, comment or blank line on top.
+            number += is_whole  # A title, comment or blank line on top.
             continue
         if not size:
             start = number
@@ -90,7 +93,7 @@ def _cut(lines: Iterable[str]) -> Iterator[Section]:
             kept.append(line)
         else:
             kept = []
-        number += line.endswith("\n")
+        number += is_whole
     if size:
         yield Section(name, start + 1, "".join(kept), has_variant)
 
