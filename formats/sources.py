@@ -76,7 +76,7 @@ def printable(name: str) -> str:
 
 
 def stem(source: str) -> str:
-    return "stdin" if source == STDIN else PurePath(source).stem
+    return "stdin" if source == STDIN else PurePath(source).stem[: limits.NAME_CHARS]
 
 
 def open_sources(

@@ -298,3 +298,8 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
 
 def test_bytes_that_are_no_text_are_named_as_such(tmp_path):
     assert "not" in cause(*audit_bytes(tmp_path, Random(1).randbytes(5000)))
+
+
+def test_a_hand_that_is_named_after_its_file_keeps_to_the_limit_on_names(tmp_path):
+    (tmp_path / f"{'h' * 240}.phh").write_text(WALK)
+    assert [len(report.hand) for report in cardspeak.audit(tmp_path)] == [limits.NAME_CHARS]
