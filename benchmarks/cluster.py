@@ -25,7 +25,8 @@ def running(*, postgresql: bool = True) -> Iterator[tuple[Path, Any, Any]]:
         os.environ["CARDSPEAK_KEY"] = str(folder / "signing.key")
         broker, database = _SERVERS["Kafka"](folder), _SERVERS["PostgreSQL"](folder)
         for server in (broker, database) if postgresql else (broker,):
-            stack.callback(server.kill)
+            # Killed, PostgreSQL would leave its shared memory behind.
+            stack.callback(server.kill if server is broker else server.stop)
             server.start()
         yield folder, broker, database
 

@@ -7,6 +7,7 @@ A test that kills a server starts one of its own, with `running`.
 import os
 import re
 import runpy
+import shutil
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +18,7 @@ import pytest
 DEPLOY = Path(__file__).parent.parent / "deploy"
 KAFKA_PASSWORD = "hunter2-correct-horse"
 # Syncing guards only against the machine's crash. With it, a shutdown syncs every database.
-UNSYNCED = {"fsync": "off", "full_page_writes": "off", "autovacuum": "off"}
+UNSYNCED = {"fsync": "off", "full_page_writes": "off", "autovacuum": "off", "max_wal_size": "128MB"}
 
 servers = SimpleNamespace(**runpy.run_path(DEPLOY / "servers.py"))
 
@@ -29,11 +30,22 @@ def need(missing):
 
 
 @contextmanager
+def scratch():
+    """In memory if there is room: a disk can take a second to delete each database's files.
+
+    It is not under pytest's own folder, which no other user can enter: see PostgreSQL._account.
+    """
+    memory = Path("/dev/shm")
+    has_room = os.access(memory, os.W_OK) and shutil.disk_usage(memory).free > 4 << 30
+    with tempfile.TemporaryDirectory(prefix="cardspeak-", dir=memory if has_room else None) as name:
+        Path(name).chmod(0o711)
+        yield name
+
+
+@contextmanager
 def running(kind, **options):
     need(kind.missing())
-    # Not under pytest's own folder, which no other user can enter: see PostgreSQL._account.
-    with tempfile.TemporaryDirectory(prefix="cardspeak-") as folder:
-        Path(folder).chmod(0o711)
+    with scratch() as folder:
         server = kind(folder, **options)
         try:
             server.start()

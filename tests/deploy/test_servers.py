@@ -1,12 +1,10 @@
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import psycopg
 import pytest
 
-from local_servers import need, servers
+from local_servers import need, scratch, servers
 from support import ROOT
 
 
@@ -17,8 +15,7 @@ def script(*arguments):
 
 def test_a_killed_server_comes_back_with_its_address_and_data():
     need(servers.PostgreSQL.missing())
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder).chmod(0o711)
+    with scratch() as folder:
         try:
             started = script("start", folder, "postgresql")
             url = started.stdout.strip().removeprefix("export CARDSPEAK_STORE=")

@@ -8,9 +8,9 @@ from decimal import Decimal
 import pytest
 
 import cardspeak
-from local_servers import need, servers
+from local_servers import need, scratch, servers
 from stream.topics import eventually, headers_of
-from support import CASES, CORPUS, ROOT, needs_corpus, run
+from support import CASES, CORPUS, ROOT, environment, needs_corpus, run
 
 FOLDERS = [
     pytest.param([CASES / "flop", CASES / "thirteen"], id="cases"),
@@ -68,6 +68,7 @@ def test_the_example_s_totals_equal_the_audit_s(stream, postgresql, folders):
 def test_one_round_of_the_fault_script():
     need(servers.Kafka.missing() or servers.PostgreSQL.missing())
     script = [sys.executable, ROOT / "benchmarks" / "faults.py", "--rounds", "1"]
-    done = subprocess.run(script, capture_output=True, text=True)
+    with scratch() as name:
+        done = subprocess.run(script, capture_output=True, text=True, env=environment(TMPDIR=name))
     assert done.returncode == 0, done.stdout + done.stderr
     assert "0 hands lost or doubled, 0 hands with an event lost or doubled" in done.stdout
