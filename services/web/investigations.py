@@ -6,6 +6,8 @@ import math
 import time
 from contextlib import aclosing
 
+from cardspeak.formats.display.audit import cite
+from cardspeak.formats.display.layout import Page
 from cardspeak.formats.wording import catalogue, word
 from cardspeak.services.investigation import plots, remote
 from cardspeak.services.investigation.checks import Plot, Series
@@ -62,6 +64,8 @@ class Investigations:
         for found in result["findings"]:
             found["summary"] = texts.get(f"rule.across.{found['rule']}.{found['severity']}")
             found["plot"] = found.get("plot") and _drawn(found["plot"])
+        for fault in result["faults"]:
+            fault["cites"] = cite(Page(question.language), fault["cites"])
         for stake in result["rake"]:
             stake["game"] = word(game_name(stake["game"]), question.language)
         return {"result": result}

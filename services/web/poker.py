@@ -40,6 +40,7 @@ def describe(hand: PokerHand, ruling: Ruling, language: str) -> Json:
         "substantial": next((n for n, frame in enumerate(frames) if frame["substantial"]), None),
         "showdown": showdown.describe(hand, ruling, language),
         "accounts": _accounts(hand, ruling),
+        "uncalled": ruling.status is not Status.VOID and any(ruling.returned.values()),
     }
 
 

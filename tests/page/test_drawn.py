@@ -14,7 +14,7 @@ from cardspeak.services.web import hands
 from cardspeak.services.web.desk import Desk, Question
 from page.browsing import HANDS
 from serving import holdem, walked
-from site_hands import pokerstars, written
+from site_hands import pokerstars, winamax, written
 from support import CASES, CORPUS, needs_corpus
 
 
@@ -76,6 +76,11 @@ def test_a_hand_left_alone_on_two_boards_is_the_best_on_both(tmp_path):
     ((hand, _),) = drawn(tmp_path, tmp_path / "mucks.phh")
     best = [[s["seat"] for s in run["hands"] if s["high"]["takes"]] for run in hand["showdown"]]
     assert best == [[0], [0]]
+
+
+def test_a_site_s_rules_go_by_its_own_name_where_another_s_are_alike(tmp_path):
+    (tmp_path / "hand.txt").write_text(written(winamax), "utf-8")
+    assert [hand["rules"] for hand, _ in drawn(tmp_path, tmp_path / "hand.txt")] == ["winamax"]
 
 
 def test_two_exports_of_a_hand_show_as_one_and_lend_no_card_to_a_player(room):

@@ -52,7 +52,7 @@ function potList({ players }, { pots, settled }) {
   return el("dl.pot-list", pots.map(row));
 }
 
-function accounts({ players, accounts, ruling }) {
+function accounts({ players, accounts, uncalled, ruling }) {
   const row = ({ put_in, due, paid }, seat) => [
     name(players[seat]),
     money(put_in),
@@ -78,6 +78,7 @@ function accounts({ players, accounts, ruling }) {
     ),
     Number(ruling.rake) > 0 &&
       el("p.muted.small", t("replay.rake", { amount: money(ruling.rake) })),
+    uncalled && el("p.muted.small", t("page.uncalled")),
     accounts.every(({ paid }) => paid === null) && el("p.muted.small", t("page.no-payouts")),
   ];
 }
@@ -113,6 +114,6 @@ function made(held, board, { says, five, takes }) {
   return el(
     "div.five",
     el("div.made", el("span.says", says), pots("page.takes", false), pots("page.ties", true)),
-    five.length ? [cards(held, five), cards(board, five)] : cards(held),
+    el("div.held", five.length ? [cards(held, five), cards(board, five)] : cards(held)),
   );
 }

@@ -11,6 +11,7 @@ import { cautions, debts, diagnosis, headline } from "./ruling.js";
 
 const MOST_FINDINGS = 8;
 const MOST_STEPS = 75;
+const SMALLEST_FIT = 0.1;
 const PAPER_PIXELS = 940; // What fits inside the margins of both A4 and Letter.
 
 export function drawSheet(paper, hand, game) {
@@ -43,9 +44,12 @@ export function drawSheet(paper, hand, game) {
   window.onbeforeprint = () => fitToPaper(sheet);
 }
 
+/** Smaller type also wraps less, so the largest that fits is found by trying. */
 function fitToPaper(sheet) {
-  sheet.style.setProperty("--fit", 1);
-  sheet.style.setProperty("--fit", Math.min(1, PAPER_PIXELS / sheet.offsetHeight));
+  for (let fit = 1; fit > SMALLEST_FIT; fit *= 0.96) {
+    sheet.style.setProperty("--fit", fit);
+    if (sheet.offsetHeight * fit <= PAPER_PIXELS) return;
+  }
 }
 
 function play({ steps }) {

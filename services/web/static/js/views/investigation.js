@@ -133,10 +133,10 @@ function gapList(gaps) {
 }
 
 function faultTable(faults) {
-  const row = ({ rule, count, hands }) => [
+  const row = ({ rule, cites, count, hands }) => [
     [
       el("a", { href: linkTo("/", { rule, verdict: "faulty" }) }, rule),
-      el("p.rule", t(`rule.${rule}`)),
+      el("p.rule", el("span", t(`rule.${rule}`)), el("span", cites)),
     ],
     money(count),
     handLinks(hands),
