@@ -16,6 +16,8 @@ def matches(listing, wanted):
     return (
         wanted.player in (None, *listing.players)
         and wanted.rule in (None, *listing.rules)
+        and wanted.table in (None, listing.table)
+        and wanted.verdict in (None, listing.verdict)
         and wanted.number in (None, listing.hand)
         and (not wanted.date or day.startswith(wanted.date))
         and (not wanted.since or day >= wanted.since)
@@ -29,6 +31,7 @@ def test_hands_stored_out_of_date_order_are_all_found(new_store, tmp_path):
         phh(
             *("p3 f", "p1 f"),
             hand=n,
+            table=rng.choice("TU"),
             players=rng.sample("ABCDE", 3),
             finishing_stacks=rng.choice([[995, 1005, 1000], [1005, 995, 1000]]),
             **rng.choice(DAYS),
@@ -44,6 +47,8 @@ def test_hands_stored_out_of_date_order_are_all_found(new_store, tmp_path):
             wanted = Filter(
                 player=rng.choice([None, "A"]),
                 rule=rng.choice([None, "payout"]),
+                table=rng.choice([None, None, "T"]),
+                verdict=rng.choice([None, None, "faulty"]),
                 number=rng.choice([None, None, None, "7"]),
                 **{name: rng.choice(DATES) for name in rng.sample(["date", "since", "until"], 2)},
             )

@@ -66,13 +66,20 @@ class Filter:
     disputed: bool | None = None
 
 
-# Those that are not plain equality. Each ? is the value asked for.
-_CONDITIONS = {
-    "table": "table_name != '' AND table_name = ?",
-    "number": "hand = ?",
+# The filters that have an index: its table, the condition that uses it, and one that cannot. The
+# database does not know which is the rarest, so it is left only one to choose. Each ? is the value.
+_HAS = "EXISTS (SELECT 1 FROM hand_{0}s its WHERE its.position = hands.position AND {0} = ?)"
+_INDEXED = {
+    "number": ("hands", "hand = ?", "hand || '' = ?"),
+    "player": ("hand_players", "player = ?", _HAS.format("player")),
+    "rule": ("hand_rules", "rule = ?", _HAS.format("rule")),
+    "table": ("hands", "table_name != '' AND table_name = ?", "nullif(table_name, '') = ?"),
+    "verdict": ("hands", "verdict = ?", "verdict || '' = ?"),
+    "disputed": ("hands", "$disputed", "open_disputes + 0 > 0"),
+    "live": ("hands", "$live", "live + 0 > 0"),
+    "day": ("hands", "date != '' AND date = ?", "date || '' = ?"),
 }
-_DATES = ("date", "since", "until")
-_JOINS = {"player": "hand_players", "rule": "hand_rules"}
+_SAMPLE = 200  # The entries of an index that show how thinly it is spread.
 # Each day in a range, with its first and last position: three looks at the index a day.
 _DAYS = """
     WITH RECURSIVE days (day) AS (
@@ -181,33 +188,47 @@ class Catalogue:
         self, wanted: Filter, after: int, limit: int, *, newest_first: bool = False
     ) -> list[tuple[int, Listing]]:
         """The first hands past a position, each with its own. 0 is the end that comes first."""
-        conditions: list[str] = []
-        values: list[object] = []
-        for name in Filter.__slots__:
-            if isinstance(value := getattr(wanted, name), bool):
-                conditions.append(f"${name}" if value else f"NOT (${name})")
-            elif value is not None and name not in _DATES:
-                conditions.append(_CONDITIONS.get(name, f"{name} = ?"))
-                values.append(value)
-        first, last = (0, after - 1) if newest_first and after else (after + 1, _NO_END)
-        if any(getattr(wanted, name) is not None for name in _DATES):
+        asked = {name: getattr(wanted, name, None) for name in _INDEXED}
+        conditions: list[tuple[str, tuple[object, ...]]] = [
+            (f"NOT (${name})", ()) for name, value in asked.items() if value is False
+        ]
+        if wanted.site is not None:
+            conditions.append(("site = ?", (wanted.site,)))
+        span = (0, after - 1) if newest_first and after else (after + 1, _NO_END)
+        if (wanted.date, wanted.since, wanted.until) != (None, None, None):
             if not (days := self._days(wanted)):
                 return []
-            first = max(first, min(day[1] for day in days))
-            last = min(last, max(day[2] for day in days))
+            dates, firsts, lasts = zip(*days, strict=True)
+            span = max(span[0], min(firsts)), min(span[1], max(lasts))
             # The index has one day's hands in order. Over more, they would all have to be sorted.
-            one_day = "date != '' AND date = ? AND date = ?"
-            conditions.append(one_day if len(days) == 1 else "date || '' BETWEEN ? AND ?")
-            values += [min(days)[0], max(days)[0]]
-        # The first table's positions are in order, so the search stops once the page is full.
-        tables = [table for name, table in _JOINS.items() if getattr(wanted, name) is not None]
-        lead, *others = ["hands", *tables] if wanted.number else [*tables, "hands"]
-        joins = "".join(f" JOIN {table} USING (position)" for table in others)
+            if len(days) == 1:
+                asked["day"] = dates[0]
+            else:
+                conditions.append(("date || '' BETWEEN ? AND ?", (min(dates), max(dates))))
+        values = {
+            name: () if value is True else (value,)
+            for name, value in asked.items()
+            if value not in (None, False)
+        }
+        order = f"position BETWEEN ? AND ? ORDER BY position {'DESC' * newest_first}"
+
+        def rarity(name: str) -> tuple[int, int]:
+            table, condition, _ = _INDEXED[name]
+            query = f"SELECT position FROM {table} WHERE {condition} AND {order} LIMIT {_SAMPLE}"
+            found = self._database.rows(query, *values[name], *span)
+            last: int = found[-1][0] if found else 0
+            return -len(found), -last if newest_first else last
+
+        # The rarest leads. Its positions are in order, so the search stops once the page is full.
+        lead = max(values, key=rarity) if len(values) > 1 else next(iter(values), None)
+        conditions += [(_INDEXED[name][1 if name == lead else 2], values[name]) for name in values]
+        table = _INDEXED[lead][0] if lead else "hands"
         rows = self._database.rows(
-            f"SELECT position, {_COLUMNS} FROM {lead}{joins}"
-            f" WHERE {' AND '.join([*conditions, 'position BETWEEN ? AND ?'])}"
-            f" ORDER BY position {'DESC' * newest_first} LIMIT {limit}",
-            *(*values, first, last),
+            f"SELECT position, {_COLUMNS} FROM {table}"
+            f"{' JOIN hands USING (position)' * (table != 'hands')}"
+            f" WHERE {' AND '.join([*(text for text, _ in conditions), order])} LIMIT {limit}",
+            *(value for _, given in conditions for value in given),
+            *span,
         )
         return [(row[0], _listing(row[1:])) for row in rows]
 
