@@ -126,13 +126,13 @@ def _add_header(page: Page, told: Retelling, opening: Opening) -> None:
     ):
         page.add(page.word([*where]))
     if (rules := games.pinned_rules(opening)) is not None:
-        page.say("replay.rules", rules=describe_rules(rules))
+        page.say("replay.rules", rules=describe_rules(rules, details.site))
 
 
 def _add_what_if(page: Page, opening: Fact, pinned: Report, other: Report) -> None:
     rules = games.pinned_rules(opening)
     assert rules is not None and isinstance(opening, Opening)
-    page.heading("what-if", rules=describe_rules(rules))
+    page.heading("what-if", rules=describe_rules(rules, opening.details.site))
     both = (pinned, other)
 
     def findings(report: Report) -> str:

@@ -74,10 +74,13 @@ def load_rules(name_or_file: str) -> HouseRules:
         raise bad("in-file", file=f"{name_or_file}:{line}", cause=error.says) from None
 
 
-def nearest_preset(rules: HouseRules) -> tuple[str, Fields]:
-    """The preset that these rules differ least from, and the options that differ."""
+def nearest_preset(rules: HouseRules, site: str = "") -> tuple[str, Fields]:
+    """The preset that these rules differ least from, and the options that differ.
+
+    Two sites' presets may be alike, and a ruling should not name a rival's.
+    """
     by_name = {name: changes(preset(name), rules) for name in NAMES[type(rules)]}
-    return min(by_name.items(), key=lambda entry: len(entry[1]))
+    return min(by_name.items(), key=lambda entry: (len(entry[1]), entry[0] not in site.lower()))
 
 
 def _from_table(table: Fields, game: type[HouseRules]) -> HouseRules:

@@ -94,7 +94,7 @@ def write(label: Label, played: Played) -> str:
         hand["tournament_info"] = info
     if bounties := [_bounty(fact) for fact in table.facts if isinstance(fact, f.BountyWon)]:
         hand["tournament_bounties"] = bounties
-    hand |= {"_id": label.id, "_rules": rules_field(opening.rules)}
+    hand |= {"_id": label.id, "_rules": rules_field(opening.rules, opening.details.site)}
     if label.contradicts:
         hand["_contradicts"] = label.contradicts
 

@@ -66,7 +66,9 @@ def write(label: Label, played: Played, section: int, *, extended: bool = False)
         **_claims(played),
         "_id": label.id,
         "_contradicts": label.contradicts,
-        "_rules": None if opening.rules == PokerRules() else rules_field(opening.rules),
+        "_rules": None
+        if opening.rules == PokerRules()
+        else rules_field(opening.rules, opening.details.site),
     }
     lines = [f"[{section}]\n"]
     lines += [f"{key} = {_toml(value)}\n" for key, value in fields.items() if value is not None]

@@ -84,9 +84,9 @@ def joined(cards: Cards) -> str:
 
 
 @lru_cache(maxsize=256)
-def rules_field(rules: games.HouseRules) -> str | Fields:
+def rules_field(rules: games.HouseRules, site: str) -> str | Fields:
     """As a record's `_rules` gives them."""
-    name, changed = nearest_preset(rules)
+    name, changed = nearest_preset(rules, site)
     return {"extends": name, **changed} if changed else name
 
 

@@ -43,7 +43,7 @@ def _hand(label: Label, played: Played, report: Report) -> t.HandRow:
     opening = played.hand.opening
     details, year = opening.details, label.date[:4]
     rules = games.pinned_rules(opening)
-    named = None if rules is None else rules_field(rules)
+    named = None if rules is None else rules_field(rules, details.site)
     time = _parsed(datetime.time.fromisoformat, details.time)
     return t.HandRow(
         label.id,

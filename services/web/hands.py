@@ -2,10 +2,8 @@
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import UnsupportedHand
-from cardspeak.domain.phrases import Value
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.thirteen.hand import ThirteenHand
-from cardspeak.formats import presets
 from cardspeak.formats.display.layout import inert
 from cardspeak.formats.display.rules import describe_rules
 from cardspeak.formats.wording import word
@@ -74,7 +72,7 @@ def _hand(seen: Sight, language: str) -> Json:
         "true_verdict": _true_verdict(seen),
         "cautions": seen.cautions,
         "engine": {"release": VERSION, "edition": EDITION},
-        "rules": rules and word(_rules_name(rules, details.site), language),
+        "rules": rules and word(describe_rules(rules, details.site), language),
         "what_if": rules and what_if.choices_from(rules, language),
         "record": _record(seen),
         **_game(seen, language),
@@ -89,12 +87,6 @@ def _game(seen: Sight, language: str) -> Json:
         return thirteen.describe(hand, seen.view.ruling, seen.reader, language)
     assert isinstance(hand.opening, UnsupportedHand)
     return {"kind": "unsupported", "game": hand.opening.game, "steps": []}
-
-
-def _rules_name(rules: games.HouseRules, site: str) -> Value:
-    """Two sites' presets may be alike, and a ruling should not name a rival's."""
-    own = (name for name in presets.NAMES[type(rules)] if name in site.lower())
-    return next((name for name in own if presets.preset(name) == rules), describe_rules(rules))
 
 
 def _true_verdict(seen: Sight) -> str | None:

@@ -3,7 +3,8 @@
 import pytest
 
 import cardspeak
-from site_hands import LAYOUTS, ggpoker, ohh, poker888, pokerstars, written
+from site_hands import LAYOUTS, ggpoker, ohh, poker888, pokerstars, winamax, written
+from support import call
 
 ANNS = written(pokerstars)
 BOS = ANNS.replace("to Ann [As Ah]", "to Bo [8c 4s]").replace("20:15:30 CET", "4:15:30 JST")
@@ -83,3 +84,15 @@ def test_the_last_hand_of_a_file_is_a_duplicate_once_the_file_has_grown(add):
     add(written(poker888))
     counts = add(f"{written(poker888)}\n{written(poker888, number='7002')}")
     assert (counts.imported, counts.duplicates) == (1, 1)
+
+
+@pytest.mark.parametrize("layout", [ggpoker, winamax])
+def test_of_two_presets_that_are_alike_the_sites_own_is_named(layout, store, add, tmp_path):
+    add(written(layout))
+    (hand,) = store.hands()
+    assert (
+        f": {layout.__name__}" in call("replay", hand.id, "--store", tmp_path / "hands.db").stdout
+    )
+    store.export(tmp_path / "out", "phh")
+    (part,) = (tmp_path / "out").glob("*.phhs")
+    assert f'_rules = "{layout.__name__}"' in part.read_text("utf-8")
