@@ -1,6 +1,9 @@
+import random
+
 import pytest
 
 from serving import Server
+from stores import is_postgresql
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +19,12 @@ def own_server(tmp_path, new_store):
     """For a test that stops it, or that counts everything in its store."""
     with Server(tmp_path, store=new_store(tmp_path)) as running:
         yield running
+
+
+@pytest.fixture
+def rng(server, seed):
+    """Each database gets other random hands, so running on both tries twice as many."""
+    return random.Random(2 * seed + is_postgresql(server.store))
 
 
 @pytest.fixture(scope="session")

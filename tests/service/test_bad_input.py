@@ -1,7 +1,5 @@
 """Whatever a caller sends is either refused with its cause, or stored so that it can be read."""
 
-import random
-
 import grpc
 import pytest
 from google.protobuf import json_format
@@ -54,9 +52,9 @@ def random_fact(kind, rng):
     return message
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_random_facts_of_every_kind_never_break_a_hand(platform, auditor, analyst, seed):
-    rng, stored = random.Random(seed), set()
+@pytest.mark.parametrize("seed", [0])
+def test_random_facts_of_every_kind_never_break_a_hand(platform, auditor, analyst, rng):
+    stored = set()
     kinds = [kind for kind in FACTS if kind != "hand_closed"]
     for round_ in range(12):
         observe = round_ % 3 > 0

@@ -125,10 +125,9 @@ def test_every_case_can_be_sent_whole_and_again(own_server):
         assert comparable(line) == comparable(REPORTS[name].to_json())
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_the_legal_actions_are_exactly_those_that_enforce_accepts(platform, seed):
+@pytest.mark.parametrize("seed", range(13))
+def test_the_legal_actions_are_exactly_those_that_enforce_accepts(platform, rng):
     """Each bound is accepted, and a chip beyond it is refused, wherever a random hand leads."""
-    rng = random.Random(seed)
     dealer = Dealer(rng)
     opening, rules, facts = as_messages(dealer.text(actions=[]))
     hand = platform.start_hand(opening, *facts[:-1], rules=rules)
@@ -165,10 +164,9 @@ def test_a_whole_random_hand_is_one_command(platform):
         assert_says_the_same(report, json.loads(audit_one(text).to_json()))
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_what_a_platform_is_told_without_the_cards_is_what_the_cards_give(platform, auditor, seed):
+@pytest.mark.parametrize("seed", range(15))
+def test_what_a_platform_is_told_without_the_cards_is_what_the_cards_give(platform, auditor, rng):
     """Whatever enforce lets through of a hand full of incidents, refusals skipped."""
-    rng = random.Random(seed)
     opening, rules, facts = as_messages(with_incidents(rng, Dealer(rng)))
     hand, states = platform.start_hand(opening, rules=rules), []
     for each in facts:
