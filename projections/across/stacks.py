@@ -44,7 +44,7 @@ class Purchases:
 
 
 def check_stacks(step: Step, sold: Purchases | None) -> list[Finding]:
-    """`sold` is None in a cash game, where a player may add any amount."""
+    """`sold` is None in a cash game, where a player may add any amount. So may one who is bust."""
     found = []
     changes = {seat: change for seat, change in step.changes.items() if change}
     for seat, change in changes.items():
@@ -53,7 +53,7 @@ def check_stacks(step: Step, sold: Purchases | None) -> list[Finding]:
             continue
         if change < 0:
             found.append(_fault(step, seat, "vanished"))
-        elif sold is not None and not sold.explain(change, step):
+        elif sold is not None and step.earlier.ends[seat] and not sold.explain(change, step):
             found.append(_fault(step, seat, "appeared"))
         elif other is not None:
             found.append(_fault(step, seat, "moved", step.earlier.names[other]))

@@ -1,5 +1,6 @@
 """Which hands of a table follow one another. Nothing is concluded from any other two."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from itertools import pairwise
@@ -16,6 +17,7 @@ GAP = Rule("gap", Severity.NOTE, cites="manual: investigate")
 
 # In seconds.
 QUICK_HAND, LONGEST_HAND, LONGEST_PAUSE, USUAL_PACE = 90, 600, 1800, 60
+MOST_HANDS_BETWEEN = 32  # Of other tables, in a file that mixes several.
 
 
 class Break(StrEnum):
@@ -51,6 +53,8 @@ def run_of(sittings: Iterable[Sitting], site: SiteNumbers) -> Run:
     run.is_pool = _is_pool(steps, between)
     if run.is_pool:
         return run
+    if _mixes_tables(steps):
+        return Run(undecided=len(steps))
     run.resets = _resets(steps, between)
     if not run.resets and _numbers_mislead(steps, between):
         between = [missing or None for missing in between]
@@ -102,6 +106,19 @@ def _numbers_mislead(steps: Sequence[Step], between: Sequence[int | None]) -> bo
         if step.changes and not step.earlier.details.unique_number
     )
     return jumps >= 2 and 20 * jumps >= len(counted)
+
+
+def _mixes_tables(steps: Sequence[Step]) -> bool:
+    """With no table named, more than one hand takes up the stacks of a hand before the last."""
+    left: deque[object] = deque(maxlen=MOST_HANDS_BETWEEN)
+    resumed = 0
+    for step in steps:
+        earlier, later = step.earlier, step.later
+        if step.carried < len(step.changes) and not earlier.details.table:
+            resumed += dict(zip(later.names, later.starts, strict=True)) in left
+            if earlier.ends != earlier.starts:  # Stacks that are set anew would match these.
+                left.append(dict(zip(earlier.names, earlier.ends, strict=True)))
+    return resumed > 1
 
 
 def _judge(step: Step, missing: int | None, pace: int, resets: bool) -> Break | bool:

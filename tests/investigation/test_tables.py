@@ -1,5 +1,6 @@
 """Stacks and blinds from one hand to the next: planted faults are named, and honest play is not."""
 
+import copy
 import random
 from datetime import timedelta
 
@@ -186,6 +187,18 @@ def test_a_cash_player_may_add_anything_but_a_tournament_sells_stacks(
     assert ("bought" in unchecked(found, STACKS)) != is_fault
 
 
+def test_a_busted_player_may_come_back_with_any_stack(inquire):
+    table = Table(tournament="55")
+    table.play(2)
+    name = table.seated[table.after(table.big)]
+    last = copy.deepcopy(table).play()
+    assert last.costs[at := last.names.index(name)] and not last.won.get(at)
+    table.stacks[name] = last.costs[at]
+    busted = table.play()
+    table.stacks[name] = 1234
+    assert breaches(inquire(as_phhs([busted, table.play()]))) == []
+
+
 def test_at_a_break_players_buy_chips_in_several_sizes(inquire):
     table = Table(tournament="55")
     table.play(3)
@@ -242,6 +255,19 @@ def test_nor_is_a_pool_so_small_that_the_same_players_meet(inquire, write, numbe
         table.play()
     found = inquire(write(table.hands))
     assert (breaches(found), unchecked(found, "gap")) == ([], ["pools"])
+
+
+@pytest.mark.parametrize("players", [2, 3, 6])
+@pytest.mark.parametrize("write", [bare, lambda hands: as_phhs(hands, table=None)])
+def test_the_same_players_at_two_unnamed_tables_accuse_nobody(inquire, write, players):
+    files = []
+    for seed in range(0, 8, 2):
+        tables, rng = [Table(seed + n, players=players) for n in range(2)], random.Random(seed)
+        hands = [rng.choice(tables).play() for _ in range(30)]
+        for number, hand in enumerate(hands, 1):
+            hand.number, hand.time = number, hands[0].time + timedelta(seconds=20 * number)
+        files.append(write(hands))
+    assert [breaches(inquire(file)) for file in files] == [[]] * len(files)
 
 
 def test_picked_hands_that_are_numbered_afresh_have_gaps(inquire):

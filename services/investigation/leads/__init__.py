@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 from cardspeak.services.investigation.checks import Check, Conclusion
 
-RULES = ("deal-bias", "all-in-luck", "hole-card-knowledge", "chip-dumping")
-
 
 def checks() -> Sequence[Check]:
     """Fresh ones. NumPy and SciPy load here."""
