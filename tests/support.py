@@ -87,6 +87,11 @@ def command(*arguments):
     return [sys.executable, "-m", "cardspeak", *map(str, arguments)]
 
 
+def after(setup, words):
+    """A command that a shell prepares for. `preexec_fn` may crash once gRPC has its threads."""
+    return ["sh", "-c", f'{setup}; exec "$@"', "sh", *words]
+
+
 def environment(**settings):
     """This process's, less whatever would change the command's language or store."""
     dropped = ("LANG", "LC_", "CARDSPEAK_STORE")

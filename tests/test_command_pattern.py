@@ -3,7 +3,6 @@
 import errno
 import json
 import os
-import resource
 import subprocess
 from types import SimpleNamespace
 
@@ -12,7 +11,7 @@ import pytest
 import cardspeak
 from cardspeak.services.cli.main import COMMANDS
 from cardspeak.services.logs import json_log
-from support import EXAMPLES, call, command, environment, json_lines, phh, run
+from support import EXAMPLES, after, call, command, environment, json_lines, phh, run
 
 READERS = [
     ["hands"],
@@ -107,11 +106,9 @@ def test_output_to_a_full_disk_is_an_error():
 
 
 def with_files_up_to(size, *arguments):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
-
-    settings = {"env": environment(PYTHONDONTWRITEBYTECODE="1"), "preexec_fn": limit}
-    return subprocess.run(command(*arguments), capture_output=True, text=True, **settings)
+    limited = after(f"ulimit -f {size // 512}", command(*arguments))
+    settings = environment(PYTHONDONTWRITEBYTECODE="1")
+    return subprocess.run(limited, capture_output=True, text=True, env=settings)
 
 
 def test_a_write_that_fails_leaves_the_last_file_and_the_store_whole(here):
@@ -133,8 +130,8 @@ def test_a_write_that_fails_leaves_the_last_file_and_the_store_whole(here):
 
 
 def test_a_closed_standard_error_costs_the_output_nothing():
-    closed = {"preexec_fn": lambda: os.close(2), "stdout": subprocess.PIPE, "env": environment()}
-    done = subprocess.run(command("audit", EXAMPLES, "--json", "--rules", "live"), **closed)
+    closed = after("exec 2>&-", command("audit", EXAMPLES, "--json", "--rules", "live"))
+    done = subprocess.run(closed, stdout=subprocess.PIPE, env=environment())
     assert done.returncode == 1 and len([*map(json.loads, done.stdout.splitlines())]) == 4
 
 

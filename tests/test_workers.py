@@ -135,14 +135,18 @@ def test_workers_do_not_outlive_a_killed_audit(auditing):
     ("size", "cores", "expected"), [("large", 2, 2), ("large", 1, 0), ("small", 2, 0)]
 )
 def test_by_default_only_a_large_audit_has_workers_and_one_a_core(large, size, cores, expected):
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
     if workers.usable_cores() < cores:
         pytest.skip("it needs two cores")
     with subprocess.Popen(
-        command("audit", "--json", large if size == "large" else CASES),
+        [
+            "taskset",
+            "-c",
+            allowed,
+            *command("audit", "--json", large if size == "large" else CASES),
+        ],
         stdout=subprocess.PIPE,
         env=environment(),
-        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
     ) as process:
         seen = set()
         for _ in range(40):

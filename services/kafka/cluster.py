@@ -40,11 +40,17 @@ class _Complaints(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         for each in record.args or ():
-            tells = (
-                isinstance(each, errors.KafkaError) and type(each) is not errors.KafkaTimeoutError
-            )
-            if tells and not isinstance(self.last, REFUSALS):
+            if isinstance(each, errors.KafkaError) and _weight(each) >= max(1, _weight(self.last)):
                 self.last = each
+
+
+def _weight(error: object) -> int:
+    """How much it tells. The last try before the deadline has too little time to tell anything."""
+    if error is None or type(error) is errors.KafkaTimeoutError:
+        return 0
+    if isinstance(error, errors.RequestTimedOutError):
+        return 1
+    return 3 if isinstance(error, REFUSALS) else 2
 
 
 @dataclass(frozen=True, slots=True)
