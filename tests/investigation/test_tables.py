@@ -192,7 +192,8 @@ def test_a_busted_player_may_come_back_with_any_stack(inquire):
     table.play(2)
     name = table.seated[table.after(table.big)]
     last = copy.deepcopy(table).play()
-    assert last.costs[at := last.names.index(name)] and not last.won.get(at)
+    at = last.names.index(name)
+    assert last.costs[at] and not last.won.get(at)
     table.stacks[name] = last.costs[at]
     busted = table.play()
     table.stacks[name] = 1234
