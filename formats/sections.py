@@ -26,14 +26,11 @@ _SUBTABLES: Final = ("players", "claimed")
 
 
 class Section:
-    def __init__(self, name: str | None, line: int, text: str, has_variant: bool) -> None:
+    def __init__(self, name: str | None, line: int, text: str, has_variant: bool = False) -> None:
         self.name = name  # None for a hand with no header.
         self.line = line
         self.text = text  # Empty if it was too long to keep.
         self.has_variant = has_variant
-
-    def __reduce__(self) -> tuple[type["Section"], tuple[object, ...]]:
-        return Section, (self.name, self.line, self.text, self.has_variant)
 
 
 def sections(lines: Iterable[str]) -> Iterator[Section]:

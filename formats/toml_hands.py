@@ -37,14 +37,18 @@ def recognises(start: str) -> bool:
 def cut(source: str, lines: Iterable[str]) -> Iterator[Clipping]:
     file_stem = stem(source)
     for batch in batches(sections(lines), _size, BATCH_CHARS):
-        yield Clipping(sum(_size(each) for each in batch), _read, (source, file_stem, batch))
+        parts = [(each.name, each.line, each.text) for each in batch]  # Tuples pickle faster.
+        yield Clipping(sum(_size(each) for each in batch), _read, (source, file_stem, parts))
 
 
 def _size(section: Section) -> int:
     return LEAST_CHARS + len(section.text)
 
 
-def _read(source: str, file_stem: str, batch: list[Section]) -> list[Record | Unreadable]:
+def _read(
+    source: str, file_stem: str, parts: list[tuple[str | None, int, str]]
+) -> list[Record | Unreadable]:
+    batch = [Section(name, line, text) for name, line, text in parts]
     parsed = [_parse(section) for section in batch]
     records: list[Record | Unreadable] = []
     for n, section in enumerate(batch):

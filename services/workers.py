@@ -17,8 +17,9 @@ Result = TypeVar("Result")
 MAX_JOBS = 60  # Windows can wait for no more at once.
 DEFAULT_MAX_JOBS = 8  # One process cuts up the input, and cannot feed more.
 WORTH_SECONDS = 0.75  # Less work than this is done before workers would have repaid their start.
-PARCEL_CHARS = 128 * 1024  # What a worker is given at a time.
+PARCEL_CHARS = 128 * 1024
 LOOK_AHEAD_CHARS = 96 * PARCEL_CHARS
+LEAST_TURNS = 16  # A worker idles between turns, so it takes several quick parcels at once.
 
 
 def in_order(
@@ -45,8 +46,9 @@ def in_order(
         if sum(map(_total, ahead)) >= enough:
             from cardspeak.services.crew import Crew
 
+            turns = batches(parcels, _total, enough // LEAST_TURNS)
             with Crew(work, jobs) as crew:
-                yield from crew.results(parcels)
+                yield from crew.results([*chain(*turn)] for turn in turns)
     yield from map(work, parcels)  # All of them too, if the system would start no worker.
 
 
