@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from math import ceil
 from pathlib import Path
@@ -47,9 +48,15 @@ def in_order(
             from cardspeak.services.crew import Crew
 
             turns = batches(parcels, _total, enough // LEAST_TURNS)
-            with Crew(work, jobs) as crew:
-                yield from crew.results([*chain(*turn)] for turn in turns)
+            with Crew(partial(_take_turn, work), jobs) as crew:
+                yield from chain.from_iterable(crew.results(turns))
     yield from map(work, parcels)  # All of them too, if the system would start no worker.
+
+
+def _take_turn(
+    work: Callable[[list[Clipping]], Result], parcels: list[list[Clipping]]
+) -> list[Result]:
+    return [work(parcel) for parcel in parcels]
 
 
 def _size(clipping: Clipping) -> int:

@@ -1,5 +1,6 @@
 """An audit on several cores says what it says on one, and ends cleanly however it is stopped."""
 
+import json
 import os
 import signal
 import subprocess
@@ -43,6 +44,13 @@ def test_workers_change_no_byte_of_the_output(mixed, form):
     one, three = (run("audit", mixed, "missing", *form, "--jobs", jobs) for jobs in (1, 3))
     assert (three.stdout, three.stderr, three.returncode) == (one.stdout, one.stderr, 2)
     assert one.stdout.count("\n") > 500
+
+
+def test_the_longer_turns_of_a_default_audit_keep_every_hand_in_order(tmp_path):
+    numbers = [str(n) for n in range(40_000)]
+    (tmp_path / "hands.phhs").write_text("".join(f"[{n}]\n{HAND}\n" for n in numbers))
+    lines = run("audit", tmp_path, "--json").stdout.splitlines()
+    assert [json.loads(line)["hand"] for line in lines] == numbers
 
 
 def test_a_sample_is_of_the_whole_audit_and_not_of_each_part(tmp_path):
