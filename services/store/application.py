@@ -10,7 +10,7 @@ from uuid import UUID
 
 from eventsourcing.application import Application
 from eventsourcing.domain import EventSourcingError
-from eventsourcing.persistence import ApplicationRecorder, DatabaseError, InfrastructureFactory
+from eventsourcing.persistence import ApplicationRecorder, InfrastructureFactory, PersistenceError
 from eventsourcing.utils import Environment, EnvType
 from google.protobuf.message import DecodeError
 
@@ -155,7 +155,7 @@ class HandHistory(Application[UUID]):
         with self.open_log() as log:
             text = log.rules(rules_id)
         if text is None:
-            raise DatabaseError(f"{rules_id} is missing: malformed store")
+            raise ValueError(f"{rules_id} is missing")
         if id_of(str(text)) != rules_id:
             raise ValueError("its house rules do not match their hash")
         return from_content(text)
@@ -171,5 +171,7 @@ def _whole(events: list[HandEvent]) -> list[HandEvent]:
 def undamaged(hand_id: str) -> Iterator[None]:
     try:
         yield
+    except PersistenceError:  # The database's trouble, though it is an EventSourcingError too.
+        raise
     except _SIGNS_OF_DAMAGE as error:
         raise store_error("bad-hand", hand=hand_id, cause=str(error)) from error
