@@ -146,7 +146,10 @@ def check(url: str, address: str, hands: int) -> dict[str, int]:
     relayed = [pb.HandEvent.FromString(r.value) for r in everything_in(address, "cardspeak.events")]
     closed = [ClosedHand.FromString(r.value) for r in everything_in(address, "cardspeak.hands")]
     letters = everything_in(address, "cardspeak.dead-letters")
-    refused = {pb.RecordRequest.FromString(letter.value).request_id for letter in letters}
+    refused = {pb.RecordRequest.FromString(each.value).request_id: each for each in letters}
+    wrongly = refused.keys() ^ {f"hand-{n} early" for n in range(1, hands, 3)}
+    for name in sorted(wrongly):
+        print(f"{name!r}:", dict(refused[name].headers) if name in refused else "no dead letter")
     reached: Counter[str] = Counter()
     early = 0
     for event in relayed:
@@ -162,7 +165,7 @@ def check(url: str, address: str, hands: int) -> dict[str, int]:
         "events not relayed as stored": len(log ^ out),
         "events relayed before their turn": early,
         "closed hands not relayed": len(stored.keys() ^ {hand.hand_id for hand in closed}),
-        "wrong dead letters": len(refused ^ {f"hand-{n} early" for n in range(1, hands, 3)}),
+        "wrong dead letters": len(wrongly),
     }
 
 

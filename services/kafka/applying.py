@@ -12,7 +12,7 @@ from cardspeak.services.kafka.incoming import File, Refused, request_of
 from cardspeak.services.live import bulk
 from cardspeak.services.live.commands import COMMANDS, Call
 from cardspeak.services.live.errors import Rejected, as_rejection
-from cardspeak.services.live.writer import HANDS_KEPT, Writer
+from cardspeak.services.live.writer import HANDS_KEPT, REFUSED_BEFORE, Writer
 from cardspeak.services.logs import whereabouts
 from cardspeak.services.rpc.status import reason_of
 from cardspeak.services.store.errors import StoreError, plain_errors
@@ -35,7 +35,9 @@ class Item:
 
 
 class Applier:
-    def __init__(self, store: Store, rules: HouseRules | None, language: str, log: Any) -> None:
+    def __init__(
+        self, store: Store, topic_id: str, rules: HouseRules | None, language: str, log: Any
+    ) -> None:
         self._history, self._path, self._language, self._log = (
             store.history,
             store.path,
@@ -43,6 +45,7 @@ class Applier:
             log,
         )
         self._writer, self._importer = Writer(store.history), Importer(store.history, rules)
+        self._topic_id = topic_id
         self._hand_ids: dict[str, str] = {}
 
     @property
@@ -71,6 +74,15 @@ class Applier:
                 self._import(recorded)
             self._command([item for item in wave if type(item.request) in COMMANDS])
             yield wave
+
+    def make_final(self, wave: Sequence[Item]) -> None:
+        """Its refusals then hold for every worker, even one that was given up for dead."""
+        refused = [item for item in wave if item.refused and type(item.request) in COMMANDS]
+        self._history.requests.save_refused([self._delivery(item) for item in refused])
+
+    def _delivery(self, item: Item) -> str:
+        record = item.record  # Its time tells it apart where a broker gives topics no id.
+        return f"{self._topic_id} {record.partition} {record.offset} {record.timestamp}"
 
     def _read(self, record: Any) -> Item:
         item = Item(record)
@@ -102,7 +114,7 @@ class Applier:
             request.CopyFrom(item.request)
             if hasattr(request, "hand_id"):
                 request.hand_id = self._hand_id(request.hand_id)
-            calls.append(Call(request, SENDER, self._language))
+            calls.append(Call(request, SENDER, self._language, self._delivery(item)))
         if len(self._hand_ids) > HANDS_KEPT:
             self._hand_ids.clear()
         for item, call, answer in zip(items, calls, self._writer.execute(calls), strict=True):
@@ -111,6 +123,8 @@ class Applier:
                 answer.reason in ("internal", "contended") or _is_unstorable(answer)
             ):
                 answer = self._alone(call)
+            if answer is REFUSED_BEFORE:  # It has its dead letter.
+                continue
             if isinstance(answer, Rejected):
                 self._refuse(item, answer)
             elif began := getattr(answer, "hand_id", ""):

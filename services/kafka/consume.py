@@ -58,7 +58,7 @@ class Consumer:
         self._ends = self._ends or {partition: each.end for partition, each in found.items()}
         store = worker.store(connections, write=True)
         store.notary.warn = lambda says: worker.log.warning(word(says, worker.language))
-        applier = Applier(store, self._rules, worker.language, worker.log)
+        applier = Applier(store, topics[COMMANDS].id, self._rules, worker.language, worker.log)
         sender = worker.sender(connections, [topics[DEAD_LETTERS]])
         consumer = self._join(topics[COMMANDS].name)
         connections.callback(consumer.close, autocommit=False, timeout_ms=1000)
@@ -116,6 +116,7 @@ class Consumer:
                 done[TopicPartition(record.topic, record.partition)] = record.offset + 1
             if refusals := [item.refused for item in wave if item.refused]:
                 self._bury(refusals, sender, topics)
+                applier.make_final(wave)
             if refusals or commit.due():
                 self._commit(consumer, done)
             self._records.inc(len(wave))

@@ -33,6 +33,7 @@ class Call:
     request: Any
     reader: Reader
     language: str
+    delivery: str = ""  # Names the record of a topic that brought it, which may come again.
 
 
 class Hands(Protocol):

@@ -8,6 +8,7 @@ from threading import Lock
 from uuid import UUID
 
 from eventsourcing.persistence import IntegrityError
+from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import Message
 
 from cardspeak.formats.records import bad
@@ -24,6 +25,7 @@ HANDS_KEPT = 10_000
 TRIES = 5  # Against other processes that write to the same hand.
 
 Answer = Message | Rejected
+REFUSED_BEFORE = Empty()  # The answer to a delivery whose refusal stands.
 
 
 @dataclass(slots=True)
@@ -86,13 +88,14 @@ class Writer:
         return blake2b(text.encode() + b"\0" + more, key=self._secret, digest_size=16).digest()
 
     def _commit(self, jobs: list[_Job]) -> None:
-        done: list[tuple[_Job, _Work, Message]] = []
+        done: list[_Done] = []
         try:
             with plain_errors(self._name):
                 served = self._history.requests.served([job.key for job in jobs])
                 for job in jobs:
                     if outcome := self._decide(job, served.get(job.key)):
                         done.append((job, *outcome))
+                done = self._never_refused(done)
                 if done and not self._save([work for _, work, _ in done]):
                     self._try_apart([job for job, _, _ in done])
                     return
@@ -124,6 +127,15 @@ class Writer:
             if not work.from_memory and (served or not self._history.requests.served([job.key])):
                 job.answer = as_rejection(error)
             return None
+
+    def _never_refused(self, done: "list[_Done]") -> "list[_Done]":
+        """Asked after the hands were read, as a refusal is stored before its hand moves on."""
+        deliveries = [job.call.delivery for job, _, _ in done if job.call.delivery]
+        refused = self._history.requests.refused(deliveries)
+        for job, _, _ in done:
+            if job.call.delivery in refused:
+                job.answer = REFUSED_BEFORE
+        return [each for each in done if each[0].answer is None]
 
     def _save(self, works: "list[_Work]") -> bool:
         events = [event for work in works for event in work.events]
@@ -203,6 +215,9 @@ class _Work:
         view = main.view.moved_on(main.events, reader) if main.view else View(main.events, reader)
         main.view = view
         return view, first
+
+
+_Done = tuple[_Job, _Work, Message]
 
 
 def _one_a_hand(jobs: Sequence[_Job]) -> list[_Job]:

@@ -14,7 +14,7 @@ from cardspeak.v1 import events_pb2, hand_pb2
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from serving import as_messages, blinds_and_deal, holdem
-from stores import sql
+from stores import connected, sql
 from stream.topics import eventually, headers_of, typed
 from support import EXAMPLES, HOLES, ROOT, json_lines, phh, run
 
@@ -224,6 +224,41 @@ def test_a_locked_store_is_waited_for_with_no_offset_committed_and_no_dead_lette
     eventually(lambda: consumer.metric("cardspeak_consume_lag_records") == 0)
     assert consumer.stop() == 0
     assert (verdicts(stream), reasons(stream)) == ({"hand": "clean", "whole": "clean"}, [])
+
+
+def test_a_database_that_goes_away_while_a_hand_is_read_has_not_damaged_it(stream, postgresql):
+    stream.store = postgresql.fresh()
+    first, *rest = walk("hand")
+    stream.create("commands", partitions=1)
+    stream.send(first)
+    stream.once("consume")
+    consumer = stream.start("consume")
+    consumer.until("consuming")
+    cut_off = (
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database()"
+        " AND wait_event = 'relation' AND query LIKE '%%originator_id%%'"
+    )
+    with connected(stream.store) as db:
+        db.execute("BEGIN; LOCK stored_events IN ACCESS EXCLUSIVE MODE")
+        stream.send(*rest)
+        eventually(lambda: sql(stream.store, cut_off))
+    eventually(lambda: consumer.metric("cardspeak_consume_records_total") >= len(rest))
+    assert consumer.stop() == 0
+    assert (verdicts(stream), reasons(stream)) == ({"hand": "clean"}, [])
+
+
+def test_a_refusal_stands_when_its_record_is_read_again_after_the_hand_has_moved_on(stream):
+    """Another group reads it again here, as does a worker that was thought dead."""
+    early = record("hand", "early", poker.Fold(seat=0))
+    stream.create("commands", partitions=1)
+    stream.send(start("hand"), early, record("hand", 1, poker.Fold(seat=2)))
+    stream.once("consume")
+    head = stream.head()
+    stream.once("consume", "--group", f"{stream.prefix}-again")
+    assert (stream.head(), reasons(stream)) == (head, ["REFUSED"])
+    stream.send(early)  # Sent anew, it is another record, and now in turn.
+    stream.once("consume")
+    assert (stream.head(), reasons(stream)) == (head + 1, ["REFUSED"])
 
 
 def test_the_manual_s_producer(stream):
