@@ -173,11 +173,7 @@ def race(*commands):
 @pytest.mark.parametrize("observe", [False, True])
 def test_of_racing_commands_for_one_turn_exactly_one_wins(server, platform, tmp_path, observe):
     """Half of them go to a second server on the same store."""
-    actions = [
-        poker.Call(seat=2, amount=10),
-        poker.Bet(seat=2, to=30),
-        poker.Bet(seat=2, to=40),
-    ] * 2
+    actions = [poker.Call(seat=2, amount=10), *(poker.Bet(seat=2, to=n) for n in (30, 40))] * 2
     version = 5 if observe else None  # Where no rule may refuse, the version must.
     with Server(tmp_path, store=server.store) as second:
         clients = [platform, second.client(token=server.token)] * 3

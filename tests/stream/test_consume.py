@@ -234,14 +234,15 @@ def test_a_database_that_goes_away_while_a_hand_is_read_has_not_damaged_it(strea
     stream.once("consume")
     consumer = stream.start("consume")
     consumer.until("consuming")
-    cut_off = (
-        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database()"
-        " AND wait_event = 'relation' AND query LIKE '%%originator_id%%'"
-    )
-    with connected(stream.store) as db:
-        db.execute("BEGIN; LOCK stored_events IN ACCESS EXCLUSIVE MODE")
+    waiting = "FROM pg_locks WHERE NOT granted AND relation = ?::regclass"
+    with connected(stream.store) as gate, connected(stream.store) as log:
+        gate.execute("BEGIN; LOCK requests")  # It is held just before it reads the hand.
         stream.send(*rest)
-        eventually(lambda: sql(stream.store, cut_off))
+        eventually(lambda: sql(stream.store, f"SELECT pid {waiting}", "requests"))
+        log.execute("BEGIN; LOCK stored_events")
+        gate.execute("ROLLBACK")
+        cut_off = f"SELECT pg_terminate_backend(pid) {waiting}"
+        eventually(lambda: sql(stream.store, cut_off, "stored_events"))
     eventually(lambda: consumer.metric("cardspeak_consume_records_total") >= len(rest))
     assert consumer.stop() == 0
     assert (verdicts(stream), reasons(stream)) == ({"hand": "clean"}, [])
