@@ -21,10 +21,12 @@ from support import FLOP, RIVER, TURN, call, checked_down, phh, toml
 
 METHODS = pb.DESCRIPTOR.services_by_name["HandService"].methods_by_name
 WORD_OF_CARDS = re.compile(r"(?<![A-Za-z0-9])(?:[2-9TJQKA][cdhs]|\?\?)+(?![A-Za-z0-9])")
+# A hash's raw bytes spell a card now and then.
+HASH = re.compile(r'(?m)^ *(?:root|event_hash|path): ".*"$')
 
 
 def cards_in(text):
-    words = WORD_OF_CARDS.findall(text)
+    words = WORD_OF_CARDS.findall(HASH.sub("", text))
     return {word[at : at + 2] for word in words for at in range(0, len(word), 2)} - {"??"}
 
 
