@@ -23,8 +23,8 @@ from cardspeak.projections.across.succession import run_of
 from cardspeak.services.investigation.breaches.tables import Tables
 from cardspeak.services.investigation.hands import real_hands
 from cardspeak.services.store.catalogue import Filter
-from cardspeak.services.store.exports import AUDITOR
 from cardspeak.services.store.reading import read_hands
+from cardspeak.services.views import AUDITOR
 
 
 def judged(hands: list[Sitting]) -> tuple[list[tuple[str, int, int | None]], int]:

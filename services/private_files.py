@@ -22,9 +22,16 @@ def drafted(path: Path, data: bytes) -> Iterator[Path]:
             yield Path(name)
         finally:
             Path(name).unlink(missing_ok=True)
-        if os.name == "posix":  # The new name too must be on disk.
-            folder = os.open(path.parent, os.O_RDONLY)
+        sync_folder(path.parent)
+
+
+def sync_folder(path: Path) -> None:
+    """A new name is on disk only once its folder is."""
+    if os.name == "posix":  # Elsewhere a folder cannot be opened.
+        folder = os.open(path, os.O_RDONLY)
+        try:
             os.fsync(folder)
+        finally:
             os.close(folder)
 
 

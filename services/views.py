@@ -68,6 +68,9 @@ class Reader:
         return self.role is not Role.PLAYER or self.seat_in(opening) is not None
 
 
+AUDITOR = Reader(Role.AUDITOR)
+
+
 def visible_facts(facts: Sequence[Fact], reader: Reader) -> list[Fact]:
     """A hand's facts so far, with every card that the reader may not see turned face down."""
     opening = facts[0]

@@ -9,14 +9,14 @@ from cardspeak.formats.report import to_json
 from cardspeak.formats.sources import printable
 from cardspeak.formats.wording import word
 from cardspeak.formats.writers.portable import ONLY_EXTENDED
-from cardspeak.services.cli.options import add_filters, add_json, add_store, place
+from cardspeak.services.cli.options import add_filters, add_json, add_store, filters, place
 from cardspeak.services.cli.stores import opened
 from cardspeak.services.cli.terminal import OK, hands_bar, show
 from cardspeak.services.export import FORMATS
 from cardspeak.services.export.exporter import Exported
 from cardspeak.services.store.catalogue import SHORT_ID
 
-_PASSED_ON = ("player", "table", "date", "since", "until", "anonymize", "key_file", "extended")
+_PASSED_ON = ("anonymize", "key_file", "extended")
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -38,7 +38,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    asked = {name: getattr(options, name) for name in _PASSED_ON}
+    asked = filters(options) | {name: getattr(options, name) for name in _PASSED_ON}
     with opened(options) as store, hands_bar() as progress:
         counts = store.export(
             options.out, options.format, lang=options.lang, progress=progress, **asked

@@ -21,8 +21,9 @@ from cardspeak.services.export.pseudonyms import Pseudonyms, key_in
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Filter, Listing
 from cardspeak.services.store.errors import plain_errors
-from cardspeak.services.store.exports import AUDITOR, Version, together, view_of
+from cardspeak.services.store.exports import Version, together, view_of
 from cardspeak.services.store.reading import read_hands
+from cardspeak.services.views import AUDITOR
 
 Progress = Callable[[int, int], object]  # The hands done so far, and how many there are to do.
 

@@ -17,6 +17,7 @@ from cardspeak.domain.phrases import Value, say
 from cardspeak.formats.records import CardspeakError
 from cardspeak.formats.sources import EXPORT_NOTES, printable
 from cardspeak.services.export.drafts import file_names
+from cardspeak.services.private_files import sync_folder
 
 LAYOUT = 1  # Of the notes, and of the tables.
 
@@ -107,12 +108,7 @@ class Folder:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-        if os.name == "posix":  # Elsewhere a folder cannot be opened.
-            parent = os.open(target.parent, os.O_RDONLY)
-            try:
-                os.fsync(parent)
-            finally:
-                os.close(parent)
+        sync_folder(target.parent)
 
     def save(self) -> None:
         self.put(f"{EXPORT_NOTES}/notes.json", msgspec.json.encode(self._notes))

@@ -11,8 +11,8 @@ from cardspeak.services.investigation.totals import Totals
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Filter
 from cardspeak.services.store.errors import plain_errors
-from cardspeak.services.store.exports import AUDITOR
 from cardspeak.services.store.reading import StoredHand, read_hands
+from cardspeak.services.views import AUDITOR
 
 # Told how many records have been read, and of how many. To stop the work, it may raise.
 Progress = Callable[[int, int], object]

@@ -9,13 +9,13 @@ from cardspeak.services.live import messages
 from cardspeak.services.store.application import HandHistory, Place
 from cardspeak.services.store.catalogue import Filter, Listing, lineage_of
 from cardspeak.services.store.codec import Codec
-from cardspeak.services.views import WITHHELD, Reader, Role, View
+from cardspeak.services.views import AUDITOR, WITHHELD, Reader, Role, View
 from cardspeak.v1 import events_pb2
 from cardspeak.v1.report_pb2 import Finding
 from cardspeak.v1.service_pb2 import HandEvent
 from cardspeak.v1.stream_pb2 import ClosedHand
 
-PUBLIC, AUDITOR = Reader(Role.ANALYST, results=True), Reader(Role.AUDITOR)
+PUBLIC = Reader(Role.ANALYST, results=True)
 
 _EVENT = ("type", HandEvent.DESCRIPTOR.full_name.encode())
 _CLOSED = ("type", ClosedHand.DESCRIPTOR.full_name.encode())

@@ -20,9 +20,7 @@ from cardspeak.services.store.catalogue import (
     Listing,
     lineage_of,
 )
-from cardspeak.services.views import Reader, Role, View
-
-AUDITOR = Reader(Role.AUDITOR)
+from cardspeak.services.views import AUDITOR, View
 
 
 class Version(NamedTuple):

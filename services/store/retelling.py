@@ -11,7 +11,7 @@ from cardspeak.services.store import exports
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Listing
 from cardspeak.services.store.errors import store_error
-from cardspeak.services.views import Reader, Role, visible_facts
+from cardspeak.services.views import AUDITOR, visible_facts
 
 
 def retelling_of(
@@ -20,7 +20,7 @@ def retelling_of(
     stored = history.load(listing.id)
     facts, cards_from = exports.pooled(history, listing, stored.hand.facts)
     # Whoever holds the file is shown what an auditor is, so no card of a hand in play.
-    facts, origin = visible_facts(facts, Reader(Role.AUDITOR)), stored.origin
+    facts, origin = visible_facts(facts, AUDITOR), stored.origin
     if at is not None and not 0 <= at < len(facts):
         raise store_error("no-such-event", event=at, last=len(facts) - 1)
     whole = at in (None, len(facts) - 1)

@@ -28,7 +28,7 @@ from cardspeak.services.store.filters import checked_filter
 from cardspeak.services.store.importer import Imported, Importer
 from cardspeak.services.store.retelling import retelling_of
 from cardspeak.services.tokens import Tokens
-from cardspeak.services.views import Reader, Role, View
+from cardspeak.services.views import AUDITOR, View
 
 if TYPE_CHECKING:
     from cardspeak.services.evidence.inspection import Verified
@@ -155,7 +155,7 @@ class Store:
         with plain_errors(self.path):
             if not (events := self.history.events_of(listing.id)):
                 raise store_error("bad-hand", hand=listing.id, cause="its events are missing")
-            whole = View(events, Reader(Role.AUDITOR))
+            whole = View(events, AUDITOR)
             sees_all = is_auditor and player is None
             view = whole if sees_all else whole.as_seen_by(reader_of(whole.opening, player))
             document = write_evidence(self.notary, view)

@@ -8,7 +8,7 @@ from cardspeak.services.evidence.exhibit import reader_of
 from cardspeak.services.live import queries
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent, Origin
 from cardspeak.services.store.store import Store
-from cardspeak.services.views import Reader, Role, View, with_facts
+from cardspeak.services.views import AUDITOR, Reader, Role, View, with_facts
 from cardspeak.services.web import uploads
 from cardspeak.services.web.desk import Question
 from cardspeak.services.web.errors import turned_away
@@ -43,7 +43,7 @@ def of_stored(store: Store, question: Question) -> Sight:
 
 def of_uploaded(question: Question) -> Sight:
     """Whoever sent the file can read every card in it, whatever their role."""
-    return _chosen(uploads.events_of(question), Reader(Role.AUDITOR), question)
+    return _chosen(uploads.events_of(question), AUDITOR, question)
 
 
 def _chosen(events: Sequence[HandEvent], reader: Reader, question: Question) -> Sight:
