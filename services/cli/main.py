@@ -16,10 +16,11 @@ from cardspeak.formats.records import CardspeakError
 from cardspeak.formats.wording import locale_language, word
 from cardspeak.release import VERSION
 from cardspeak.services.auditing import chosen_language
+from cardspeak.services.cli import ctrl_c
 from cardspeak.services.cli.options import add_command, add_language
 from cardspeak.services.cli.terminal import ERROR, warn
 
-INTERRUPTED, BROKEN_PIPE = 130, 141
+BROKEN_PIPE = 141
 
 # Each has a module of its name, with `add_options` and `run`.
 COMMANDS = {
@@ -45,6 +46,10 @@ COMMANDS = {
 }
 
 
+def program() -> int:
+    return ctrl_c.heeding(main)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     _prepare_output()
     language = locale_language(os.environ)
@@ -57,13 +62,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status: int = options.run(options)
         sys.stdout.flush()
     except KeyboardInterrupt:
-        status = INTERRUPTED
+        status = ctrl_c.INTERRUPTED
     except BrokenPipeError:
         status = BROKEN_PIPE
     except Exception as error:  # Python's own status would be 1, which says that a hand is faulty.
-        status = ERROR
-        with suppress(OSError):
-            warn(word(_trouble(error), language))
+        if ctrl_c.pressed:
+            status = ctrl_c.INTERRUPTED
+        else:
+            status = ERROR
+            with suppress(OSError):
+                warn(word(_trouble(error), language))
     _finish_output()
     return status
 

@@ -13,6 +13,7 @@ from cardspeak.formats.display.audit import hand_lines
 from cardspeak.formats.report import Report
 from cardspeak.formats.wording import word
 from cardspeak.services.auditing import chosen_rules
+from cardspeak.services.cli import ctrl_c
 from cardspeak.services.cli.options import add_paths, add_rules, port
 from cardspeak.services.cli.terminal import ERROR, OK, ProgressBar, show, warn
 
@@ -61,7 +62,7 @@ def run(options: Namespace) -> int:
 
 def _leave_tidily() -> None:
     """Being told to stop, or losing the terminal, unwinds as Ctrl-C does and removes the store."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, ctrl_c.press)
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
 

@@ -83,6 +83,10 @@ class HandHistory(Application[UUID]):
     def construct_recorder(self) -> ApplicationRecorder:
         return self.database.recorder
 
+    def close(self) -> None:
+        """The library's takes a lock that Ctrl-C can leave held, and its finalizer then hangs."""
+        self.database.close()
+
     def load(self, hand_id: str) -> HandAggregate:
         with undamaged(hand_id):
             hand: HandAggregate = self.repository.get(UUID(hand_id))

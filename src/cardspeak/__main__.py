@@ -1,4 +1,4 @@
-from cardspeak.services.cli.main import main
+from cardspeak.services.cli.main import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(program())
