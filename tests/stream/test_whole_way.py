@@ -27,7 +27,12 @@ def test_the_example_s_totals_equal_the_audit_s(stream, postgresql, folders):
     with stream.admin() as admin:
         for consumer in consumers:
             group = consumer.until("consuming")["group"]
-        eventually(lambda: len(admin.describe_groups([group])[group]["members"]) == 2)
+
+        def shared_out():  # A member is listed as soon as it asks to join, before it has any work.
+            found = admin.describe_groups([group])[group]
+            return (found["group_state"], len(found["members"])) == ("Stable", 2)
+
+        eventually(shared_out)
     relay = stream.start("relay")
     stream.send(
         *(
