@@ -1,42 +1,59 @@
-"""Writes docs/reference.md from the code. Run it after changing a flag, an option or a column."""
+"""Writes docs/reference.md from the code. Run it after changing anything that it lists."""
 
 import json
 import os
 import re
 import tomllib
 from argparse import SUPPRESS, Action, ArgumentParser
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from datetime import date
 from decimal import Decimal
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin
 from unittest.mock import patch
 
+from google.rpc.code_pb2 import Code
 from msgspec import structs
 
 from cardspeak.domain.games import FAMILIES
 from cardspeak.domain.house import choices
+from cardspeak.formats.input import limits as input_limits
 from cardspeak.formats.parquet.tables import TABLES
 from cardspeak.formats.parquet.tournaments import TOURNAMENT_TABLES
 from cardspeak.formats.presets import NAMES
 from cardspeak.formats.presets.options import to_table
+from cardspeak.formats.report.rules import rulebook_json
+from cardspeak.formats.report.thirteen import ThirteenReport
+from cardspeak.formats.report.types import Report
 from cardspeak.formats.wording import catalogue
+from cardspeak.projections.ruling import Unchecked
 from cardspeak.services.cli.main import COMMANDS, parser_for
+from cardspeak.services.commands import limits as service_limits
+from cardspeak.services.commands.errors import Reason
+from cardspeak.services.export.exporter import Exported
+from cardspeak.services.store.catalogue import Listing
+from cardspeak.services.store.importer import Imported
+from cardspeak.services.store.reread import Change, RereadOutcome
 
 ROOT = Path(__file__).resolve().parent.parent
 WORDS = catalogue("en")
+JSON_OF = {"hands": Listing, "import": Imported, "export": Exported, "reread": Change}
 SQL_TYPES = {str: "VARCHAR", int: "BIGINT", bool: "BOOLEAN", Decimal: "DECIMAL", date: "DATE"}
 
 TOP = """\
 <!-- Written by `python docs/generate.py`. Change the code that it reads, not this page. -->
 # Reference
 
-This page lists every [command](#commands), [house option](#house-options) and
-[Parquet column](#parquet-tables). [Formats](formats.md) has the input, the JSON and the exit
-statuses."""
+- [Commands](#commands) and their options
+- [Findings](#findings), and [what can go unchecked](#what-can-go-unchecked)
+- [House options](#house-options) and presets
+- [JSON keys](#json-keys) and [Parquet tables](#parquet-tables)
+- [Limits](#limits), and the service's [errors](#errors)"""
 COMMANDS_INTRO = """\
 ## Commands
 
@@ -52,6 +69,26 @@ preset, or a file with `extends`, replaces the rules of each hand of its game. A
 Entries of a table such as `royalties` are merged with the preset's, and 0 removes one.
 
 The defaults are those of each game's first preset."""
+FINDINGS_INTRO = """\
+## Findings
+
+These are the rules that a finding can name, as `cardspeak rules` prints them. A `violation` makes
+a hand faulty. A `ruling` is an irregularity that the rules resolve, a `note` is for information,
+and a `lead` is statistical evidence."""
+UNCHECKED_INTRO = """\
+## What can go unchecked
+
+A report's `unchecked` lists what the record gave no way to check. A `clean` verdict says nothing
+of these."""
+JSON_INTRO = """\
+## JSON keys
+
+[Formats](formats.md#output) says how amounts are written, and has the keys of `investigate`."""
+ERRORS_INTRO = """\
+## Errors
+
+These are the gRPC service's status codes, with the `reason` that its `ErrorInfo` gives. A malformed
+request gets `INVALID_ARGUMENT`, with a reason that names what is wrong."""
 TABLES_INTRO = """\
 ## Parquet tables
 
@@ -61,7 +98,8 @@ apply. Cards are written as `Ah Kd`, with `??` for an unknown one."""
 
 
 def reference() -> str:
-    return "\n\n".join([TOP, *commands(), *house_options(), *parquet_tables()]) + "\n"
+    sections = [commands, findings, house_options, json_keys, parquet_tables, limits, errors]
+    return "\n\n".join([TOP, *(part for section in sections for part in section())]) + "\n"
 
 
 def commands() -> Iterator[str]:
@@ -120,6 +158,17 @@ def flag_row(argument: Action) -> tuple[str, str]:
     return ", ".join(f"`{each}`" for each in spellings), (argument.help or "") + values
 
 
+def findings() -> Iterator[str]:
+    yield FINDINGS_INTRO
+    for game, rules in groupby(rulebook_json("en")["rules"], itemgetter("game")):
+        rows = [[f"`{r['rule']}`", r["severity"], r["cites"], r["summary"]] for r in rules]
+        yield "### " + WORDS[f"heading.rules-{game}"].replace(". ", "\n\n", 1)
+        yield table(["rule", "severity", "cites", "when"], rows)
+    yield UNCHECKED_INTRO
+    rows = [[f"`{each}`", WORDS[f"unchecked.{each}"]] for each in Unchecked]
+    yield table(["value", "not checked"], rows)
+
+
 def house_options() -> Iterator[str]:
     yield OPTIONS_INTRO
     for family in FAMILIES:
@@ -154,6 +203,56 @@ def preset_row(name: str) -> list[str]:
     return [f"`{name}`", WORDS[f"preset.{name}"], ", ".join(sets) or "the defaults"]
 
 
+def json_keys() -> Iterator[str]:
+    yield JSON_INTRO
+    yield "### The audit's JSON"
+    yield "`audit --json` and `replay --json` print a line for each hand."
+    yield keys_table(Report, but="thirteen")
+    yield "A 十三支 hand adds these."
+    yield keys_table(ThirteenReport, but="terms")
+    for command, output in JSON_OF.items():
+        yield f"### The JSON of {command}"
+        yield keys_table(output)
+    outcomes = comments(RereadOutcome)
+    yield table(["outcome", "means"], ([f"`{e}`", outcomes[e.name]] for e in RereadOutcome))
+
+
+def keys_table(output: type[Any], but: str = "") -> str:
+    notes = comments(output)
+    keys = [key for key in output.__annotations__ if key != but]
+    described = table(["key", "holds"], ([f"`{key}`", notes[key]] for key in keys if notes[key]))
+    others = ", ".join(f"`{key}`" for key in keys if not notes[key])
+    return f"{described}\n\nIt also has {others}." if others else described
+
+
+def limits() -> Iterator[str]:
+    yield "## Limits"
+    yield "These are the limits on files and on requests to the service."
+    sizes, quotas = [], []
+    for module in (input_limits, service_limits):
+        for name, meaning in noted(source_of(module.__name__), indent="").items():
+            if not meaning:
+                continue
+            value = getattr(module, name)
+            if isinstance(value, service_limits.Quota):
+                quotas.append([meaning, f"{value.role:,}", f"{value.token:,}", f"{value.player:,}"])
+            else:
+                is_size = name.endswith(("_BYTES", "_ALLOWANCE"))
+                sizes.append([meaning, f"{value >> 20:,} MiB" if is_size else f"{value:,}"])
+    yield table(["limit", "most"], sizes)
+    yield "Each role at each site has its own share of a server, so players cannot crowd out staff."
+    yield table(["at once", "one role at one site", "one token", "one player"], quotas)
+
+
+def errors() -> Iterator[str]:
+    yield ERRORS_INTRO
+    reasons: defaultdict[str, list[str]] = defaultdict(list)
+    for reason in Reason:
+        reasons[Code.Name(reason.code)].append(f"`{reason.name}`")
+    rows = ([f"`{code}`", ", ".join(names)] for code, names in reasons.items())
+    yield table(["code", "reasons"], rows)
+
+
 def parquet_tables() -> Iterator[str]:
     yield TABLES_INTRO
     for name, row in [*reversed(TABLES.items()), *reversed(TOURNAMENT_TABLES.items())]:
@@ -176,14 +275,22 @@ def sql_type(annotation: Any) -> str:
 
 
 def comments(owner: type[Any]) -> dict[str, str]:
-    """Each field's `#:` comment, which stands above it or at the end of its line."""
-    # The checkout's file is read, since a compiled module has no source.
-    file = ROOT.joinpath(*owner.__module__.split(".")[1:]).with_suffix(".py")
-    body = file.read_text("utf-8").split(f"\nclass {owner.__name__}")[1].split("\n\n\n")[0]
+    """The `#:` comment of each of a class's fields."""
+    body = source_of(owner.__module__).split(f"\nclass {owner.__name__}")[1].split("\n\n\n")[0]
+    return noted(body, indent="    ")
+
+
+def noted(code: str, indent: str) -> dict[str, str]:
+    """Each name's `#:` comment, which stands above it or at the end of its line."""
     return {
-        field[1]: " ".join(re.findall(r"#: (.*)", field[0]))
-        for field in re.finditer(r"(?m)^(?:    #: .*\n)*    (\w+): .*", body)
+        found[1]: " ".join(re.findall(r"#: (.*)", found[0]))
+        for found in re.finditer(rf"(?m)^(?:{indent}#: .*\n)*{indent}(\w+)(?::|,| =) .*", code)
     }
+
+
+def source_of(module: str) -> str:
+    """The checkout's file is read, since a compiled module has no source."""
+    return ROOT.joinpath(*module.split(".")[1:]).with_suffix(".py").read_text("utf-8")
 
 
 def table(heading: list[str], rows: Iterable[Iterable[str]]) -> str:

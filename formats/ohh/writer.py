@@ -1,4 +1,10 @@
-"""Writes a poker hand as Open Hand History (OHH)."""
+"""Writes a poker hand as Open Hand History (OHH), with faulty play as it was recorded.
+
+An action's `amount` is the chips that it adds, and a pot's `amount` includes its rake. Where the
+record has no payouts, `player_wins` has the rules' result. Two boards are each street twice, with
+`_boards`. Stud's rounds are `Preflop` to `River` and `River` again, with the true name in
+`_street`. Its bring-in is `Post Extra Blind`, and its bets are in `_small_bet` and `_big_bet`.
+"""
 
 import datetime
 from collections import Counter, defaultdict

@@ -43,10 +43,17 @@ class PairReport(Struct):
 
 
 class ThirteenReport(Struct):
-    points: dict[str, int] | None
+    points: dict[str, int] | None  #: Each player's points, or null if the hand is undetermined.
+    #: Each player's `front`, `middle` and `back` categories, `fouled`, `natural` and
+    #: `surrendered`.
     rows: dict[str, RowsReport]
+    #: Each pair's `players`, the rows' `results`, each layer of the scoring and the `total`, as
+    #: the first player sees them.
     pairs: list[PairReport]
+    #: Null, or the `layer` at which the platform's result first differs and the rule changes that
+    #: it is `explained_by`.
     diagnosis: Diagnosis | None
+    #: Each winner's prize, which is null if the record gives no pool.
     jackpot: dict[str, Decimal | None] = field(default_factory=dict)
     terms: Phrase | None = None  # For a hand typed as plain lines, the rules that it was scored by.
 

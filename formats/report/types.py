@@ -55,22 +55,28 @@ class Balance(NamedTuple):
 class Report(Struct):
     """One hand's audit. A figure that cannot be known is None."""
 
-    source: str
-    hand: str
-    line: int | None
-    verdict: Verdict
+    source: str  #: The file that the hand came from.
+    hand: str  #: The record's own number, or else its section's name or its file's stem.
+    line: int | None  #: Where the hand starts, or where it cannot be read.
+    verdict: Verdict  #: `clean`, `faulty`, `undetermined`, `unsupported` or `unreadable`.
+    #: Each has `rule`, `severity`, `player`, `event`, `message`, `cites` and `line`.
     findings: list[FindingReport]
-    status: Status | None = None
+    status: Status | None = None  #: `settled`, `void`, or `open` if the record stops early.
+    #: Main pot first. Each has its `amount` before rake, who is `eligible`, and what each player
+    #: `won` after rake.
     pots: list[PotReport] = field(default_factory=list)
-    showdown_order: list[str] = field(default_factory=list)
-    rake: Decimal | None = None
-    net: Amounts | None = None
+    showdown_order: list[str] = field(default_factory=list)  #: Who must show, in order.
+    rake: Decimal | None = None  #: All that the house took from the pots and may keep, with fees.
+    net: Amounts | None = None  #: What each player should have won or lost.
+    #: For each player who was paid wrongly, what was due less what was paid.
     owed: Amounts = field(default_factory=dict)
-    refunds: Amounts | None = None  # What each player gets back from a void poker hand.
+    refunds: Amounts | None = None  #: In a void poker hand, what goes back to each player.
     thirteen: ThirteenReport | None = None
-    unchecked: tuple[Unchecked, ...] = ()
-    rounding: Amounts | None = None  # What rounding gave each winner, or took from them.
-    cause: Cause | None = None  # Why the hand is undetermined, unsupported or unreadable.
+    unchecked: tuple[Unchecked, ...] = ()  #: What the record gave no way to check.
+    #: Where rounding explains a difference, what each winner got beyond the customary share.
+    rounding: Amounts | None = None
+    #: Why the hand is undetermined, unsupported or unreadable. The JSON has only its id.
+    cause: Cause | None = None
 
     @property
     def place(self) -> str:

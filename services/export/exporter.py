@@ -26,13 +26,15 @@ from cardspeak.services.store.store_name import StoreName
 
 @dataclass(slots=True)
 class Exported:
-    exported: int = 0  # Hands that this export added.
-    already: int = 0  # Hands that the folder had before.
-    live: int = 0
-    merged: int = 0  # Further records that agree with one of the folder's hands.
-    conflicts: int = 0
-    left_out: int = 0  # Hands that this export or an earlier one left out.
-    rewritten: int = 0  # Parts that were out of date.
+    exported: int = 0  #: Hands that this export added.
+    already: int = 0  #: Hands that the folder had before.
+    live: int = 0  #: Hands that are still being played, and wait for a later export.
+    merged: int = 0  #: Further records that agree with one of the folder's hands.
+    conflicts: int = 0  #: Further records that contradict one.
+    left_out: int = 0  #: Hands that this export or an earlier one left out.
+    rewritten: int = 0  #: Parts that were out of date.
+    #: The hands that this export left out, each with `id`, `hand`, `source`, `line`, `reason` and
+    #: `message`.
     left_out_now: list[LeftOut] = field(default_factory=list)
 
 

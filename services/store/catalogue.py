@@ -39,8 +39,8 @@ _COLUMNS = (
 class Listing:
     """A stored hand, as `hands` lists it."""
 
-    id: str
-    hand: str
+    id: str  #: The id that the store gave this record.
+    hand: str  #: The record's own number, or the name that it is listed by.
     source: str
     site: str
     table: str
@@ -50,12 +50,12 @@ class Listing:
     verdict: str
     status: str | None
     players: tuple[str, ...]
-    rules: tuple[str, ...]  # The ids of the rules that gave a finding.
-    version_of: str | None = None  # The first stored record of the same hand.
-    conflict: bool = False  # This record contradicts an earlier one of the same hand.
-    live: bool = False  # The hand has not ended, so no field here depends on its cards yet.
+    rules: tuple[str, ...]  #: The ids of the rules that gave a finding.
+    version_of: str | None = None  #: The first stored record of the same hand.
+    conflict: bool = False  #: This record contradicts an earlier one of the same hand.
+    live: bool = False  #: The hand has not ended, so no field here depends on its cards yet.
     open_disputes: int = 0
-    superseded_by: str | None = None  # The id of a newer reading of the same text.
+    superseded_by: str | None = None  #: The id of a newer reading of the same text.
 
 
 @dataclass(frozen=True, slots=True)

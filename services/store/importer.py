@@ -49,14 +49,15 @@ class Imported:
     `conflicts`, `faulty` and `unsupported` are among the imported.
     """
 
+    #: Hands that were newly stored, with the faulty, unsupported and conflicting ones.
     imported: int = 0
-    duplicates: int = 0
-    conflicts: int = 0
-    unreadable: int = 0
+    duplicates: int = 0  #: Hands that were already stored, from whichever file.
+    conflicts: int = 0  #: Records that contradict a stored hand. Both are kept.
+    unreadable: int = 0  #: Hands that were not stored. Each is reported on standard error.
     faulty: int = 0
     unsupported: int = 0
-    superseded: int = 0  # The text was already stored, but now parses differently.
-    summaries: int = 0  # Tournament summaries that were new.
+    superseded: int = 0  #: Hands whose text was already stored, but is now read differently.
+    summaries: int = 0  #: Tournament summaries that were new.
 
 
 class Placed(NamedTuple):

@@ -25,11 +25,11 @@ HANDS_AT_ONCE = 200
 
 
 class RereadOutcome(StrEnum):
-    SUPERSEDED = "superseded"  # The hand's text now parses differently.
-    RULED_AGAIN = "ruled_again"  # The same facts give another result, or other notes.
-    FOUND = "found"  # Its text holds a further hand, which was not stored.
-    UNREADABLE = "unreadable"  # Today's parsers refuse its text, so its reading stands.
-    NEEDS_FILE = "needs_file"  # Its kept text is not enough, so its file must be imported again.
+    SUPERSEDED = "superseded"  #: The text is now read differently, and is stored under a new id.
+    RULED_AGAIN = "ruled_again"  #: The same facts give another result, stored as a further receipt.
+    FOUND = "found"  #: Its text holds a further hand, which is now stored.
+    UNREADABLE = "unreadable"  #: Today's readers refuse its text, so the old reading stands.
+    NEEDS_FILE = "needs_file"  #: Its kept text is not enough, so its file must be imported again.
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +39,10 @@ class Change:
     hand: str
     source: str
     line: int | None
-    before: Receipt | None = None
-    after: Receipt | None = None
-    new_id: str | None = None  # None in a dry run.
-    cause: str | None = None  # Why the text is unreadable.
+    before: Receipt | None = None  #: The old result.
+    after: Receipt | None = None  #: The new result.
+    new_id: str | None = None  #: The id of the new reading. A dry run gives none.
+    cause: str | None = None  #: Why the text is unreadable.
 
 
 @dataclass(slots=True)
