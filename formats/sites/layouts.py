@@ -1,6 +1,6 @@
 """The layouts of site text, and the search for a hand's first line in any of them.
 
-docs/formats.md shows how to add one to `LAYOUTS`.
+docs/examples/new_site.py shows how to add one to `LAYOUTS`.
 """
 
 from functools import cache

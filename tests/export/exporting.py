@@ -11,9 +11,14 @@ import duckdb
 from pokerkit import HandHistory
 
 import cardspeak
-from support import CORPUS
+from support import CORPUS, ROOT
 
 TABLES = ("hands", "players", "actions", "pots", "findings", "thirteen_pairs", "open_face_turns")
+# The manual's queries: the one in the analyst's guide, and then those of its example file.
+QUERIES = [
+    *re.findall(r"(?s)```sql\n(.*?)```", (ROOT / "docs/guide-analyst.md").read_text("utf-8")),
+    *(ROOT / "docs/examples/queries.sql").read_text("utf-8").split(";")[:-1],
+]
 
 
 def add(store, folder, *texts):

@@ -5,15 +5,14 @@ from decimal import Decimal
 
 import pytest
 from cash_month import Month
-from export.exporting import add, query
+from export.exporting import QUERIES, add, query
 
 from cardspeak.domain.cards import NAMES
 from cardspeak.domain.poker.variants import VARIANTS, Game
 from cardspeak.projections.poker.equity import equities
 from cardspeak.projections.poker.preflop_equity import preflop_equities
-from support import FLOP, RIVER, ROOT, TURN, phh
+from support import FLOP, RIVER, TURN, phh
 
-QUERIES = re.findall(r"(?s)```sql\n(.*?)```", (ROOT / "docs/guide-analyst.md").read_text("utf-8"))
 JOINED = "FROM 'players/*.parquet' JOIN 'hands/*.parquet' USING (hand_id)"
 
 

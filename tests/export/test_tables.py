@@ -7,13 +7,12 @@ from collections import Counter
 from decimal import Decimal
 
 import pytest
-from export.exporting import TABLES, add, everything, query, short_real_files
+from export.exporting import QUERIES, TABLES, add, everything, query, short_real_files
 from random_hands import Dealer, many, with_incidents
 
 import cardspeak
 from support import CASES, EXAMPLES, FLOP, ROOT, needs_corpus, phh
 
-PAGE = (ROOT / "docs/guide-analyst.md").read_text("utf-8")
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
 NAMES = {"players": ["Ann", "Bo", "Cy"], "currency": "USD"}
 
@@ -177,9 +176,7 @@ def test_the_manuals_queries(store, tmp_path, out):
     add(store, tmp_path, raked, misplaced, walk)
     store.import_hands(EXAMPLES / "thirteen-dispute.toml")
     store.export(out)
-    wins, _, entries, three_bets, rake, owed, points = (
-        query(out, sql) for sql in re.findall(r"(?s)```sql\n(.*?)```", PAGE)
-    )
+    wins, _, entries, three_bets, rake, owed, points = (query(out, sql) for sql in QUERIES)
     assert [(row[1], *row[4:]) for row in wins] == [
         ("Cy", 3, 90.0),
         ("Bo", 3, 33.33),

@@ -1,6 +1,10 @@
 """Random hands of the standard PHH variants, dealt, played and paid by PokerKit.
 
-`docs/poker.md` lists the differences that `compare` allows.
+`compare` allows the differences in which PokerKit 0.7.7 departs from a rule of docs/poker.md. It
+gives a player back a discard of the same draw, and deals stud's last cards from the burns and the
+folded hands. It lets a short all-in big blind or bring-in set the price, and treats a short all-in
+as a full bet. It gives odd chips in another way, and does not give the high hand all of a side pot
+that has no low.
 """
 
 import random

@@ -48,8 +48,9 @@ def test_the_manual_s_python_runs(server):
 
 
 def test_the_manual_s_grpcurl_requests_do_what_it_says(platform):
+    script = (ROOT / "docs" / "examples" / "grpcurl.sh").read_text("utf-8")
     hand_id, results = "", []
-    for method, text in re.findall(r"call (\w+) '(.*?})'", MANUAL, re.DOTALL):
+    for method, text in re.findall(r"call (\w+) '(.*?})'", script, re.DOTALL):
         request = getattr(pb, f"{method}Request")()
         json_format.Parse(text.replace("'$HAND'", hand_id), request)
         try:

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import runpy
 
 import pytest
 
@@ -266,9 +267,8 @@ def test_open_hand_histories_may_be_listed_on_one_line():
 
 
 def test_the_manual_s_new_site_reads_its_hand():
-    page = (ROOT / "docs" / "formats.md").read_text("utf-8")
-    code, hand = re.findall(r"(?ms)^```\w+\n(.*?)^```", page)
-    exec(code, names := {})
+    names = runpy.run_path(str(ROOT / "docs" / "examples" / "new_site.py"))
+    hand = names["HAND"]
     hand_text = site_lines.HandText(1, hand.splitlines(), len(hand), unterminated=False)
     (record,) = site_lines.read("moon", names["SITE"], hand_text)
     ruling = replay(record.facts)

@@ -1,5 +1,4 @@
 import io
-import re
 import secrets
 import sqlite3
 import zipfile
@@ -240,9 +239,7 @@ def test_a_refusal_stands_when_its_record_is_read_again_after_the_hand_has_moved
 
 
 def test_the_manual_s_producer(stream):
-    manual = (ROOT / "docs" / "guide-platform.md").read_text("utf-8")
-    blocks = re.findall(r"(?ms)^```python\n(.*?)^```", manual)
-    (code,) = (block for block in blocks if "KafkaProducer" in block)
+    code = (ROOT / "docs" / "examples" / "send_commands.py").read_text("utf-8")
     code = code.replace("127.0.0.1:9092", stream.address)
     stream.create("commands")
     exec(code.replace("cardspeak.commands", stream.topic("commands")), {})

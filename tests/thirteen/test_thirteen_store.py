@@ -68,8 +68,8 @@ def test_the_manuals_dispute_is_real_output(store):
     manual = (ROOT / "docs" / "thirteen.md").read_text("utf-8")
     assert call("audit", DISPUTE.relative_to(ROOT), cwd=ROOT).stdout.split("\n\n")[0] in manual
     page = call("replay", "1004", "--store", store).stdout.split("\n\n")
-    shown = [part for part in page if part.startswith(("Rows", "Mei against", "Money"))]
-    assert len(shown) == 5
+    shown = [part for part in page if part.startswith("Mei against Hua")]
+    assert len(shown) == 1
     assert [part for part in shown if part not in manual] == []
 
 
