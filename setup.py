@@ -29,7 +29,7 @@ COMPILED = {
     "projections/poker": "asides equity gaps odd_chips overcharges pots rake reconcile settlement"
     " showdown splits unseen winners",
     "formats": "notation poker",
-    "formats/input": "toml toml_fields toml_hands",
+    "formats/input": "flat_toml toml toml_fields toml_hands toml_sections",
     "formats/phh": "actions amounts reader stud",
     "formats/sites": "amounts converters decks entries forced grammar headings layouts lines"
     " ipoker markup pokernow pokernow_entries pokernow_log pokernow_rows pokerstars seating sheet"

@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 from itertools import chain
 from types import ModuleType
-from typing import IO
+from typing import IO, NamedTuple
 
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.formats.input import encoding, limits, sources
@@ -25,21 +25,26 @@ from cardspeak.formats.input.records import (
 )
 from cardspeak.formats.input.sources import Progress, Source, printable, stem
 
-# Each row is a reader's module, a clue, and the codec's error handler. A module is imported only
-# for a file that has its clue. A reader `recognises` the start of a file and can `split` its lines
-# into hands. Invalid bytes make a TOML hand unreadable, while a site's file may harmlessly have
-# them in a name or in chat.
+
+class Reader(NamedTuple):
+    """A module that `recognises` the start of a file, and can `split` its lines into hands."""
+
+    module: str
+    clue: str = ""  # The module is imported only for a file that has this text.
+    errors: str = "replace"  # A site's file may harmlessly have invalid bytes in a name or in chat.
+    takes_blocks: bool = False  # Its `split` is given many lines at a time.
+
+
 READERS = (
-    ("input.toml_hands", "", "surrogateescape"),
-    ("sites.ipoker", "code", "replace"),
-    ("ohh.reader", '"ohh"', "replace"),
-    ("sites.pokernow_json", '"handVersion"', "replace"),
-    ("sites.pokernow_log", "ing hand #", "replace"),
-    ("sites.text", "", "replace"),
-    ("summaries.reader", "", "replace"),
-    ("plain_lines.reader", "", "replace"),
+    Reader("input.toml_hands", errors="surrogateescape", takes_blocks=True),
+    Reader("sites.ipoker", "code"),
+    Reader("ohh.reader", '"ohh"'),
+    Reader("sites.pokernow_json", '"handVersion"'),
+    Reader("sites.pokernow_log", "ing hand #"),
+    Reader("sites.text"),
+    Reader("summaries.reader"),
+    Reader("plain_lines.reader"),
 )
-_load = cache(import_module)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +132,7 @@ def _split(name: str, head: bytes, whole: IO[bytes], decoding: Decoding) -> Iter
         sample = encoding.sample_of(head)
         fits = [] if is_ascii(head) else decoding.candidates(sample)
         start = sample.decode(fits[0] if fits else UTF_8, "replace")
-        reader, errors = _reader_of(start)
+        reader = _reader_of(start)
     except BadInput as error:
         says = encoding.describe_file(head) or error.says
         yield RawHands.of(Unreadable(name, stem(name), None, says))
@@ -140,32 +145,38 @@ def _split(name: str, head: bytes, whole: IO[bytes], decoding: Decoding) -> Iter
         return taken
 
     try:
-        blocks = encoding.decoded(whole, choose, errors)
-        yield from reader.split(name, chain.from_iterable(_lines_by_block(blocks)))
+        blocks = _cut_at_line_ends(encoding.decoded(whole, choose, reader.errors))
+        text = blocks if reader.takes_blocks else chain.from_iterable(map(io.StringIO, blocks))
+        yield from _load(reader.module).split(name, text)
     except BadInput as error:
         yield RawHands.of(Unreadable(name, stem(name), error.line, error.says))
     except UnicodeError:
         yield RawHands.of(Unreadable(name, stem(name), None, say("error.not-text")))
 
 
-def _lines_by_block(blocks: Iterable[str]) -> Iterator[Iterable[str]]:
-    """Yield each block's whole lines. A line longer than any hand is yielded in pieces."""
+def _cut_at_line_ends(blocks: Iterable[str]) -> Iterator[str]:
+    """Yield blocks of whole lines. A line longer than any hand is yielded in pieces."""
     rest = ""
     for block in blocks:
         run, line_end, rest = (rest + block).rpartition("\n")
-        yield io.StringIO(run + line_end)
+        yield run + line_end
         if len(rest) >= limits.HAND_CHARS:
-            yield [rest]
+            yield rest
             rest = ""
-    yield io.StringIO(rest)
+    yield rest
 
 
-def _reader_of(start: str) -> tuple[ModuleType, str]:
+@cache
+def _load(module: str) -> ModuleType:
+    return import_module(f"cardspeak.formats.{module}")
+
+
+def _reader_of(start: str) -> Reader:
     if not start.strip():
         raise bad("empty-file")
-    for module, clue, errors in READERS:
-        if clue in start and (reader := _load(f"cardspeak.formats.{module}")).recognises(start):
-            return reader, errors
+    for reader in READERS:
+        if reader.clue in start and _load(reader.module).recognises(start):
+            return reader
     from cardspeak.formats.sites.unparsed import describe
 
     raise BadInput(describe(start) or say("error.unknown-format"))

@@ -15,8 +15,8 @@ Fields = dict[str, Any]
 
 # What a Chinese input method or a word processor puts in place of TOML's punctuation.
 _TO_ASCII_PUNCTUATION = str.maketrans("，＝［］｛｝＂“”‘’\u3000\u00a0", ',=[]{}"""\'\'  ')
-_LONGEST_NUMBER: Final = 1000  # Python refuses to print an int of a few thousand digits.
-_LONG_NUMBER = re.compile(rf"(?m)(?:[=\[,]|^)[ \t]*+[+-]?(\d\w{{{_LONGEST_NUMBER}}})")
+LONGEST_NUMBER: Final = 1000  # Python refuses to print an int of a few thousand digits.
+_LONG_NUMBER = re.compile(rf"(?m)(?:[=\[,]|^)[ \t]*+[+-]?(\d\w{{{LONGEST_NUMBER}}})")
 # A key such as 小美, which TOML allows only in quotes.
 _BARE_NAME = re.compile(
     r"(?m)((?:^|[{,.\[])[ \t]*+)([A-Za-z0-9_-]*+[^\W\x00-\x7f][\w-]*+)(?=[ \t]*+[=.\]])"
@@ -28,14 +28,14 @@ _STRING_OR_END = re.compile(r"""("{3}|'{3})(?s:.*?\1)?|"(?:[^"\\\n]|\\.)*+"?|'[^
 
 def parse(text: str) -> Fields:
     """Parse TOML, mending typing slips if it fails. An error's line counts from `text`'s start."""
-    brackets = _count(text, "[") + _count(text, "{")
-    if brackets > limits.HAND_BRACKETS or _count(text, ".") > limits.HAND_DOTS:
+    brackets = text.count("[") + text.count("{")
+    if brackets > limits.HAND_BRACKETS or text.count(".") > limits.HAND_DOTS:
         raise bad("nesting", brackets=limits.HAND_BRACKETS, dots=limits.HAND_DOTS)
-    if len(text) > _LONGEST_NUMBER and (number := _LONG_NUMBER.search(text)):
-        says = say("error.too-long", field=f"{number[1][:12]}...", limit=_LONGEST_NUMBER)
+    if len(text) > LONGEST_NUMBER and (number := _LONG_NUMBER.search(text)):
+        says = say("error.too-long", field=f"{number[1][:12]}...", limit=LONGEST_NUMBER)
         raise BadInput(says, line=text.count("\n", 0, number.end()) + 1)
     try:
-        return toml_rs.loads(text, parse_float=Decimal)
+        return parse_as_written(text)
     except toml_rs.TOMLDecodeError as error:
         if (plain := _repaired(text)) != text:
             return parse(plain)
@@ -49,8 +49,9 @@ def parse(text: str) -> Fields:
         raise bad("toml", cause=str(error).partition(";")[0][:200]) from None
 
 
-def _count(text: str, character: str) -> int:
-    return text.count(character) if character in text else 0  # `in` is far quicker.
+def parse_as_written(text: str) -> Fields:
+    """For text that is known to be within the limits. It raises the library's own errors."""
+    return toml_rs.loads(text, parse_float=Decimal)
 
 
 def _repaired(text: str) -> str:

@@ -49,7 +49,7 @@ def text_of(fields: Fields, key: str) -> str:
 def as_text(value: object, key: str) -> str:
     if not isinstance(value, str) and type(value) not in _ACCEPTED_AS_TEXT:
         raise bad("type.text", key, field=key)
-    text = str(value)
+    text = value if isinstance(value, str) else str(value)
     if len(text) > limits.NAME_CHARS:
         raise bad("too-long", key, field=key, limit=limits.NAME_CHARS)
     return text
@@ -70,11 +70,9 @@ def number_of(fields: Fields, key: str) -> Decimal | None:
 
 def list_of(fields: Fields, key: str, count: int | None = None) -> list[Any]:
     """A required list. If it must have one item per player, `count` is the number of players."""
-    if key not in fields:
-        raise bad("missing", field=key)
-    values = fields[key]
+    values = fields.get(key)
     if not isinstance(values, list):
-        raise bad("type.list", key, field=key)
+        raise bad("missing", field=key) if values is None else bad("type.list", key, field=key)
     if count is not None and len(values) != count:
         raise bad("length", key, field=key, count=len(values), players=count)
     return values

@@ -19,7 +19,9 @@ from cardspeak.formats.poker import BOARD_DEALS
 
 _MAX_WORDS = 32
 _MAX_CACHED: Final = 1 << 13
-_BOARD: Final = Board  # Compiled code looks a Final name up more quickly than an imported one.
+# Compiled code looks a Final name up more quickly than an imported one.
+_BOARD: Final = Board
+_HOLE_CARDS: Final = HoleCards
 # The facts that prove that betting was still open. Spoken words and early actions do not.
 _TURNS = (f.Fold, f.Call, f.Bet, f.Pushed, f.TimedOut, f.Disconnected)
 
@@ -82,8 +84,8 @@ class ActionReader:
         self._cache: dict[str, Fact] = {}
 
     def read(self, text: str) -> Fact:
-        fact = self._usual_deal(text) if text.startswith("d d") else self._cache.get(text)
-        if fact is None:
+        fact = self._usual_deal(text) if ord(text[0]) == ord("d") else None
+        if fact is None and (fact := self._cache.get(text)) is None:
             if len(self._cache) >= _MAX_CACHED:
                 self._cache.clear()
             fact = self._cache[text] = _read_action(self.scale, self.players, text)
@@ -91,13 +93,17 @@ class ActionReader:
 
     def _usual_deal(self, text: str) -> Fact | None:
         """Quickly read `d dh p1 AhKd` or `d db 2c`, which vary too much to cache. Else None."""
-        if text.startswith("d dh p") and len(text) > 8 and text[7] == " ":
+        if text.startswith("d dh p") and len(text) > 8 and ord(text[7]) == ord(" "):
             seat, cards = ord(text[6]) - ord("1"), plain_cards(text, 8)
-            if 0 <= seat < min(self.players, 9) and cards and JOKER not in cards:
-                return HoleCards(seat, cards)
-        elif text.startswith("d db ") and (cards := plain_cards(text, 5)) and JOKER not in cards:
-            return Board(cards)
+            if 0 <= seat < min(self.players, 9) and _can_be_dealt(cards):
+                return _HOLE_CARDS(seat, cards)
+        elif text.startswith("d db ") and _can_be_dealt(cards := plain_cards(text, 5)):
+            return _BOARD(cards)
         return None
+
+
+def _can_be_dealt(cards: Cards) -> bool:
+    return len(cards) > 0 and all(card != JOKER for card in cards)
 
 
 action_reader: Final = lru_cache(maxsize=16)(ActionReader)

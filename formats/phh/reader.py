@@ -50,7 +50,7 @@ _DECISIVE = (
     "_boards",
 )
 _TAKEN: Final = ("_stated_rake", "_stated_fees")  # PHH itself has no field for either.
-_KNOWN: Final = DETAILS.union(
+KNOWN_KEYS: Final = DETAILS.union(
     _DECISIVE,
     ("variant", "antes", "blinds_or_straddles", "min_bet", "small_bet", "big_bet", "actions"),
     ("starting_stacks", "hand", "players", "currency_symbol", "seat_count", "level", "_expect"),
@@ -66,6 +66,7 @@ _PLACEHOLDER: Final = re.compile(
     r"(?i)\W*(?:anon(?:ymous)?|unknown|hidden|deleted|redacted|villain|opponent|player|n/?a|x+"
     r"|匿名|玩家)?\W*"
 )
+_FINISHING_STACK: Final = FinishingStack  # Compiled code finds a Final name more quickly.
 _CLOSED: Final = HandClosed()
 _INDEXES: Final = list(range(MAX_EVENTS))
 
@@ -78,7 +79,7 @@ def read(fields: Fields, code: str, text: str) -> tuple[list[Fact], Callable[[],
             close = nearest(code, [*CODES, "13"])
             raise bad("variant", "variant", value=quote(code), nearest=close)
         return _unsupported(fields, details, code)
-    if not _KNOWN.issuperset(fields):
+    if not KNOWN_KEYS.issuperset(fields):
         _check_spelling(fields)
     limit, game = CODES[code]
     variant = VARIANTS[game]
@@ -126,23 +127,20 @@ def read(fields: Fields, code: str, text: str) -> tuple[list[Fact], Callable[[],
     twice = _seated_twice(given) if details.site and tuple(given) != players else []
     facts = [opening, *posts, *actions, *claims, *twice, _CLOSED]
     check_card_counts(game, facts, "actions")
-    last_keys = [claimed_in] * len(claims) + ["players"] * len(twice)
-    return facts, partial(_locate, text, posts, indexes, last_keys)
+    return facts, partial(_locate, text, posts, indexes, claimed_in, len(claims), len(twice))
 
 
 def _unsupported(
     fields: Fields, details: Details, game: str
 ) -> tuple[list[Fact], Callable[[], list[int]]]:
-    return [UnsupportedHand(details, _players_of_unsupported(fields), game), _CLOSED], lambda: [
-        0,
-        0,
-    ]
+    opening = UnsupportedHand(details, _players_of_unsupported(fields), game)
+    return [opening, _CLOSED], lambda: [0, 0]
 
 
 def _check_spelling(fields: Fields) -> None:
     from difflib import get_close_matches
 
-    for key in sorted(fields.keys() - _KNOWN):
+    for key in sorted(fields.keys() - KNOWN_KEYS):
         meant = [
             name for name in _DECISIVE if name not in fields and (name[0] == "_" or key[:1] != "_")
         ]
@@ -194,10 +192,10 @@ def _action_lines(fields: Fields) -> tuple[list[str], list[int], int]:
     except TypeError:
         raise bad("type.texts", "actions", field="actions") from None
     indexes = _INDEXES[: len(lines)]
-    if "#" in joined or len(joined) > 1024 or not all(line.strip() for line in lines):
+    if "#" in joined or len(joined) > 1024 or any(not line or line.isspace() for line in lines):
         bare = [" ".join(line.partition("#")[0].split()) for line in lines]
         lines, indexes = list(filter(None, bare)), [at for at in indexes if bare[at]]
-    fractions = "." in joined or "," in joined or "e-" in joined or "E-" in joined
+    fractions = "." in joined or "," in joined or "-" in joined
     return lines, indexes, max(map(places_in, lines), default=0) if fractions else 0
 
 
@@ -232,7 +230,7 @@ def _claims(amounts: PhhAmounts) -> tuple[str, list[Fact]]:
     """
     stacks, winnings = amounts.finishing_stacks, amounts.winnings
     counted: list[Fact] = [
-        FinishingStack(seat, stack) for seat, stack in enumerate(stacks) if stack is not None
+        _FINISHING_STACK(seat, stack) for seat, stack in enumerate(stacks) if stack is not None
     ]
     complete = len(counted) == len(stacks) and all(s is not None for s in amounts.starting_stacks)
     if any(stacks) and (complete or not any(winnings)):
@@ -240,11 +238,13 @@ def _claims(amounts: PhhAmounts) -> tuple[str, list[Fact]]:
     return "winnings", [f.Payout(seat, amount) for seat, amount in enumerate(winnings) if amount]
 
 
-def _locate(text: str, posts: list[f.Post], at: list[int], last_keys: list[str]) -> list[int]:
+def _locate(
+    text: str, posts: list[f.Post], at: list[int], claimed_in: str, claims: int, seated_twice: int
+) -> list[int]:
     items = toml.item_lines(text, "actions", at[-1] + 1 if at else 0)
     actions = [items[n] for n in at]
     keys = ["antes" if post.kind is f.Forced.ANTE else "blinds_or_straddles" for post in posts]
-    keys += last_keys
+    keys += [claimed_in] * claims + ["players"] * seated_twice
     line = {key: toml.line_of(text, key) for key in set(keys)}
     fielded = [line[key] for key in keys]
     lines = [0, *fielded[: len(posts)], *actions, *fielded[len(posts) :]]

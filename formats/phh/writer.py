@@ -22,7 +22,7 @@ from cardspeak.formats.phh.reader import CODES
 from cardspeak.formats.poker import DEAD_MONEY
 from cardspeak.formats.report.types import to_json
 from cardspeak.formats.writing import HandLabel, Inexpressible
-from cardspeak.projections.poker.pots import pot_ledger
+from cardspeak.projections.poker.pots import PotLedger
 from cardspeak.projections.ruling import Ruling
 
 _CODE_OF = {kinds: code for code, kinds in CODES.items()}
@@ -155,7 +155,7 @@ def _details(details: Details, date: str) -> Fields:
 
 def _claims(hand: PokerHand, ruling: Ruling) -> Fields:
     """The fields for what the record says was paid, right or wrong. Omitted if it does not say."""
-    ledger, rake, money = pot_ledger(hand), writing.stated_rake(hand), ruling.money
+    ledger, rake, money = PotLedger(hand), writing.stated_rake(hand), ruling.money
     fees = writing.stated_fees(hand)
     fields: Fields = {} if rake is None else {"_stated_rake": money(rake - fees)}
     fields |= {"_stated_fees": money(fees)} if fees else {}
