@@ -49,16 +49,18 @@ def read_cards(text: str) -> Cards:
 def plain_cards(text: str, start: int = 0) -> Cards:
     """Cards written as `AhKd`, from `start` on. Empty if they are written any other way."""
     length = len(text) - start
+    if length == 4:  # Most are two hole cards, which need no list.
+        first, second = _card_at(text, start), _card_at(text, start + 2)
+        return () if first == _NO_CARD or second == _NO_CARD else (first, second)
     if length % 2 or length > 2 * limits.CARDS_AT_ONCE:
         return ()
-    cards = []
-    for at in range(start, len(text), 2):
-        rank, suit = ord(text[at]), ord(text[at + 1])
-        card = _BY_ASCII_PAIR[rank * 128 + suit] if rank < 128 and suit < 128 else _NO_CARD
-        if card == _NO_CARD:
-            return ()
-        cards.append(card)
-    return tuple(cards)
+    cards = tuple([_card_at(text, at) for at in range(start, len(text), 2)])
+    return () if any(card == _NO_CARD for card in cards) else cards
+
+
+def _card_at(text: str, at: int) -> Card:
+    rank, suit = ord(text[at]), ord(text[at + 1])
+    return _BY_ASCII_PAIR[rank * 128 + suit] if rank < 128 and suit < 128 else _NO_CARD
 
 
 def with_symbols(text: str) -> str:

@@ -4,7 +4,7 @@ from typing import Final
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import Fact
-from cardspeak.domain.poker.facts import MAX_PLAYERS, Board, Forced, HoleCards, UpCards
+from cardspeak.domain.poker.facts import Board, Forced, HoleCards, UpCards
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.poker.variants import VARIANTS, Game
 from cardspeak.formats.input.limits import BOARD_CARDS, CARDS_AT_ONCE
@@ -20,7 +20,6 @@ BOARD_DEALS: Final = {
 _HOLE_CARDS: Final = HoleCards
 _UP_CARDS: Final = UpCards
 _BOARD: Final = Board
-_MAX_PLAYERS: Final = MAX_PLAYERS
 
 
 def usual_hole_count(game: Game, held: list[int]) -> int:
@@ -33,14 +32,14 @@ def check_card_counts(game: Game, facts: list[Fact], near: str = "") -> None:
 
     Only the engine knows where the cards end up, so a hand that may be over the limit is played.
     """
-    dealt, largest = [0] * _MAX_PLAYERS, 0
+    dealt = largest = 0
     for fact in facts:
         if type(fact) is _HOLE_CARDS or type(fact) is _UP_CARDS:
-            dealt[fact.seat] += len(fact.cards)
+            dealt += len(fact.cards)
         elif type(fact) is _BOARD:
             largest = max(largest, len(fact.cards))
     deals = len(BOARD_DEALS[game]) or VARIANTS[game].last_street
-    if all(count <= CARDS_AT_ONCE for count in dealt) and deals * largest <= BOARD_CARDS:
+    if dealt <= CARDS_AT_ONCE and deals * largest <= BOARD_CARDS:
         return
     hand = games.play(facts)
     assert isinstance(hand, PokerHand)

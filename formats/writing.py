@@ -19,7 +19,7 @@ from cardspeak.formats.input.records import CardspeakError, Unreadable
 from cardspeak.formats.input.toml import Fields
 from cardspeak.formats.poker import DEAD_MONEY
 from cardspeak.formats.presets import nearest_preset
-from cardspeak.projections.poker.pots import pot_ledger
+from cardspeak.projections.poker.pots import PotLedger
 from cardspeak.projections.replay import rule_on
 from cardspeak.projections.ruling import Ruling
 
@@ -65,18 +65,18 @@ def payouts(hand: PokerHand, ruling: Ruling) -> list[Chips] | None:
         return [
             chips - owed.get(seat, 0) + for_cash_out.get(seat, 0) for seat, chips in enumerate(won)
         ]
-    readings = pot_ledger(hand).readings
+    readings = PotLedger(hand).readings
     return [chips or 0 for chips in readings[0]] if readings else None
 
 
 def stated_rake(hand: PokerHand) -> Chips | None:
     """The stated rake and fees, less any that only the house rules (also exported) state."""
-    ledger = pot_ledger(hand)
+    ledger = PotLedger(hand)
     return None if ledger.stated_rake is None else ledger.stated_rake - ledger.fee
 
 
 def stated_fees(hand: PokerHand) -> Chips:
-    return hand.claims.stated_fees * pot_ledger(hand).rescale
+    return hand.claims.stated_fees * PotLedger(hand).rescale
 
 
 @lru_cache(maxsize=256)

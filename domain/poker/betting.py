@@ -28,9 +28,9 @@ def act(hand: PokerState, seat: Seat, word: Word, to: Chips | None) -> None:
     """Play an action. `to` is the player's total for the street, or None to call what is due."""
     if not hand.cards.complete or hand.board.four_card_flop is not None:
         dealing.end_deal(hand)
-    if seat != hand.turns.current or hand.deal.in_progress or hand.turns.openers:
+    if not hand.turns.is_on(seat) or hand.deal.in_progress or hand.turns.openers:
         _begin_betting(hand, seat)
-    if seat != hand.turns.current:
+    if not hand.turns.is_on(seat):
         if _is_harmless(hand, seat, word):
             _act_unopposed(hand, seat, word, to)
             return
@@ -170,11 +170,8 @@ def _is_harmless(hand: PokerState, seat: Seat, word: Word) -> bool:
 
 def _act_unopposed(hand: PokerState, seat: Seat, word: Word, to: Chips | None) -> None:
     betting = hand.betting
-    before, price, has_acted = (
-        betting.bets[seat],
-        betting.price,
-        betting.faced[seat] == betting.price,
-    )
+    before, price = betting.bets[seat], betting.price
+    has_acted = betting.faced[seat] == price
     betting.end_action(seat)
     if word is not FOLD:
         all_in = hand.all_in_total(seat)

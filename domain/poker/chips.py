@@ -9,6 +9,9 @@ from cardspeak.domain.money import Chips
 # An unknown stack counts as this much, so that it covers any bet until the record says otherwise.
 BOTTOMLESS: Final[Chips] = 1 << 100
 NOT_ACTED: Final[Chips] = -1
+# These are repeated for each player, which is quicker than repeating a new list.
+_ZERO: Final[list[Chips]] = [0]
+_NOBODY_HAS_ACTED: Final[list[Chips]] = [NOT_ACTED]
 
 
 class Ledger:
@@ -19,9 +22,9 @@ class Ledger:
         if cap:  # A player who reaches the table's cap is all-in.
             self.behind = [min(chips, cap) for chips in self.behind]
         # A player's chips go to one of three accounts: bets and live blinds, antes, dead blinds.
-        self.live = [0] * len(stacks)
-        self.antes = [0] * len(stacks)
-        self.dead = [0] * len(stacks)
+        self.live = _ZERO * len(stacks)
+        self.antes = _ZERO * len(stacks)
+        self.dead = _ZERO * len(stacks)
         self.house: Chips = 0  # What the house added.
         self.total: Chips = 0
         self.largest_chip = 0  # The greatest common divisor of all bets, blinds and antes.
@@ -61,15 +64,14 @@ class Betting:
     def __init__(self, players: int, min_bet: Chips) -> None:
         self.raises = 0  # Bets and raises in the whole hand so far.
         self.aggressor: Seat | None = None  # The last to bet or raise, in the last round played.
-        self.bets = [0] * players
+        self.players = players
         self.begin_street(0, min_bet)
 
     def begin_street(self, street: int, min_bet: Chips) -> None:
-        players = len(self.bets)
         self.street = street  # An index into the variant's streets.
         self.actions = 0
-        self.bets = [0] * players
-        self.faced = [NOT_ACTED] * players  # The price when each player last acted.
+        self.bets = _ZERO * self.players
+        self.faced = _NOBODY_HAS_ACTED * self.players  # The price when each player last acted.
         self.price: Chips = 0  # The total that a call brings a bet to.
         self.full_raise = min_bet  # The least that a raise must add.
         self.reopened_at: Chips = 0  # Whoever acted at a lower price may raise again.

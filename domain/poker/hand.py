@@ -33,12 +33,27 @@ from cardspeak.domain.poker.state import PokerState
 
 # The facts that put chips in or give a hand up, which a void hand no longer takes.
 _ACTIONS: Final = (*legal.WAGERS, f.Discard, f.Pushed, f.ActedEarly, f.TimedOut)
+# The commonest facts.
+_FOLD: Final = f.Fold
+_CALL: Final = f.Call
+_HOLE_CARDS: Final = f.HoleCards
+_FINISHING_STACK: Final = f.FinishingStack
 
 
 class PokerHand(PokerState):
     def play(self, fact: Fact) -> None:
         self.facts.append(fact)
-        HANDLERS[type(fact)](self, fact)
+        # Compiled code calls a function far more quickly by its name than through a table.
+        if type(fact) is _FOLD:
+            _fold(self, fact)
+        elif type(fact) is _HOLE_CARDS:
+            _hole_cards(self, fact)
+        elif type(fact) is _FINISHING_STACK:
+            claims.keep_payout(self, fact)
+        elif type(fact) is _CALL:
+            _call(self, fact)
+        else:
+            HANDLERS[type(fact)](self, fact)
         if self.conduct.early:
             conduct.play_early(self)
         if self.gone:
@@ -129,14 +144,15 @@ def _board(hand: PokerState, fact: f.Board) -> None:
 
 
 def _hole_cards(hand: PokerState, fact: f.HoleCards) -> None:
+    seat, cards = fact.seat, fact.cards
     if not hand.blinds.complete:
         posting.end_posting(hand)
     if hand.variant.is_stud:
-        stud.deal(hand, fact.seat, fact.cards, face_up=False)
-    elif discards.is_drawing(hand, fact.seat):
-        discards.replace(hand, fact.seat, fact.cards)
+        stud.deal(hand, seat, cards, face_up=False)
+    elif discards.is_drawing(hand, seat):
+        discards.replace(hand, seat, cards)
     else:
-        dealing.deal_hole(hand, fact.seat, fact.cards)
+        dealing.deal_hole(hand, seat, cards)
 
 
 def _up_cards(hand: PokerState, fact: f.UpCards) -> None:

@@ -1,7 +1,7 @@
 """The parts of a poker hand's state, other than its chips.
 
-Each has one owner. A part with methods is changed only through them, and any other part only by
-the module that its docstring names.
+Each has one owner. A part is changed only by the module that its docstring names or, if it names
+none, through its own methods.
 """
 
 from dataclasses import dataclass
@@ -329,6 +329,10 @@ class Turns:
         self.passed_over: Seat | None = None  # Skipped by an action out of turn, on this street.
         self.skipped: set[Seat] = set()  # Skipped on an earlier street, and not heard from since.
         self.overrun = False  # Play went on after the round closed, so turns mean nothing now.
+
+    def is_on(self, seat: Seat) -> bool:
+        current = self.current
+        return current is not None and current == seat
 
 
 class Action(NamedTuple):

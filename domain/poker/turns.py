@@ -162,9 +162,9 @@ def has_turn(hand: PokerState, seat: Seat) -> bool:
 def take_turn(hand: PokerState, seat: Seat) -> bool:
     """Note that a player acts. True if that counts as in turn; otherwise a finding is added."""
     turns = hand.turns
-    if seat == turns.current:
+    if turns.is_on(seat):
         in_turn = True
-        if seat == turns.passed_over:
+        if turns.passed_over is not None and turns.passed_over == seat:
             turns.passed_over = None
     else:
         in_turn = _check_out_of_turn(hand, seat)

@@ -27,7 +27,7 @@ from cardspeak.formats import writing
 from cardspeak.formats.poker import DEAD_MONEY
 from cardspeak.formats.report.types import to_json
 from cardspeak.formats.writing import INCIDENTS, HandLabel, Inexpressible, would_change
-from cardspeak.projections.poker.pots import pot_ledger
+from cardspeak.projections.poker.pots import PotLedger
 from cardspeak.projections.poker.timeline import steps
 from cardspeak.projections.ruling import Ruling
 from cardspeak.release import VERSION
@@ -291,7 +291,7 @@ def _pots(hand: PokerHand, ruling: Ruling, rake: Chips | None) -> list[Object]:
         return []
     if min(paid) < 0:
         raise would_change("result")
-    amounts = [pot.amount for pot in ruling.pots] or [pot_ledger(hand).total]
+    amounts = [pot.amount for pot in ruling.pots] or [PotLedger(hand).total]
     shares = [dict(pot.won or {}) for pot in ruling.pots] or [{}]
     for seat, chips in enumerate(paid):
         for won in shares:  # A shortfall comes off the last pots. Any excess joins the first.

@@ -9,14 +9,14 @@ from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.formats.parquet import tables as t
 from cardspeak.formats.writing import payouts
 from cardspeak.projections.poker.all_in import all_in_of
-from cardspeak.projections.poker.pots import cash_out_shares, pot_ledger
+from cardspeak.projections.poker.pots import PotLedger, cash_out_shares
 from cardspeak.projections.ruling import Ruling, Unchecked
 
 _NOTHING = Decimal(0)
 
 
 def fill_money(hand: PokerHand, ruling: Ruling, row: t.HandRow, players: list[t.PlayerRow]) -> None:
-    ledger = pot_ledger(hand)
+    ledger = PotLedger(hand)
     if ledger.stated_rake is not None:
         row.fees = to_amount(hand.claims.stated_fees * ledger.rescale + ledger.fee, ledger.scale)
     if ruling.taken is not None:

@@ -69,9 +69,7 @@ def report_unreadable(record: Unreadable, language: str) -> Report:
 
 def _amount(chips: Chips, scale: int) -> Decimal:
     """`to_amount`, but quicker for zero, which is what most players in most hands win."""
-    if not chips and scale <= MAX_SCALE:
-        return _ZEROS[scale]
-    return to_amount(chips, scale) if scale else Decimal(chips)
+    return _ZEROS[scale] if not chips and scale < len(_ZEROS) else to_amount(chips, scale)
 
 
 def _pot(pot: Pot, names: tuple[str, ...], scale: int) -> PotReport:

@@ -12,7 +12,7 @@ from cardspeak.formats.report.layout import Page, columns, signed
 from cardspeak.formats.report.types import FindingReport, Report
 from cardspeak.projections.poker.asides import UNSTATED_FEE
 from cardspeak.projections.poker.payouts import PAYOUT
-from cardspeak.projections.poker.pots import pot_ledger
+from cardspeak.projections.poker.pots import PotLedger
 from cardspeak.projections.poker.rake import FEE, RAKE, UNSTATED_RAKE
 from cardspeak.projections.poker.settlement import ODD_CHIP
 from cardspeak.projections.poker.showdown import best_hands
@@ -120,7 +120,7 @@ def _add_stacks(page: Page, hand: PokerHand, ruling: Ruling) -> None:
     """Add a table of each stack: what went in, what came back, and what was won."""
     void = ruling.status is Status.VOID
     page.heading("refunds" if void else "stacks")
-    ledger = pot_ledger(hand)
+    ledger = PotLedger(hand)
 
     def money(chips: Chips | None) -> str:
         return "?" if chips is None else f"{ruling.money(chips):f}"

@@ -17,7 +17,7 @@ from cardspeak.domain.poker.tabling import SHOWN_CARDS
 from cardspeak.domain.poker.variants import Limit
 from cardspeak.projections.across.checks import CardsDealt, Differs, Disagreement
 from cardspeak.projections.across.hand_pairs import BaseUnits, HandSummary
-from cardspeak.projections.poker.pots import pot_ledger
+from cardspeak.projections.poker.pots import PotLedger
 from cardspeak.projections.ruling import Ruling, Status, Verdict
 
 MOST_RAKE_PERCENT = 10
@@ -331,7 +331,7 @@ def _play(hand: PokerHand, other: PokerHand) -> list[object]:
 
 
 def _payouts(hand: PokerHand) -> list[list[Decimal | None]]:
-    ledger = pot_ledger(hand)
+    ledger = PotLedger(hand)
     return [
         [None if chips is None else to_amount(chips, ledger.scale) for chips in paid]
         for paid in ledger.readings

@@ -24,13 +24,13 @@ UNSTATED_FEE = Rule("unstated-fee", Severity.NOTE, "house rule: unstated_fee", T
 SEATED_TWICE = Rule("seated-twice", Severity.VIOLATION, cites="manual: sites")
 
 
-def with_forfeits(hand: PokerState, ledger: PotLedger, outcomes: list[Outcome]) -> PotLedger:
-    """Add to the payouts what each cashed-out hand won for the house, where that is not stated."""
+def with_forfeits(hand: PokerState, ledger: PotLedger, outcomes: list[Outcome]) -> list[Paid]:
+    """The payouts, with what each cashed-out hand won for the house where that is not stated."""
     unstated = [seat for seat, share in cash_out_shares(hand).items() if share is None]
     if not unstated or not hand.closed:
-        return ledger
+        return ledger.readings
     if len(outcomes) > 1:
-        return ledger._replace(readings=[])
+        return []
     due = by_the_book(hand, ledger, outcomes[0]).due
     shares = {seat: due[seat] for seat in unstated if due[seat]}
     readings: list[Paid] = []
@@ -45,7 +45,7 @@ def with_forfeits(hand: PokerState, ledger: PotLedger, outcomes: list[Outcome]) 
             readings.append([*paid])
             for seat, share in version.items():
                 readings[-1][seat] = (paid[seat] or 0) + share
-    return ledger._replace(readings=readings)
+    return readings
 
 
 def judge_asides(hand: PokerState, ledger: PotLedger, ruling: Ruling) -> Ruling:

@@ -9,7 +9,7 @@ from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.hand import PokerHand, play_poker
 from cardspeak.domain.poker.legal import Phase, phase_of
 from cardspeak.domain.schedule import Terms
-from cardspeak.projections.poker.pots import PotLedger, pot_ledger
+from cardspeak.projections.poker.pots import PotLedger
 from cardspeak.projections.poker.rake import charges_due
 from cardspeak.projections.poker.reconcile import by_the_book
 from cardspeak.projections.poker.winners import possible_outcomes
@@ -29,13 +29,13 @@ def payouts_due(live: PokerHand, terms: Terms) -> Due:
     if phase is not Phase.SETTLEMENT:
         raise WrongState(say("service.not-decided"))
     hand = play_poker([*live.facts, HandClosed()])
-    ledger = pot_ledger(hand, terms)
+    ledger = PotLedger(hand, terms)
     outcome, *others = possible_outcomes(hand, ledger.pots)
     if others:
         raise WrongState(say("service.not-decided"))
     rake, fee = charges_due(hand, ledger)
-    taken = (ledger.stated_rake or 0) + rake + fee
-    won = by_the_book(hand, ledger._replace(stated_rake=taken), outcome).due
+    ledger.stated_rake = (ledger.stated_rake or 0) + rake + fee
+    won = by_the_book(hand, ledger, outcome).due
     returned = {seat: _whole(ledger, chips) for seat, chips in ledger.returned.items()}
     sold = {fact.seat: fact.amount for fact in hand.facts if isinstance(fact, f.CashedOut)}
 

@@ -28,7 +28,8 @@ def judge_rake(
     won: dict[Seat, Chips] = {}
     for award in awards:
         won = added(won, award)
-    shares = _in_proportion(excess_in(hand, ledger, taken), dict(sorted(won.items())), ledger.chip)
+    excess = excess_in(hand, ledger, taken)
+    shares = _by_largest_remainder(excess, dict(sorted(won.items())), ledger.chip)
     return replace(ruling, excess={seat: chips for seat, chips in shares.items() if chips})
 
 
@@ -54,12 +55,12 @@ def _with_excess(pots: list[Pot], excess: Mapping[Seat, Chips]) -> list[Pot]:
             for number, pot in enumerate(pots)
             if pot.won and seat in pot.won
         }
-        for number, part in _in_proportion(chips, raked, 1).items():
+        for number, part in _by_largest_remainder(chips, raked, 1).items():
             pots[number] = replace(pots[number], won=added(pots[number].won, {seat: part}))
     return pots
 
 
-def _in_proportion(total: Chips, weights: dict[Key, Chips], chip: Chips) -> dict[Key, Chips]:
+def _by_largest_remainder(total: Chips, weights: dict[Key, Chips], chip: Chips) -> dict[Key, Chips]:
     """Whole chips, with the odd ones to the largest remainders. Evenly, if no weight is above 0."""
     if not any(weights.values()):
         weights = dict.fromkeys(weights, 1)

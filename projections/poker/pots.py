@@ -13,23 +13,63 @@ from cardspeak.projections.ruling import Pot
 Paid = list[Chips | None]  # From the pots, by seat. None where the starting stack is unknown.
 
 
-class PotLedger(NamedTuple):
+class PotLedger:
     """A hand's pots and payouts, in chips of `scale`. A small house chip makes that scale finer."""
 
-    scale: int
-    rescale: int  # How many of these chips make one of the record's.
-    chip: Chips  # The smallest unit that a pot can be split into.
-    pots: list[Pot]
-    returned: dict[Seat, Chips]  # Uncalled bets.
-    cost: list[Chips]  # What each player has in the pots.
-    total: Chips  # All the pots, with any money that the house added.
-    readings: list[Paid]  # Interpretations of the record's payouts, the likelier first.
-    stated_rake: Chips | None  # With the stated fees.
-    fee: Chips  # The part of `stated_rake` that only the house rules state.
-    terms: Terms  # The schedule's rows for this hand.
+    def __init__(self, hand: PokerState, terms: Terms = NO_TERMS) -> None:
+        self.terms = terms  # The schedule's rows for this hand.
+        self.scale = hand.opening.scale
+        self.rescale = 1  # How many of these chips make one of the record's.
+        self.chip: Chips = 1  # The smallest unit that a pot can be split into.
+        pots, returned = build_pots(hand)
+        self.pots = pots
+        self.returned = returned  # Uncalled bets.
+        cost = [hand.ledger.put_in(seat) for seat in range(hand.size)]
+        total = hand.ledger.total
+        for seat, chips in returned.items():
+            cost[seat] -= chips
+            total -= chips
+        self.cost = cost  # What each player has in the pots.
+        self.total = total  # All the pots, with any money that the house added.
+        self.readings: list[Paid] = []  # Interpretations of the payouts, the likelier first.
+        self.stated_rake = hand.claims.stated_rake  # With the stated fees.
+        self.fee: Chips = 0  # The part of `stated_rake` that only the house rules state.
+        if hand.closed:
+            self._read_payouts(hand)
+        if (chip := hand.rules.chip) is not None:
+            self._rescale_to(max(self.scale, places(chip)))
+            self.chip = to_chips(chip, self.scale)
 
     def has_unknown_payout(self) -> bool:
         return any(chips is None for chips in self.readings[0])
+
+    def _read_payouts(self, hand: PokerState) -> None:
+        claims = hand.claims
+        if claims.payouts:
+            self.readings = _readings(hand, self.returned)
+        elif claims.late_cancel is not None:  # Each was paid back their own bets.
+            self.readings, self.stated_rake = [[*self.cost]], 0
+        if claims.asides and (cashed := cash_out_shares(hand)):
+            readings = self.readings or _readings(hand, self.returned)
+            self.readings = [_with_shares(paid, cashed) for paid in readings]
+        rake = self.stated_rake
+        if rake is None or not hand.rules.unstated_fee:
+            return
+        if self.readings and not self.has_unknown_payout():
+            missing = self.total - rake - sum(chips or 0 for chips in self.readings[0])
+            if 0 < missing <= to_chips(hand.rules.unstated_fee, self.scale):
+                self.stated_rake, self.fee = rake + missing, missing
+
+    def _rescale_to(self, scale: int) -> None:
+        times: int = 10 ** (scale - self.scale)
+        self.scale, self.rescale = scale, times
+        self.pots = [Pot(pot.amount * times, pot.eligible) for pot in self.pots]
+        self.returned = {seat: chips * times for seat, chips in self.returned.items()}
+        self.cost = [chips * times for chips in self.cost]
+        self.total *= times
+        self.readings = [[chips and chips * times for chips in paid] for paid in self.readings]
+        self.stated_rake = self.stated_rake and self.stated_rake * times
+        self.fee *= times
 
 
 class _Level(NamedTuple):
@@ -86,31 +126,6 @@ def _level(hand: PokerState, seat: Seat, live: Chips) -> _Level:
     return _Level(ante if short and hand.stakes.trim_antes else BOTTOMLESS, live)
 
 
-def pot_ledger(hand: PokerState, terms: Terms = NO_TERMS) -> PotLedger:
-    pots, returned = build_pots(hand)
-    cost = [hand.ledger.put_in(seat) for seat in range(hand.size)]
-    for seat, chips in returned.items():
-        cost[seat] -= chips
-    claims, scale, total = hand.claims, hand.opening.scale, sum(cost) + hand.ledger.house
-    rake, fee = claims.stated_rake, 0
-    readings: list[Paid] = []
-    if hand.closed and claims.payouts:
-        readings = _readings(hand, returned)
-    elif hand.closed and claims.late_cancel is not None:  # Each was paid back their own bets.
-        readings, rake = [[*cost]], 0
-    if hand.closed and claims.asides and (cashed := cash_out_shares(hand)):
-        readings = [_with_shares(paid, cashed) for paid in readings or _readings(hand, returned)]
-    if hand.rules.unstated_fee and readings and rake is not None and None not in readings[0]:
-        missing = total - rake - sum(chips or 0 for chips in readings[0])
-        if 0 < missing <= to_chips(hand.rules.unstated_fee, scale):
-            rake, fee = rake + missing, missing
-    ledger = PotLedger(scale, 1, 1, pots, returned, cost, total, readings, rake, fee, terms)
-    if (chip := hand.rules.chip) is None:
-        return ledger
-    ledger = _rescaled(ledger, max(scale, places(chip)))
-    return ledger._replace(chip=to_chips(chip, ledger.scale))
-
-
 def cash_out_shares(hand: PokerState) -> dict[Seat, Chips | None]:
     """For each player who cashed out, what their hand won for the house, if the record says."""
     return {fact.seat: fact.share for _, fact in hand.claims.asides if isinstance(fact, CashedOut)}
@@ -160,18 +175,3 @@ def _with_shares(paid: Paid, shares: dict[Seat, Chips | None]) -> Paid:
         (chips or 0) + (shares[seat] or 0) if seat in shares else chips
         for seat, chips in enumerate(paid)
     ]
-
-
-def _rescaled(ledger: PotLedger, scale: int) -> PotLedger:
-    times: int = 10 ** (scale - ledger.scale)
-    return ledger._replace(
-        scale=scale,
-        rescale=times,
-        pots=[Pot(pot.amount * times, pot.eligible) for pot in ledger.pots],
-        returned={seat: chips * times for seat, chips in ledger.returned.items()},
-        cost=[chips * times for chips in ledger.cost],
-        total=ledger.total * times,
-        readings=[[chips and chips * times for chips in paid] for paid in ledger.readings],
-        stated_rake=ledger.stated_rake and ledger.stated_rake * times,
-        fee=ledger.fee * times,
-    )

@@ -18,7 +18,7 @@ from cardspeak.projections.poker.asides import judge_asides, with_forfeits
 from cardspeak.projections.poker.cash_outs import check_cash_outs
 from cardspeak.projections.poker.gaps import allow_for_gaps
 from cardspeak.projections.poker.overcharges import judge_rake, with_overcharges_owed
-from cardspeak.projections.poker.pots import PotLedger, pot_ledger
+from cardspeak.projections.poker.pots import PotLedger
 from cardspeak.projections.poker.rake import has_rate, is_doubtful
 from cardspeak.projections.poker.reconcile import Account, account_for, by_the_book
 from cardspeak.projections.poker.showdown import showdown_notes, showdown_order
@@ -36,7 +36,7 @@ _UNKNOWN_LIMIT: Final = Limit.UNKNOWN
 
 
 def settle_poker(hand: PokerState, terms: Terms = NO_TERMS) -> Ruling:
-    ledger, claims = pot_ledger(hand, terms), hand.claims
+    ledger, claims = PotLedger(hand, terms), hand.claims
     if hand.voided is not None:
         ruling = _refund(hand, ledger)
     elif not hand.over:
@@ -44,7 +44,7 @@ def settle_poker(hand: PokerState, terms: Terms = NO_TERMS) -> Ruling:
     else:
         outcomes = possible_outcomes(hand, ledger.pots)
         if claims.asides:
-            ledger = with_forfeits(hand, ledger, outcomes)
+            ledger.readings = with_forfeits(hand, ledger, outcomes)
         ruling = _award_pots(hand, ledger, outcomes)
 
     if ruling.owed:

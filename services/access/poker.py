@@ -6,7 +6,7 @@ from cardspeak.domain.cards import UNKNOWN
 from cardspeak.domain.facts import Fact, Seat
 from cardspeak.domain.poker.facts import HoleCards, Muck, PokerStarted, Show
 from cardspeak.domain.poker.hand import PokerHand
-from cardspeak.projections.poker.pots import pot_ledger
+from cardspeak.projections.poker.pots import PotLedger
 
 
 def paid_at_showdown(opening: PokerStarted, facts: Sequence[Fact]) -> list[Seat]:
@@ -23,7 +23,7 @@ def paid_at_showdown(opening: PokerStarted, facts: Sequence[Fact]) -> list[Seat]
     was_paid = hand.seats.contenders and hand.claims.payouts and hand.voided is None
     if not (was_contested and was_paid):
         return []
-    readings = pot_ledger(hand).readings
+    readings = PotLedger(hand).readings
     unchanged = [seat for seat in hand.seats.live if not any(hand.cards.discards.get(seat, ()))]
     return [seat for seat in unchanged if all((paid[seat] or 0) > 0 for paid in readings)]
 

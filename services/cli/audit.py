@@ -12,7 +12,7 @@ from cardspeak.domain import games
 from cardspeak.domain.phrases import say
 from cardspeak.domain.schedule import Row, Schedule
 from cardspeak.formats.input.detect import Decoding, read_raw_hands, split_paths
-from cardspeak.formats.input.records import RawHands, Record, SummaryRecord
+from cardspeak.formats.input.records import RawHands, Record, SummaryRecord, Unreadable
 from cardspeak.formats.presets import chosen_rules
 from cardspeak.formats.presets.options import ChosenRules, reaches
 from cardspeak.formats.report.types import Report, json_lines
@@ -124,13 +124,14 @@ def _audit_chunk(
     """Returns the output, the verdicts, how many hands `rules` are not for, the rows used, and
     how many tournament summaries were passed over."""
     summaries: list[SummaryRecord] = []
-    records = list(read_raw_hands(chunk, summaries.append))
-    used: set[Row] = set()
-    reports = list(reports_on(records, rules, language, schedule, used))
+    records: Iterable[Record | Unreadable] = read_raw_hands(chunk, summaries.append)
     others = 0
     if rules is not None:
+        records = list(records)
         families = [games.family_of(each.opening) for each in records if isinstance(each, Record)]
         others = sum(not reaches(rules, family.rules) for family in families if family.rules)
+    used: set[Row] = set()
+    reports = list(reports_on(records, rules, language, schedule, used))
     return render(reports), {report.verdict for report in reports}, others, used, len(summaries)
 
 

@@ -11,7 +11,7 @@ from cardspeak.domain.money import Chips, to_amount
 from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.hand import PokerHand
-from cardspeak.projections.poker.pots import Paid, pot_ledger
+from cardspeak.projections.poker.pots import Paid, PotLedger
 from cardspeak.projections.poker.showdown import Made, best_hands
 from cardspeak.projections.poker.splits import winning_seats
 from cardspeak.projections.poker.winners import Outcome, Seats, outcomes_by_share
@@ -60,7 +60,7 @@ def _accounts(hand: PokerHand, ruling: Ruling, from_pots: Paid, language: str) -
 
     Due minus put in is the player's net, and due minus paid is what they are owed.
     """
-    ledger = pot_ledger(hand)
+    ledger = PotLedger(hand)
     # A bet that nobody matched counts only if the hand is void, or stops before it is answered.
     is_pending = ruling.status is Status.OPEN and hand.turns.current is not None
     unmatched = ledger.returned if is_pending or ruling.status is Status.VOID else {}
@@ -95,7 +95,7 @@ def _accounts(hand: PokerHand, ruling: Ruling, from_pots: Paid, language: str) -
 
 def _paid_from_pots(hand: PokerHand, ruling: Ruling) -> Paid:
     """Returns what the record paid each player, in the reading that best agrees with the ruling."""
-    ledger, seats = pot_ledger(hand), range(hand.size)
+    ledger, seats = PotLedger(hand), range(hand.size)
     if not ledger.readings:
         return [None] * hand.size
     due = ledger.cost if ruling.status is Status.VOID else [*map(ruling.won_by, seats)]
