@@ -1,5 +1,6 @@
 """The manual stays true."""
 
+import pkgutil
 import re
 import runpy
 import shlex
@@ -35,6 +36,12 @@ def clone(tmp_path, monkeypatch):
 )
 def test_the_python_examples_run(code, clone):
     exec(code, {})
+
+
+def test_each_module_and_class_that_the_python_page_names_exists():
+    names = re.findall(r"`(cardspeak\.[\w.]+)`", (ROOT / "docs/python.md").read_text("utf-8"))
+    assert "cardspeak.services.evidence.merkle" in names
+    assert all(map(pkgutil.resolve_name, names))
 
 
 def test_the_readme_shows_what_its_first_command_prints():

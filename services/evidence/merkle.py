@@ -1,0 +1,5 @@
+"""The public checks of the service's proofs, for whoever keeps checkpoints without the store."""
+
+from cardspeak.domain.merkle import proves_consistency, proves_inclusion
+
+__all__ = ["proves_consistency", "proves_inclusion"]
