@@ -15,7 +15,7 @@ Fields = dict[str, Any]
 
 # What a Chinese input method or a word processor puts in place of TOML's punctuation.
 _TO_ASCII_PUNCTUATION = str.maketrans("，＝［］｛｝＂“”‘’\u3000\u00a0", ',=[]{}"""\'\'  ')
-LONGEST_NUMBER: Final = 1000  # Python refuses to print an int of a few thousand digits.
+LONGEST_NUMBER: Final[int] = 1000  # Python refuses to print an int of a few thousand digits.
 _LONG_NUMBER = re.compile(rf"(?m)(?:[=\[,]|^)[ \t]*+[+-]?(\d\w{{{LONGEST_NUMBER}}})")
 # A key such as 小美, which TOML allows only in quotes.
 _BARE_NAME = re.compile(

@@ -50,7 +50,7 @@ _DECISIVE = (
     "_boards",
 )
 _TAKEN: Final = ("_stated_rake", "_stated_fees")  # PHH itself has no field for either.
-KNOWN_KEYS: Final = DETAILS.union(
+KNOWN_KEYS: Final[frozenset[str]] = DETAILS.union(
     _DECISIVE,
     ("variant", "antes", "blinds_or_straddles", "min_bet", "small_bet", "big_bet", "actions"),
     ("starting_stacks", "hand", "players", "currency_symbol", "seat_count", "level", "_expect"),
