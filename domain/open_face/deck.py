@@ -28,7 +28,10 @@ class _Deck:
     def take(self, cards: Cards, event: int | None) -> Faults:
         for card in known(cards):
             self._taken[card] += 1
-            if self._taken[card] > (most := self._jokers if card == JOKER else 1):
+            most = self._jokers if card == JOKER else 1
+            if not most:
+                yield FOULED_DECK.found(event, None, "open-face-no-jokers")
+            elif self._taken[card] > most:
                 yield FOULED_DECK.found(event, None, "copies", card=Faces((card,)), most=most)
 
 

@@ -64,14 +64,9 @@ class OpenFaceRules:
         return range(2, 4 if self.deal == "pineapple" else 5)
 
     def shared(self) -> ThirteenRules:
-        """The options that the two games share, as the code for rows and money takes them."""
+        """The options for the deck and the money, as the closed game's code takes them."""
         return ThirteenRules(
             jokers=self.jokers,
-            joker_choice=self.joker_choice,
-            five_of_a_kind=self.five_of_a_kind,
-            equal_rows=self.equal_rows,
-            scoop_add=self.scoop_add,
-            cap=self.cap,
             unit=self.unit,
             min_unit=self.min_unit,
             max_unit=self.max_unit,

@@ -1,8 +1,8 @@
 """What three full rows are worth in open-face, and when they foul. Only 2-7 differs from closed."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cardspeak.domain.cards import (
     ACE,
@@ -15,14 +15,21 @@ from cardspeak.domain.cards import (
     THREE,
     TWO,
     Cards,
-    Rank,
 )
 from cardspeak.domain.evaluators import Category
 from cardspeak.domain.open_face.facts import Rows
 from cardspeak.domain.open_face.house import OpenFaceRules
 from cardspeak.domain.phrases import Faces, Phrase, say
 from cardspeak.domain.thirteen import jokers, players
-from cardspeak.domain.thirteen.rows import Row, RowOptions, front_ceiling, front_fouls, read_ranks
+from cardspeak.domain.thirteen.house import ThirteenRules
+from cardspeak.domain.thirteen.rows import (
+    Ranks,
+    Row,
+    RowOptions,
+    front_ceiling,
+    front_fouls,
+    read_ranks,
+)
 
 FRONT, MIDDLE, BACK = range(3)
 BEST_LOW = (SEVEN, FIVE, FOUR, THREE, TWO)
@@ -55,8 +62,18 @@ def is_royal(row: Row) -> bool:
 
 
 def read_rows(cards: Rows, rules: OpenFaceRules) -> Setting:
-    shared = rules.shared()
-    if rules.middle == "high":
+    options = rules.joker_choice, rules.five_of_a_kind, rules.equal_rows
+    return _read_rows(cards, rules.middle == "2-7", *options)
+
+
+@lru_cache(maxsize=4096)  # A diagnosis or an inference reads the same rows under many rules.
+def _read_rows(
+    cards: Rows, is_lowball: bool, joker_choice: Any, five_of_a_kind: Any, equal_rows: Any
+) -> Setting:
+    shared = ThirteenRules(
+        joker_choice=joker_choice, five_of_a_kind=five_of_a_kind, equal_rows=equal_rows
+    )
+    if not is_lowball:
         rows = jokers.best_rows(cards, shared)
         return Setting(rows, False, players.foul_cause(cards, rows, shared))
 
@@ -68,7 +85,7 @@ def read_rows(cards: Rows, rules: OpenFaceRules) -> Setting:
         faces, hand = Faces(cards[MIDDLE]), players.describe(middle)
         named = say("row.named", row=say("row.middle"), cards=faces, hand=hand)
         return Setting((front, middle, back), False, say("foul.no-low", middle=named))
-    if rules.joker_choice == "best-legal":
+    if joker_choice == "best-legal":
         front = jokers.highest_row(cards[FRONT], shared, front_ceiling(back, shared)) or front
     rows = (front, middle, back)
     if front_fouls(front, back, shared):
@@ -76,12 +93,12 @@ def read_rows(cards: Rows, rules: OpenFaceRules) -> Setting:
     return Setting(rows, True, None)
 
 
-def _ranks(cards: Cards) -> tuple[Rank, ...]:
+def _ranks(cards: Cards) -> Ranks:
     return tuple(sorted([card >> 2 for card in cards if card != JOKER]))
 
 
 @cache
-def _lowest(held: tuple[Rank, ...]) -> Row:
+def _lowest(held: Ranks) -> Row:
     """The best low that jokers can make of these ranks. A joker can always break up a flush."""
     unused = [rank for rank in range(len(RANKS)) if rank not in held]
     filled = (sorted(held + more, reverse=True) for more in combinations(unused, 5 - len(held)))

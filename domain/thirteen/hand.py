@@ -42,6 +42,11 @@ class ThirteenHand(Hand):
     def unit(self) -> Decimal:
         return self.unit_under(self.rules)
 
+    @property
+    def claimed(self) -> f.ResultClaimed:
+        """The platform's result, which is empty if it gave none."""
+        return self.claim[1] if self.claim else f.ResultClaimed()
+
     def unit_under(self, rules: ThirteenRules) -> Decimal:
         return rules.unit if self.opening.unit is None else self.opening.unit
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations, combinations_with_replacement, permutations
 
-from cardspeak.domain.cards import ACE, FIVE, JOKER, Cards, Rank
+from cardspeak.domain.cards import ACE, FIVE, JOKER, Cards
 from cardspeak.domain.evaluators import Category
 from cardspeak.domain.thirteen.house import FRONT_CATEGORIES, ThirteenRules
 from cardspeak.domain.thirteen.rows import (
@@ -16,6 +16,7 @@ from cardspeak.domain.thirteen.rows import (
     PLACES,
     WHEEL,
     Ceiling,
+    Ranks,
     Row,
     RowOptions,
     front_ceiling,
@@ -25,8 +26,6 @@ from cardspeak.domain.thirteen.rows import (
     read_ranks,
     read_row,
 )
-
-Ranks = tuple[Rank, ...]
 
 _DOWNWARDS = range(ACE, -1, -1)
 _STRAIGHTS = (*(tuple(range(top, top - 5, -1)) for top in range(ACE, FIVE, -1)), WHEEL)
@@ -50,6 +49,9 @@ def best_rows(rows: tuple[Cards, ...], rules: ThirteenRules) -> tuple[Row, ...]:
     then middle, then front that do not foul, and falls back to `best` if every choice fouls.
     Choosing in that order is safe, since a higher row only raises the ceiling of the row in front.
     """
+    if rules.front_order == FRONT_CATEGORIES and JOKER not in rows[0] + rows[1] + rows[2]:
+        options = RowOptions.of(rules)
+        return read_row(rows[0], options), read_row(rows[1], options), read_row(rows[2], options)
     back = highest_row(rows[2], rules)
     assert back
     if rules.joker_choice == "best-legal":

@@ -3,18 +3,16 @@
 Each test asks whether the real cards fit into the natural's 13 places. Jokers fill what is left.
 """
 
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, partial
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import product
 from operator import le
 
 from cardspeak.domain.cards import ACE, EIGHT, JACK, JOKER, TWO, UNKNOWN, Card, Cards, Rank
 from cardspeak.domain.thirteen.house import ROW_SIZES, Natural, ThirteenRules
-from cardspeak.domain.thirteen.rows import run_of
+from cardspeak.domain.thirteen.rows import Ranks, run_of
 
 CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
-
-Ranks = tuple[Rank, ...]
 
 # The naturals that are groups of equal ranks, with the sizes of those groups.
 _GROUPS = {
@@ -25,6 +23,12 @@ _GROUPS = {
     Natural.FOUR_TRIPLES: (3, 3, 3, 3),
     Natural.FIVE_PAIRS_TRIPLE: (3, 2, 2, 2, 2, 2),
     Natural.SIX_PAIRS: (2, 2, 2, 2, 2, 2),
+}
+# The naturals whose cards all lie between two ranks.
+_SPANS = {
+    Natural.TWELVE_ROYALS: (JACK, ACE),
+    Natural.ALL_BIG: (EIGHT, ACE),
+    Natural.ALL_SMALL: (TWO, EIGHT),
 }
 _RUNS = (Natural.THREE_STRAIGHTS, Natural.THREE_STRAIGHT_FLUSHES)
 _SUITED = (Natural.THREE_FLUSHES, Natural.THREE_STRAIGHT_FLUSHES)
@@ -41,7 +45,7 @@ _ONE_OF: list[Tally] = [1 << 5 * (card >> 2) for card in range(UNKNOWN)]
 
 
 class _Holding:
-    __slots__ = ("by_rank", "by_suit", "jokers", "low_ace", "ranks", "real", "suits")
+    __slots__ = ("by_rank", "by_suit", "jokers", "low_ace", "real")
 
     def __init__(self, cards: Cards, low_ace: bool) -> None:
         self.low_ace = low_ace
@@ -51,8 +55,10 @@ class _Holding:
         for card in real:
             by_rank[card >> 2] += 1
             by_suit[card & 3] += 1
-        self.ranks = [rank for rank in range(13) if by_rank[rank]]
-        self.suits = {suit for suit in range(4) if by_suit[suit]}
+
+    @property
+    def has_one_suit(self) -> bool:
+        return max(self.by_suit) == len(self.real)
 
 
 def table_of(rules: ThirteenRules) -> tuple[Natural, ...]:
@@ -64,15 +70,53 @@ def held_naturals(cards: Cards, rules: ThirteenRules) -> list[Natural]:
     """The naturals in these cards that the house pays for, from the highest down."""
     if not rules.naturals or (JOKER in cards and not rules.joker_naturals):
         return []
-    held = naturals_in(cards, rules.wheel != "none")
+    if not (held := naturals_in(cards, rules.wheel != "none")):
+        return []
     return sorted(filter(dict(rules.naturals).__contains__, held), key=table_of(rules).index)
 
 
 @lru_cache(maxsize=4096)  # A diagnosis or an inference asks about the same hands under many rules.
 def naturals_in(cards: Cards, low_ace: bool) -> list[Natural]:
     """Every natural in these cards, with a joker as any card."""
-    holding = _Holding(cards, low_ace)
-    return [natural for natural, holds in _TESTS.items() if holds(holding)]
+    hand = _Holding(cards, low_ace)
+    held = [
+        *_by_rank_counts(tuple(sorted(hand.by_rank)), hand.jokers),
+        *_by_suit_counts(tuple(hand.by_suit)),
+        *_by_span(min(cards) >> 2, max(hand.real, default=0) >> 2),
+    ]
+    if Natural.DRAGON in held and hand.has_one_suit:
+        held.append(Natural.PURE_DRAGON)
+    if _fits_runs(_tally(hand.real), ROW_SIZES, hand):
+        held.append(Natural.THREE_STRAIGHTS)
+        if _three_straight_flushes(hand):
+            held.append(Natural.THREE_STRAIGHT_FLUSHES)
+    return held
+
+
+# Most naturals depend only on a few counts, which take a few hundred values in all.
+
+
+@cache
+def _by_rank_counts(counts: tuple[int, ...], jokers: int) -> list[Natural]:
+    held = [natural for natural, sizes in _GROUPS.items() if _has_groups(counts, jokers, sizes)]
+    return [*held, Natural.DRAGON] if max(counts) <= 1 else held
+
+
+@cache
+def _by_suit_counts(counts: tuple[int, ...]) -> list[Natural]:
+    red, black = counts[DIAMONDS] + counts[HEARTS], counts[CLUBS] + counts[SPADES]
+    is_held = {
+        Natural.ALL_RED: not black,
+        Natural.ALL_BLACK: not red,
+        Natural.TWELVE_ONE_COLOUR: min(red, black) <= 1,
+        Natural.THREE_FLUSHES: bool(_suit_plans(counts)),
+    }
+    return [natural for natural in is_held if is_held[natural]]
+
+
+@cache
+def _by_span(lowest: Rank, highest: Rank) -> list[Natural]:
+    return [natural for natural, (low, high) in _SPANS.items() if low <= lowest and highest <= high]
 
 
 def points_for(natural: Natural, cards: Cards, rules: ThirteenRules) -> int:
@@ -87,7 +131,7 @@ def set_as(natural: Natural, rows: tuple[Cards, ...], rules: ThirteenRules) -> b
     """Whether the rows are the sets that one of `THREE_SETS` names."""
     for row in rows:
         held = _Holding(row, rules.wheel != "none")
-        if natural in _SUITED and len(held.suits) > 1:
+        if natural in _SUITED and not held.has_one_suit:
             return False
         if natural in _RUNS and not _fits_runs(_tally(held.real), (len(row),), held):
             return False
@@ -145,7 +189,7 @@ def _is_plus(natural: Natural, cards: Cards, low_ace: bool) -> bool:
     """Whether six pairs can hold quads, or three straights or flushes a straight flush."""
     hand = _Holding(cards, low_ace)
     if natural is Natural.SIX_PAIRS:
-        return _has_groups((4, 2, 2, 2, 2), hand)
+        return _has_groups(hand.by_rank, hand.jokers, (4, 2, 2, 2, 2))
     for run, suit in product(_runs_of(5, low_ace), range(4)):
         rest = _without(hand.real, [4 * rank + suit for rank in run])
         if len(rest) > 8:  # There are too few jokers for the cards that it lacks.
@@ -162,16 +206,14 @@ def _is_plus(natural: Natural, cards: Cards, low_ace: bool) -> bool:
 _TWO_SUITED_SETS = [[0, 0, few, more] for few in range(4) for more in range(6 if few else 9)]
 
 
-def _has_groups(sizes: tuple[int, ...], hand: _Holding) -> bool:
-    if len(hand.ranks) > len(sizes) + 13 - sum(sizes):  # Too many ranks for the odd cards.
+def _has_groups(counts: Sequence[int], jokers: int, sizes: tuple[int, ...]) -> bool:
+    if 13 - counts.count(0) > len(sizes) + 13 - sum(sizes):  # Too many ranks for the odd cards.
         return False
-    if max(hand.by_rank) + hand.jokers < sizes[0]:
-        return False
-    return any(_groups(hand.by_rank, hand.jokers, sizes))
+    return any(_groups(counts, jokers, sizes))
 
 
 def _groups(
-    counts: list[int], jokers: int, sizes: tuple[int, ...], top: Rank = ACE
+    counts: Sequence[int], jokers: int, sizes: tuple[int, ...], top: Rank = ACE
 ) -> Iterator[Ranks]:
     """The ranks of each way to make groups of these sizes, best first. Two may share a rank."""
     if not sizes:
@@ -186,11 +228,9 @@ def _groups(
             yield from ((rank, *rest) for rest in _groups(left, jokers - size + real, later, below))
 
 
-def _suit_plans(hand: _Holding) -> list[list[tuple[int, ...]]]:
+def _suit_plans(by_suit: Sequence[int]) -> list[list[tuple[int, ...]]]:
     """Each way to give the rows suits so that every card fits, as the row sizes of each suit."""
-    if len(hand.suits) > 3:
-        return []
-    return [plan for plan, room in _PLANS if all(map(le, hand.by_suit, room))]
+    return [plan for plan, room in _PLANS if all(map(le, by_suit, room))]
 
 
 def _plan(suits: tuple[int, ...]) -> tuple[list[tuple[int, ...]], list[int]]:
@@ -204,12 +244,10 @@ _PLANS = [_plan(suits) for suits in product(range(4), repeat=3) if suits[1] <= s
 
 
 def _three_straight_flushes(hand: _Holding) -> bool:
-    if not (plans := _suit_plans(hand)):
-        return False
     tallies = [_tally([card for card in hand.real if card & 3 == suit]) for suit in range(4)]
     return any(
         all(_fits_runs(tally, sizes, hand) for tally, sizes in zip(tallies, plan, strict=True))
-        for plan in plans
+        for plan in _suit_plans(hand.by_suit)
     )
 
 
@@ -236,28 +274,3 @@ def _runs_of(size: int, low_ace: bool) -> list[set[Rank]]:
     """The ranks of every run of this length. A run from -1 starts with the low ace."""
     firsts = range(-1 if low_ace else 0, 14 - size)
     return [{rank % 13 for rank in range(first, first + size)} for first in firsts]
-
-
-def _twelve_one_colour(hand: _Holding) -> bool:
-    red = hand.by_suit[DIAMONDS] + hand.by_suit[HEARTS]
-    return min(red, len(hand.real) - red) <= 1
-
-
-def _between(hand: _Holding, low: int, high: int) -> bool:
-    return low <= hand.ranks[0] and hand.ranks[-1] <= high
-
-
-_TESTS: dict[Natural, Callable[[_Holding], bool]] = {
-    **{natural: partial(_has_groups, sizes) for natural, sizes in _GROUPS.items()},
-    Natural.PURE_DRAGON: lambda hand: len(hand.suits) == 1 and max(hand.by_rank) == 1,
-    Natural.DRAGON: lambda hand: len(hand.ranks) + hand.jokers == 13,
-    Natural.TWELVE_ROYALS: lambda hand: _between(hand, JACK, ACE),
-    Natural.THREE_STRAIGHT_FLUSHES: _three_straight_flushes,
-    Natural.ALL_BIG: lambda hand: _between(hand, EIGHT, ACE),
-    Natural.ALL_SMALL: lambda hand: _between(hand, TWO, EIGHT),
-    Natural.ALL_RED: lambda hand: hand.suits <= {DIAMONDS, HEARTS},
-    Natural.ALL_BLACK: lambda hand: hand.suits <= {CLUBS, SPADES},
-    Natural.TWELVE_ONE_COLOUR: _twelve_one_colour,
-    Natural.THREE_STRAIGHTS: lambda hand: _fits_runs(_tally(hand.real), ROW_SIZES, hand),
-    Natural.THREE_FLUSHES: lambda hand: bool(_suit_plans(hand)),
-}

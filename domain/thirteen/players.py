@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import chain
 
 from cardspeak.domain.cards import JOKER, RANKS, UNKNOWN, Cards
 from cardspeak.domain.evaluators import Category
@@ -38,7 +39,7 @@ class Player:
 
     @property
     def arranged(self) -> Cards:
-        return tuple([card for row in self.rows or () for card in row])
+        return tuple(chain(*self.rows or ()))
 
     @property
     def cards(self) -> Cards:
@@ -84,7 +85,8 @@ def standing(player: Player, rules: ThirteenRules) -> Standing:
     if rules.natural_rows:
         held = [each for each in held if each not in THREE_SETS or _may_be_set(player, each, rules)]
     if rules.natural_claim == "automatic":
-        result.natural = max(held, key=lambda each: points_for(each, cards, rules), default=None)
+        if held:
+            result.natural = max(held, key=lambda each: points_for(each, cards, rules))
     elif player.declares in held:
         result.natural = player.declares
     elif UNKNOWN in cards and player.declares in dict(rules.naturals):

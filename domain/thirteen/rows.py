@@ -7,13 +7,15 @@ from cardspeak.domain.cards import ACE, FIVE, FOUR, THREE, TWO, Cards, Rank
 from cardspeak.domain.evaluators import Category
 from cardspeak.domain.thirteen.house import FRONT_CATEGORIES, ThirteenRules
 
+Ranks = tuple[Rank, ...]
+
 WHEEL = (ACE, FIVE, FOUR, THREE, TWO)
 
 # Each category's place in order. Odd places let a house rule put five of a kind between two.
 PLACES = {category: 2 * n for n, category in enumerate(Category)}
 
 # A row fouls unless its (place, ranks) is below the ceiling that the row behind it sets.
-Ceiling = tuple[int, tuple[Rank, ...]]
+Ceiling = tuple[int, Ranks]
 _OR_EQUAL = (ACE + 1,)  # Appended to a ceiling's ranks, so that an equal row compares below it.
 NO_CEILING: Ceiling = (max(PLACES.values()), _OR_EQUAL)
 
@@ -44,18 +46,22 @@ class Row(NamedTuple):
     """A row's value. Two rows of one size compare as these tuples do."""
 
     place: int  # Its category's place, from `PLACES`.
-    ranks: tuple[Rank, ...]  # In the order that they are compared. The first is the leading rank.
+    ranks: Ranks  # In the order that they are compared. The first is the leading rank.
     category: Category
 
 
 def read_row(cards: Cards, options: RowOptions) -> Row:
     """The value of a row that has no jokers."""
-    ranks = tuple(sorted([card >> 2 for card in cards], reverse=True))
-    return read_ranks(ranks, len(cards) == 5 and len({card & 3 for card in cards}) == 1, options)
+    if len(cards) == 3:
+        a, b, c = sorted(cards)
+        return read_ranks((c >> 2, b >> 2, a >> 2), False, options)
+    a, b, c, d, e = sorted(cards)
+    suited = a & 3 == b & 3 == c & 3 == d & 3 == e & 3
+    return read_ranks((e >> 2, d >> 2, c >> 2, b >> 2, a >> 2), suited, options)
 
 
 @cache
-def read_ranks(ranks: tuple[Rank, ...], suited: bool, options: RowOptions) -> Row:
+def read_ranks(ranks: Ranks, suited: bool, options: RowOptions) -> Row:
     """The value of a row with these ranks, which are sorted from the highest down."""
     groups = sorted({(ranks.count(rank), rank) for rank in ranks}, reverse=True)
     sizes, compared = zip(*groups, strict=True)
@@ -72,7 +78,7 @@ def read_ranks(ranks: tuple[Rank, ...], suited: bool, options: RowOptions) -> Ro
     return Row(place, compared, category)
 
 
-def run_of(ranks: tuple[Rank, ...], wheel: str) -> tuple[Rank, ...]:
+def run_of(ranks: Ranks, wheel: str) -> Ranks:
     """A straight's ranks in the order compared, or () if the ranks make no straight."""
     size = len(ranks)
     if ranks == tuple(range(ranks[0], ranks[0] - size, -1)):
@@ -83,7 +89,7 @@ def run_of(ranks: tuple[Rank, ...], wheel: str) -> tuple[Rank, ...]:
     return ranks if wheel == "second" else (*ranks[1:], ACE)
 
 
-def ranked_front(ranks: tuple[Rank, ...], suited: bool, rules: ThirteenRules) -> Row:
+def ranked_front(ranks: Ranks, suited: bool, rules: ThirteenRules) -> Row:
     """The value of a front in a room whose `front_order` may count straights and flushes."""
     plain = read_ranks(ranks, False, RowOptions.of(rules))
     fits = {plain.category: plain.ranks}
@@ -120,4 +126,6 @@ def middle_fouls(middle: Row, back: Row, rules: ThirteenRules) -> bool:
 
 
 def front_fouls(front: Row, middle: Row, rules: ThirteenRules) -> bool:
-    return plain_front(front, rules)[:2] >= front_ceiling(middle, rules)
+    if rules.front_order != FRONT_CATEGORIES:
+        front = plain_front(front, rules)
+    return front[:2] >= front_ceiling(middle, rules)

@@ -34,5 +34,6 @@ def explanations(hand: OpenFaceHand) -> list[str]:
         f"{option}={as_text(value)}"
         for option, values in _TRIED.items()
         for value in values
+        if value != getattr(hand.rules, option)
         if not any(differences(hand, score(hand, replace(hand.rules, **{option: value}))))
     )

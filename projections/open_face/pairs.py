@@ -4,7 +4,7 @@ from cardspeak.domain.facts import Seat
 from cardspeak.domain.open_face.house import OpenFaceRules
 from cardspeak.domain.open_face.rows import BACK, FRONT, MIDDLE
 from cardspeak.domain.open_face.standing import OpenStanding
-from cardspeak.projections.thirteen.pairs import Pair, capped
+from cardspeak.projections.thirteen.pairs import Pair, capped, winner
 
 LAYERS = ("rows", "royalties", "scoop", "cap")
 
@@ -28,6 +28,5 @@ def compare(first: Seat, second: Seat, standings: list[OpenStanding], rules: Ope
 def _result(mine: OpenStanding, theirs: OpenStanding, row: int) -> int:
     if mine.fouled or theirs.fouled:
         return -1 if mine.fouled else 1
-    ours, others = mine.setting.rows[row], theirs.setting.rows[row]
-    higher = (ours > others) - (ours < others)
+    higher = winner(mine.setting.rows[row], theirs.setting.rows[row])
     return -higher if row == MIDDLE and mine.setting.has_low else higher

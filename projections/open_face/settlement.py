@@ -1,7 +1,5 @@
 """The ruling on an open-face hand: cards, then each player, each pair, the money and the claims."""
 
-from msgspec.structs import replace
-
 from cardspeak.domain.cards import UNKNOWN
 from cardspeak.domain.findings import Finding
 from cardspeak.domain.open_face.hand import OpenFaceHand
@@ -9,26 +7,29 @@ from cardspeak.domain.open_face.players import Player, cards_in
 from cardspeak.domain.thirteen.facts import HAND_SIZE, ResultClaimed
 from cardspeak.projections.open_face.diagnosis import differences, explanations
 from cardspeak.projections.open_face.score import point_value, score
-from cardspeak.projections.ruling import NO_PAYOUTS, Ruling, Status, Unchecked, Verdict
+from cardspeak.projections.ruling import Ruling, Status, Unchecked
 from cardspeak.projections.thirteen.diagnosis import other_explanations
 from cardspeak.projections.thirteen.score import Score
-from cardspeak.projections.thirteen.settlement import cancelled, disputed, settled, void
+from cardspeak.projections.thirteen.settlement import (
+    cancelled,
+    disputed,
+    settled,
+    void,
+    with_payouts_noted,
+    with_unchecked,
+)
 
 
 def settle_open_face(hand: OpenFaceHand) -> Ruling:
-    ruling = _rule(hand)
-    paid = {seat for seat, _ in (*hand.claimed.points, *hand.claimed.net)}
-    if hand.closed and not paid and ruling.verdict is Verdict.CLEAN:
-        ruling = ruling.with_findings([NO_PAYOUTS.found(None, None)])
+    ruling = with_payouts_noted(_rule(hand), hand.claimed, is_closed=hand.closed)
     lacking = {
-        Unchecked.PAYOUTS: len(paid) < len(hand.players) or ruling.net is None,
         Unchecked.HIDDEN_CARDS: any(map(_has_unseen_cards, hand.players)),
         Unchecked.CANCELLATION: bool(hand.cancellation) and not hand.card_fault(),
         Unchecked.DEAL: any(turn.dealt is None for turn in hand.turns)
         or not all(player.turns for player in hand.players),
         Unchecked.TURNS: not all(player.turns or player.fantasy for player in hand.players),
     }
-    return replace(ruling, unchecked=tuple(check for check, lacks in lacking.items() if lacks))
+    return with_unchecked(ruling, lacking)
 
 
 def _has_unseen_cards(player: Player) -> bool:

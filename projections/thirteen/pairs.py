@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import TypeVar
 
 from msgspec import Struct, field
 
@@ -12,6 +13,7 @@ from cardspeak.domain.thirteen.hand import ThirteenHand
 from cardspeak.domain.thirteen.house import ROW_NAMES, Natural, ThirteenRules
 from cardspeak.domain.thirteen.naturals import points_for, table_of, tie_ranks
 from cardspeak.domain.thirteen.players import Player, Standing
+from cardspeak.domain.thirteen.rows import Ranks, Row
 
 LAYERS = (
     "surrender",
@@ -29,6 +31,7 @@ LAYERS = (
 )
 
 ENTRIES = [{category: f"{row}.{category}" for category in Category} for row in ROW_NAMES]
+_Compared = TypeVar("_Compared", int, Ranks, Row)
 _NO_POINTS = dict.fromkeys(LAYERS, 0)
 
 
@@ -116,15 +119,14 @@ class Scorer:
         elif clash != "push":
             if not lead and clash == "ranked":
                 lead = table_of(rules).index(theirs) - table_of(rules).index(mine)
-            pair.layers["natural"] = _sign(lead) * max(ours, others)
+            pair.layers["natural"] = winner(lead, 0) * max(ours, others)
         return True
 
     def _better_cards(self, pair: Pair, natural: Natural) -> int:
         mine, theirs = self.players[pair.first].cards, self.players[pair.second].cards
         if JOKER in mine + theirs:
             return 0
-        ours, others = tie_ranks(natural, mine, self.rules), tie_ranks(natural, theirs, self.rules)
-        return (ours > others) - (ours < others)
+        return winner(tie_ranks(natural, mine, self.rules), tie_ranks(natural, theirs, self.rules))
 
     def _foul(self, pair: Pair) -> bool:
         """True if a foul settles the pair."""
@@ -146,11 +148,10 @@ class Scorer:
         else:
             assert mine.rows and theirs.rows
             ours, others = mine.rows, theirs.rows
-            pair.results = tuple(
-                [
-                    1 if ours[n] > others[n] else -1 if ours[n] < others[n] else self._tie(pair, n)
-                    for n in (0, 1, 2)
-                ]
+            pair.results = (
+                winner(ours[0], others[0]) or self._tie(pair, 0),
+                winner(ours[1], others[1]) or self._tie(pair, 1),
+                winner(ours[2], others[2]) or self._tie(pair, 2),
             )
         pair.layers["rows"] = sum(pair.results)
 
@@ -159,7 +160,7 @@ class Scorer:
             return (self.banker == pair.first) - (self.banker == pair.second)
         if self.rules.ties == "suit":
             mine, theirs = self.best_suit(pair.first, row), self.best_suit(pair.second, row)
-            return _sign(self._suit_place(theirs) - self._suit_place(mine))
+            return winner(self._suit_place(theirs), self._suit_place(mine))
         return 0
 
     def best_suit(self, seat: Seat, row: int) -> Card | None:
@@ -221,6 +222,11 @@ class Scorer:
             pair.layers["aces"] = lead * points
 
 
+def winner(first: _Compared, second: _Compared) -> int:
+    """1 if the first is higher, -1 if the second is, and 0 if they are level."""
+    return 1 if first > second else -1 if first < second else 0
+
+
 def aces_of(player: Player) -> int:
     return sum([card >> 2 == ACE for card in player.cards])
 
@@ -237,7 +243,3 @@ def _cut(pair: Pair, layer: str, cap: int) -> None:
 def _multiply(pair: Pair, layer: str, times: int, add: int) -> None:
     side = 1 if pair.scooper == pair.first else -1
     pair.layers[layer] = pair.total * (times - 1) + side * add
-
-
-def _sign(number: int) -> int:
-    return (number > 0) - (number < 0)

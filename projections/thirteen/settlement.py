@@ -24,23 +24,32 @@ SETTLEMENT = Rule("settlement", Severity.VIOLATION, cites="十三支: scoring")
 
 
 def settle_thirteen(hand: ThirteenHand) -> Ruling:
-    ruling = _rule(hand)
-    claim = hand.claim[1] if hand.claim else ResultClaimed()
-    prizes = ruling.score.jackpot if ruling.score else {}
-    paid = {seat for seat, _ in (*claim.points, *claim.net)}
-    if hand.closed and not paid and ruling.verdict is Verdict.CLEAN:
-        ruling = ruling.with_findings([NO_PAYOUTS.found(None, None)])
+    ruling = with_payouts_noted(_rule(hand), hand.claimed, is_closed=hand.closed)
     if hand.opening.typed and hand.rules == ThirteenRules():
         ruling = ruling.with_findings([ASSUMED_RULES.found(None, None)])
+    prizes = ruling.score.jackpot if ruling.score else {}
     lacking = {
-        Unchecked.PAYOUTS: len(paid) < len(hand.players) or ruling.net is None,
         Unchecked.HIDDEN_CARDS: any(UNKNOWN in player.cards for player in hand.players),
         Unchecked.CANCELLATION: bool(hand.cancellation)
         and not card_faults(hand.players, hand.rules),
         Unchecked.DEAL: any(each.dealt is None and not each.surrenders for each in hand.players),
-        Unchecked.JACKPOT: bool(prizes) and (claim.jackpot is None or None in prizes.values()),
+        Unchecked.JACKPOT: bool(prizes)
+        and (hand.claimed.jackpot is None or None in prizes.values()),
     }
-    return replace(ruling, unchecked=tuple(check for check, lacks in lacking.items() if lacks))
+    return with_unchecked(ruling, lacking)
+
+
+def with_payouts_noted(ruling: Ruling, claim: ResultClaimed, *, is_closed: bool) -> Ruling:
+    """Says so if the claim leaves anyone's payment unchecked."""
+    paid = {seat for seat, _ in (*claim.points, *claim.net)}
+    if is_closed and not paid and ruling.verdict is Verdict.CLEAN:
+        ruling = ruling.with_findings([NO_PAYOUTS.found(None, None)])
+    is_lacking = len(paid) < len(ruling.opening.players) or ruling.net is None
+    return with_unchecked(ruling, {Unchecked.PAYOUTS: is_lacking})
+
+
+def with_unchecked(ruling: Ruling, lacking: dict[Unchecked, bool]) -> Ruling:
+    return replace(ruling, unchecked=(*ruling.unchecked, *filter(lacking.get, lacking)))
 
 
 def _rule(hand: ThirteenHand) -> Ruling:

@@ -58,6 +58,11 @@ def test_the_first_card_fault_is_the_only_finding(turns, player, rule):
     )
 
 
+def test_a_joker_under_rules_without_any_points_to_the_rules_that_have_them():
+    (finding,) = bo_plays(*second(set=["Xx", "3h", ""])).findings
+    assert '"pineapple-jokers"' in finding.message
+
+
 def test_with_turns_a_players_discards_are_ignored_and_a_second_joker_has_not_moved():
     assert bo_plays(*BO, rows=BO_ROWS, discards="Ah").verdict == "clean"
     jokers = {"set": ["Xx", "Qs", "TdTc5s"]}, {"set": ["", "Xx", "5c"]}
