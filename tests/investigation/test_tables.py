@@ -167,7 +167,7 @@ def test_numbers_that_other_tables_account_for_leave_no_room(inquire):
 
 @pytest.mark.parametrize("write", [as_phhs, as_stars])
 @pytest.mark.parametrize(
-    ("tournament", "added", "is_fault"),
+    ("tournament", "added", "is_odd"),
     [
         ("", 37, False),
         ("55", 37, True),
@@ -177,15 +177,15 @@ def test_numbers_that_other_tables_account_for_leave_no_room(inquire):
     ],
 )
 def test_a_cash_player_may_add_anything_but_a_tournament_sells_stacks(
-    inquire, write, tournament, added, is_fault
+    inquire, write, tournament, added, is_odd
 ):
     table = Table(tournament=tournament)
     table.play(3)
     table.stacks["Di"] += added
     table.play()
     found = inquire(write(table.hands))
-    assert breaches(found) == [(STACKS, "Di", "4")] * is_fault
-    assert ("bought" in unchecked(found, STACKS)) != is_fault
+    assert (breaches(found), [lead.player for lead in found.leads]) == ([], ["Di"] * is_odd)
+    assert ("bought" in unchecked(found, STACKS)) != is_odd
 
 
 def test_a_busted_player_may_come_back_with_any_stack(inquire):
@@ -207,7 +207,8 @@ def test_at_a_break_players_buy_chips_in_several_sizes(inquire):
     for name, chips in {"Ann": 700, "Bo": 700, "Cy": 2000, "Di": 730}.items():
         table.stacks[name] += chips
     table.play()
-    assert breaches(inquire(as_stars(table.hands))) == [(STACKS, "Di", "4")]
+    found = inquire(as_stars(table.hands))
+    assert (breaches(found), [lead.player for lead in found.leads]) == ([], ["Di"])
 
 
 def test_a_player_may_come_back_with_less_after_a_hand_away_or_a_long_pause(inquire):

@@ -10,8 +10,8 @@ from cardspeak.projections.across.hand_pairs import BaseUnits
 from cardspeak.projections.across.stacks import STACK_CONTINUITY, is_raced_off
 from cardspeak.projections.across.tournaments.course import Course, Link, Seating
 from cardspeak.projections.across.tournaments.findings import (
-    CHANGED_AT_A_MOVE,
     CHIP_TOTAL,
+    DOUBTFUL_STACK,
     Findings,
     as_chips,
     why,
@@ -84,10 +84,14 @@ class ChipCount:
             self._explained += (link.after.start or 0) - (link.before.end or 0) - link.change
             if link.starts_a_round or _is_raced_off(link):
                 self._explained += link.change
-            elif course.is_unexplained(link):
-                wrong.append(link)
             elif link.is_next and (loser := losses.get((link.after.order, -link.change))):
                 self._report(link, "moved", link.change, loser.after.player)
+            elif course.is_unexplained(link):
+                # Only terms or a summary can rule out a purchase, however odd its size.
+                if link.is_next and link.change > 0 and not self._sales.are_known:
+                    self._add_lead(link, "odd-gain")
+                else:
+                    wrong.append(link)
             elif link.change:
                 self.counts["bought"] += 1
                 self._buy(link.after, link.change)
@@ -132,6 +136,10 @@ class ChipCount:
         values = _stacks_of(link)
         self._found.add(STACK_CONTINUITY, kind, link.hands, player, amount, other=other, **values)
 
+    def _add_lead(self, link: Link, kind: str) -> None:
+        player, amount = link.after.player, as_chips(link.change or 0)
+        self._found.add(DOUBTFUL_STACK, kind, link.hands, player, amount, **_stacks_of(link))
+
     def _check_total(self, stack: BaseUnits) -> None:
         course, on_sale = self._course, self._on_sale()
         left = [seating.end for seating in course.exits]
@@ -166,9 +174,7 @@ class ChipCount:
             if not is_own_move or not self._course.is_unaccounted(link) or _is_raced_off(link):
                 continue
             if link.seconds is not None and 0 <= link.seconds <= QUICK_MOVE:
-                player, amount = link.after.player, as_chips(link.change or 0)
-                values = _stacks_of(link)
-                self._found.add(CHANGED_AT_A_MOVE, "lead", link.hands, player, amount, **values)
+                self._add_lead(link, "lead")
             else:
                 later, earlier = link.hands
                 says = say("finding.gap.move", player=link.after.player, **_stacks_of(link))

@@ -14,7 +14,7 @@ from cardspeak.projections.across.stacks import STACK_CONTINUITY
 
 _MANUAL = "manual: tournaments"
 
-CHANGED_AT_A_MOVE = Rule(STACK_CONTINUITY.id, Severity.LEAD, _MANUAL)
+DOUBTFUL_STACK = Rule(STACK_CONTINUITY.id, Severity.LEAD, _MANUAL)
 BLIND_LEVEL = Rule("blind-level", Severity.VIOLATION, _MANUAL)
 BOUNTY = Rule("bounty", Severity.VIOLATION, _MANUAL)
 CHIP_TOTAL = Rule("chip-total", Severity.VIOLATION, _MANUAL)
@@ -24,7 +24,7 @@ PRIZE_POOL = Rule("prize-pool", Severity.VIOLATION, _MANUAL)
 SUMMARY = Rule("summary", Severity.VIOLATION, _MANUAL)
 
 RULES = (
-    CHANGED_AT_A_MOVE,
+    DOUBTFUL_STACK,
     BLIND_LEVEL,
     BOUNTY,
     CHIP_TOTAL,

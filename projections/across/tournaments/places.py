@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from cardspeak.domain.phrases import Phrase
-from cardspeak.domain.tournament.facts import SummaryPlace, TournamentSummary
+from cardspeak.domain.tournament.facts import PlaceTaken, SummaryPlace, TournamentSummary
+from cardspeak.domain.tournament.terms import CENT
 from cardspeak.projections.across.tournaments.course import MUCH_LONGER, Course, Finish
 from cardspeak.projections.across.tournaments.findings import FINISH_PLACE, SUMMARY, Findings, why
 
@@ -141,7 +142,7 @@ class Standings:
                 if not rows:
                     unlisted += 1
                 elif self.is_final(finish) or _late_entries_cannot_explain(finish, rows):
-                    self._compare(finish, rows, found)
+                    self._compare(finish, rows, summary, found)
                 else:
                     unsettled += 1
             if unlisted:
@@ -158,13 +159,21 @@ class Standings:
         # Names were changed in one of the two, so a stand-in need not mean one player in both.
         return {name: rows for name, rows in listed.items() if not _STAND_IN.fullmatch(name)}
 
-    def _compare(self, finish: Finish, rows: Sequence[SummaryPlace], found: Findings) -> None:
+    def _compare(
+        self,
+        finish: Finish,
+        rows: Sequence[SummaryPlace],
+        summary: TournamentSummary,
+        found: Findings,
+    ) -> None:
         found.checked.add(SUMMARY.id)
         fact, ties = finish.fact, len(self.tied_with(finish))
         row = min(rows, key=lambda row: abs(row.place - fact.place))
         difference = None if fact.ticket or row.ticket else row.prize - fact.prize
         is_misplaced = abs(row.place - fact.place) >= ties
-        if is_misplaced or (difference and ties == 1):
+        if is_misplaced and self.not_whole and _may_be_a_tie(fact, row, summary):
+            found.skip(SUMMARY, "some-places", why("may-be-a-tie"))
+        elif is_misplaced or (difference and ties == 1):
             found.add(
                 SUMMARY,
                 "place" if is_misplaced else "prize",
@@ -176,6 +185,14 @@ class Standings:
                 listed_place=row.place,
                 listed_prize=row.prize,
             )
+
+
+def _may_be_a_tie(stated: PlaceTaken, row: SummaryPlace, summary: TournamentSummary) -> bool:
+    """Whether the summary lists the player one place off, beside another with the same prize."""
+    if abs(row.place - stated.place) != 1 or not row.prize or row.prize != stated.prize:
+        return False
+    beside = (each for each in summary.places if each.place == stated.place)
+    return any(abs(each.prize - row.prize) <= CENT for each in beside)
 
 
 def _late_entries_cannot_explain(finish: Finish, rows: Sequence[SummaryPlace]) -> bool:
