@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from cardspeak.domain.facts import Fact, Opening
 from cardspeak.domain.poker.facts import TableNotice
 from cardspeak.projections.across.checks import EndedHand
@@ -70,3 +72,11 @@ def take(names: Names, hands: Sequence[EndedHand], _: Output) -> None:
     """Gives each hand the names, so it runs before any check's `take`."""
     for ended in hands:
         ended.names = names
+
+
+def follow(player: str, hands: Sequence[EndedHand], _: Output) -> None:
+    """Counts as the chosen player's own the hands that they played under an earlier name."""
+    for ended in hands:
+        seats = range(len(ended.hand.opening.players))
+        if ended.ref.is_context and player in map(ended.person, seats):
+            ended.ref = replace(ended.ref, is_context=False)

@@ -84,7 +84,9 @@ def investigate(
     selection = _read(inputs, wanted, run, held, meter)
     records = Records(held, selection.has, renames.names_in(run), run.new_list())
     records.statements.extend(run.rows(tournaments.STATEMENTS))
-    takes: list[Take] = [partial(renames.take, records.names), hand_checks.take]
+    naming: list[Take] = [partial(renames.take, records.names)]
+    naming += [] if wanted.player is None else [partial(renames.follow, wanted.player)]
+    takes = [*naming, hand_checks.take]
     takes += [partial(totals.take, why_no_ruling), *(check.take for check in checks)]
     takes += [rake_hands.take, schedule_rows.take, tournaments.take, home_games.take]
     _pass_one(takes, selection, run, held, meter)
@@ -100,7 +102,8 @@ def investigate(
         conclusions = [_without_context(run, each) for each in conclusions]
     left_out = _left_out(inputs, wanted, run, held, may_name_sites, is_empty=not sums.scope.hands)
     left_out += unused_rows(inputs.schedule, schedule_rows.used(run))
-    found_rings = _rings([lead for each in conclusions for lead in each.leads], records, run)
+    all_leads = [lead for each in conclusions for lead in each.leads]
+    found_rings = _rings(all_leads, naming, records, run)
     meter.finish()
     filters = {name: value for name, value in asdict(wanted).items() if isinstance(value, str)}
     return Investigation(
@@ -150,7 +153,9 @@ def _read(
         with opened(inputs.stores) as histories:
             ended = replace(wanted, live=False)
             tables.update(each.table for one in histories for each in one.catalogue.search(ended))
-        selection = Selection(wanted, None if "" in tables else frozenset(tables))
+        # No hand need have `name @ id`, which is what a report calls one of two namesakes.
+        is_anywhere = "" in tables or " @ " in wanted.player
+        selection = Selection(wanted, None if is_anywhere else frozenset(tables))
     tasks = store_tasks(inputs, selection, held.chunks)
     for number, chunk in enumerate(run.run_tasks(tasks), 1):
         held.add_chunk(chunk.pages)
@@ -180,11 +185,13 @@ def _is_in(is_chosen: IsChosen, held: Held) -> bool:
     return is_chosen(held.ref, held.date)
 
 
-def _rings(leads: Sequence[Lead], records: Records, run: SpillingRun) -> list[rings.Ring]:
+def _rings(
+    leads: Sequence[Lead], naming: Sequence[Take], records: Records, run: SpillingRun
+) -> list[rings.Ring]:
     """Joins the leads, and replays the hands of the rings' members to follow their money."""
     if found := rings.rings_in(leads):
         members = rings.members_of(found)
-        takes: list[Take] = [partial(renames.take, records.names), partial(rings.take, members)]
+        takes = [*naming, partial(rings.take, members)]
         is_wanted = partial(_is_a_rings, records.is_chosen, members, records.names)
         deque(_replayed(takes, is_wanted, run, records.held), maxlen=0)
         rings.add_money(run, found)

@@ -120,6 +120,14 @@ def test_a_player_is_followed_through_a_new_name_and_a_login(inquire):
         2,
     )
     assert found.scope.players == 3
+    as_di = inquire(pokernow_log([*short, login, *later]), player="Di")
+    assert (as_di.scope.hands, [row.player for row in as_di.owed]) == (2, ["Di"])
+
+
+def test_one_of_two_namesakes_is_chosen_by_id(inquire):
+    later = [row.replace("cccccccccc", "other") for row in walk(2, (100, 99, 101))]
+    log = pokernow_log([*FIRST, *later])
+    assert [inquire(log, player=name).scope.hands for name in ("Cy", "Cy @ other")] == [2, 1]
 
 
 def test_the_ledger_is_printed_in_each_form(tmp_path):
