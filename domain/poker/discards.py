@@ -21,7 +21,7 @@ def discard(hand: PokerState, seat: Seat, cards: Cards) -> None:
     elif _is_discard_due(hand, seat):
         _keep_fewer(hand, seat)
         turns.close_round(hand)
-    else:
+    elif not _is_reported_as_late(hand, seat):
         hand.find(DISCARD, seat, "not-due", player=hand.name(seat))
         hand.cards.mark_miscounted(seat)
         if hand.variant.discards:
@@ -117,6 +117,13 @@ def _is_discard_due(hand: PokerState, seat: Seat) -> bool:
     if street is None or not street.discard or hand.deal.is_waiting:
         return False
     return dealing.is_betting_over(hand) and len(hand.cards.holes[seat]) > _kept(hand)
+
+
+def _is_reported_as_late(hand: PokerState, seat: Seat) -> bool:
+    """Whether the player still owes a discard, and the board dealt without it has its finding."""
+    cards = hand.cards
+    is_owed = hand.variant.discards > 0 and len(cards.holes[seat]) > cards.due[seat] == _kept(hand)
+    return is_owed and seat in cards.miscounted
 
 
 def _keep_fewer(hand: PokerState, seat: Seat) -> None:

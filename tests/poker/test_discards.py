@@ -137,6 +137,7 @@ DISCARDS = ("p3 sd 2d", "p1 sd Kd", "p2 sd 4c")
         ((*CALLS, *DISCARDS[::2], *FLOP), "online", [DEAL], ["p1"], "p2"),
         ((*CALLS, *DISCARDS[::2], "p1 sd AsKd", *FLOP), "live", [], ["p1"], "p2"),
         ((*CALLS, *DISCARDS[::2], *FLOP, "p1 sd Kd"), "live", [("discard", "p1")], [], "p1"),
+        ((*CALLS, *DISCARDS[::2], *FLOP, "p1 sd Kd"), "online", [DEAL], [], "p1"),
         (("p1 sd Kd", *CALLS, *DISCARDS[::2], *FLOP), "online", [("discard", "p1")], [], "p1"),
     ],
 )
