@@ -242,6 +242,28 @@ def test_a_bomb_pot_may_be_written_as_a_bet_and_calls():
     assert net(report) == {"Ann": -5, "Bo": -3, "Cy": 13, "Di": -5}
 
 
+@pytest.mark.parametrize("stakes", [(1, 3), (5, 10), (0, 0)])
+def test_a_heading_that_no_full_big_blind_confirms_may_be_stale(stakes):
+    heading = dict(zip(("small_blind_amount", "big_blind_amount"), stakes, strict=True))
+    for wager in ("call 2", "raise 4"):
+        play = (
+            f"Bo sb 1; Cy bb 1.5; Di fold; Ann {wager}; Bo fold; Flop 2c 7d 9h; Turn Jd; River 3d"
+        )
+        assert net(audit(f"{play}; {SHOWN}", {"Ann": 4}, stacks=(100, 100, 1.5, 100), **heading))
+    for antes in ("Bo bet 5; Ann call 5", "Bo postante 5; Ann postante 5"):
+        play = f"{antes}; Flop 2c 7d 9h; Bo bet 2; Ann fold"
+        assert net(audit(play, {"Bo": 10}, stacks=(100, 100), **heading))
+
+
+@pytest.mark.parametrize(
+    ("wins", "verdict"),
+    [({"Ann": 10}, "clean"), ({"Cy": 10}, "faulty"), ({"Ann": 5, "Cy": 5}, "undetermined")],
+)
+def test_a_converter_may_keep_only_one_of_a_bomb_pots_boards(wins, verdict):
+    play = f"Cy bet 5; Ann call 5; {CHECKED_DOWN}; Ann shows As Ah; Cy shows Ks Kh"
+    assert audit(play, wins, stacks=(100, 100, 100)).verdict == verdict
+
+
 @pytest.mark.parametrize("called", ["call 1.5", "raise 1.5", "call 2"])
 def test_a_short_big_blind_may_be_called_in_full_or_only_matched(called):
     play = f"Bo sb 1; Cy bb 1.5; Di fold; Ann {called}; Bo fold; Flop 2c 7d 9h; Turn Jd; River 3d"

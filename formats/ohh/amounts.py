@@ -116,11 +116,12 @@ def settle_stakes(sheet: Sheet) -> None:
         sheet.bomb_pot = True
         sheet.posts = [SheetPost(line, name, Forced.ANTE, chips) for line, _, name, chips in wagers]
         sheet.entries = [entry for entry in sheet.entries if entry not in wagers]
-        if sheet.level and sheet.level[1] > max(post.amount for post in sheet.posts):
-            sheet.level = 0, sheet.amounts_gcd  # The heading is stale, so the least bet is unknown.
-        return
-    _drop_stale_stakes(sheet)
-    _allow_short_blind_to_be_matched(sheet, wagers)
+        _drop_doubtful_least_bet(sheet)
+    elif not wagers and sheet.posts and sheet.posts == sheet.posts_of(Forced.ANTE):
+        _drop_doubtful_least_bet(sheet)
+    else:
+        _drop_stale_stakes(sheet)
+        _allow_for_short_blind(sheet, wagers)
 
 
 def _is_bomb_pot(sheet: Sheet, wagers: list[SheetEntry]) -> bool:
@@ -133,16 +134,30 @@ def _is_bomb_pot(sheet: Sheet, wagers: list[SheetEntry]) -> bool:
     )
 
 
-def _allow_short_blind_to_be_matched(sheet: Sheet, wagers: list[SheetEntry]) -> None:
-    """Lower the big blind to a short all-in post if the first caller matched only that post."""
+def _drop_doubtful_least_bet(sheet: Sheet) -> None:
+    """With no blind to confirm the heading, a bomb pot's ante or a smaller bet shows it stale."""
+    assert sheet.level is not None
+    big, ante = sheet.level[1], max(post.amount for post in sheet.posts)
+    if big > ante or any(bet.value < (big or ante) for bet in sheet.entries_of(Verb.ADD)):
+        sheet.level = 0, sheet.amounts_gcd
+
+
+def _allow_for_short_blind(sheet: Sheet, wagers: list[SheetEntry]) -> None:
+    """A short all-in big blind cannot confirm the heading, so the first wager decides."""
     first = next((entry for entry in wagers if entry.verb in _PUTS_IN), None)
-    if sheet.level is None or first is None or not sheet.posts_of(Forced.BIG_BLIND):
+    bigs = sheet.posts_of(Forced.BIG_BLIND)
+    if sheet.level is None or first is None or not bigs:
         return
-    (small, big), (_, _, name, chips) = sheet.level, first
+    (small, big), (_, verb, name, chips) = sheet.level, first
     posted = max(post.amount for post in sheet.posts_of(*_BLINDS))
     total = chips + sheet.posted_by(name, *_BLINDS)
-    if small <= total == posted < big:
+    if small <= total == posted < big:  # Some rooms let a caller match only the short post.
         sheet.level = small, posted
+    elif max(post.amount for post in bigs) < big and not sheet.posts_of(Forced.STRADDLE):
+        is_all_in = chips + sheet.posted_by(name) >= (sheet.stacks[name] or 0)
+        fits = big in (total, chips) or (verb is Verb.ADD and total >= 2 * big)
+        if not (fits or is_all_in):
+            sheet.level = None
 
 
 def _drop_stale_stakes(sheet: Sheet) -> None:
