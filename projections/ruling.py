@@ -35,10 +35,12 @@ class Unchecked(StrEnum):
 
     PAYOUTS = "payouts"
     RAKE = "rake"
+    FEE = "fee"
     STACKS = "stacks"
     HIDDEN_CARDS = "hidden-cards"
     LIMIT = "limit"
     CASH_OUT = "cash-out"
+    BOUNTY = "bounty"
     CANCELLATION = "cancellation"
     LINES = "lines"
     DEAL = "deal"
@@ -96,6 +98,9 @@ class Ruling(Struct, frozen=True):
 
     def with_findings(self, more: Iterable[Finding]) -> "Ruling":
         return replace(self, findings=[*self.findings, *more])
+
+    def with_unchecked(self, what: Unchecked) -> "Ruling":
+        return replace(self, unchecked=(*self.unchecked, what))
 
     def without_figures(self) -> "Ruling":
         """A copy with no net, rake, debts or winners, for a hand whose result cannot be known."""

@@ -8,11 +8,11 @@ from cardspeak.domain.money import Chips, to_amount
 from cardspeak.domain.phrases import Faces, Value
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.state import PokerState
-from cardspeak.projections.poker.knockouts import judge_knockouts
+from cardspeak.projections.poker.knockouts import UNPAID, judge_knockouts
 from cardspeak.projections.poker.pots import Paid, PotLedger, cash_out_shares
 from cardspeak.projections.poker.reconcile import by_the_book
 from cardspeak.projections.poker.winners import Outcome
-from cardspeak.projections.ruling import Ruling, Status, Verdict
+from cardspeak.projections.ruling import Ruling, Status, Unchecked, Verdict
 
 POT_TOTAL = Rule("pot-total", Severity.VIOLATION, cites="manual: sites", topic=Topic.MONEY)
 CASH_OUT = Rule("cash-out", Severity.NOTE, cites="manual: sites")
@@ -62,7 +62,10 @@ def judge_asides(hand: PokerState, ledger: PotLedger, ruling: Ruling) -> Ruling:
         fee = to_amount(ledger.fee, ledger.scale)
         ruling = ruling.with_findings([UNSTATED_FEE.found(hand.event, None, fee=fee)])
     if any(isinstance(fact, (f.BountyWon, f.PlaceStated)) for _, fact in asides):
-        ruling = ruling.with_findings(judge_knockouts(hand, ledger, ruling))
+        knockouts = judge_knockouts(hand, ledger, ruling)
+        ruling = ruling.with_findings(knockouts)
+        if any(found.kind == UNPAID for found in knockouts):
+            ruling = ruling.with_unchecked(Unchecked.BOUNTY)
     if unpaid := _check_side_bets(hand):
         ruling = ruling.with_findings(unpaid)
     sold: set[Seat] = set()  # Players who cashed out. The house keeps what their hands won.

@@ -47,7 +47,7 @@ def check_cash_outs(hand: PokerState, ledger: PotLedger, ruling: Ruling) -> Ruli
             if (worth := _worth(hand, ruling, sale)) is not None:
                 ruling = _judge(hand, ledger, ruling, sale, *worth)
                 unpriced.remove(sale.seat)
-    return replace(ruling, unchecked=(Unchecked.CASH_OUT,)) if unpriced else ruling
+    return ruling.with_unchecked(Unchecked.CASH_OUT) if unpriced else ruling
 
 
 def _can_price(hand: PokerState, ruling: Ruling) -> bool:

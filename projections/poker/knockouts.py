@@ -94,7 +94,7 @@ class _ClosingLines:
             got[fact.seat] += fact.amount + (fact.raised_by or NOTHING)
         paid, bounty = sum(got.values(), NOTHING), self.heads.get(loser, self.fixed_bounty)
         share = cents_down(max(paid, bounty) / len(winners))
-        if bounty and not awards and loser not in self.heads:
+        if bounty and not awards and loser not in self.heads and not self._pays_fixed_bounty():
             # A mystery bounty's buy-in looks the same, and early knockouts rightly pay nothing.
             for seat in winners:
                 names = {"player": name(seat), "loser": name(loser)}
@@ -110,6 +110,9 @@ class _ClosingLines:
             amounts = {"paid": cents_down(got[seat]), "due": due, "amount": due - got[seat]}
             names = {"player": name(seat), "loser": name(loser)}
             yield WRONG_BOUNTY.found(event, seat, "short", **names, **amounts)
+
+    def _pays_fixed_bounty(self) -> bool:
+        return any(fact.amount == self.fixed_bounty for _, fact in self.awards)
 
     def check_heads(self) -> Iterator[Finding]:
         """Checks that each winner's own bounty rose by as much as the lines say."""

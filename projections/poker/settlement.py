@@ -174,6 +174,8 @@ def _unchecked(hand: PokerState, ledger: PotLedger, ruling: Ruling) -> tuple[Unc
         found.append(Unchecked.PAYOUTS)
     if ruling.rake and not has_rate(hand, ledger):
         found.append(Unchecked.RAKE)
+    if hand.claims.stated_fees and ruling.rake and ledger.terms.fee is None:
+        found.append(Unchecked.FEE)
     if any(stack is None for stack in hand.stacks):
         found.append(Unchecked.STACKS)
     if hand.cards.has_unknown():

@@ -48,6 +48,11 @@ def test_a_record_that_gives_everything_leaves_nothing_unchecked():
     [
         ({"winnings": [1990, 0, 0]}, ("rake",)),
         ({"winnings": [1990, 0, 0], "_rules": {"rake": {"percent": 5}}}, ()),
+        (
+            {"winnings": [1985, 0, 0], "_rules": {"rake": {"percent": 5}}}
+            | {"_stated_rake": 10, "_stated_fees": 5},
+            ("fee",),
+        ),
         ({"holes": ["AsAh", "KsKh", "????"]}, ("hidden-cards",)),
         ({"stacks": [1000, 1000, float("inf")]}, ("stacks",)),
     ],

@@ -79,7 +79,8 @@ def test_an_add_on_may_be_worth_only_a_few_big_blinds():
 
 def test_a_fixed_bounty_that_is_never_paid_is_found_beside_those_that_are():
     text = small(bounties="fixed").text()
-    line = re.search(r"(.*) wins the \$5.00 bounty.*\n", text)
+    hand = next(each for each in text.split("\n\n\n") if each.count(" bounty for") == 1)
+    line = re.search(r"(.*) wins the \$5.00 bounty.*\n", hand)
     assert Record(text.replace(line[0], "")).findings() == [("bounty", line[1], 5)]
 
 

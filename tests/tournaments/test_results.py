@@ -180,6 +180,19 @@ def test_late_entries_push_a_place_down_but_never_up():
     assert lifted.findings() == [("summary", "Cy", None)]
 
 
+def test_one_export_cannot_see_a_tie_with_a_player_at_another_table():
+    summary = STARS.format("7.50", "7.50").replace("3 players", "4 players") + "  4: Di (Peru),\n"
+    record = Record(all_in(out("Cy", "2nd", "7.50")), summary)
+    assert (record.findings(), "some-places" in record.unchecked()) == ([], True)
+
+
+def test_a_knockout_with_no_bounty_is_not_checked_unless_another_shows_them_to_be_fixed():
+    both_out = out("Bo", "2nd"), out("Cy", "3rd")
+    report = audit_one(all_in(*both_out))
+    assert (report.verdict, report.unchecked) == ("clean", ("bounty",))
+    assert faults("Ann wins the $4 bounty for eliminating Bo", *both_out) == [("bounty", "Ann")]
+
+
 def test_a_summary_must_agree_with_the_hands():
     record = Record(all_in(out("Cy", "3rd", 5)), STARS.format(9, 6))
     assert record.findings() == [("summary", "Cy", 1)]
