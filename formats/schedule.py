@@ -112,7 +112,16 @@ def _rake(fields: Fields, row: Row) -> Charge:
     check_keys(fields, [*_GAMES, *_CHARGE, "cash_out_fee"])
     if fields.keys().isdisjoint(("percent", "cap", "preflop", "cash_out_fee")):
         raise bad("missing", field="percent")
+    _refuse_a_fraction(fields.get("percent", 0))
     return _charge(fields, row, **_read(fields, {"cash_out_fee": _percent}))
+
+
+def _refuse_a_fraction(written: object) -> None:
+    """Rake of 0.05 most likely means 5%. Taken at its word, it would make every hand faulty."""
+    percent = _percent(written, "percent")
+    if 0 < percent <= Decimal("0.1") and set("%％").isdisjoint(str(written)):
+        meanings = {"whole": f"{(percent * 100).normalize():f}", "decimal": f'"{percent}%"'}
+        raise bad("ambiguous-number", "percent", field="percent", value=str(percent), **meanings)
 
 
 def _fee(fields: Fields, row: Row) -> Charge:

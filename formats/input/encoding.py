@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Callable, Iterator
 from math import inf
 from typing import IO
@@ -21,9 +22,14 @@ _KINDS = {
     "document": (".pdf", ".rtf"),
     "archive": (".rar", ".7z", ".gz", ".bz2", ".xz", ".zst", ".tar"),
     "office": (".doc", ".xls", ".ppt"),
-    "database": (".sqlite", ".parquet"),
 }
 _KIND_OF = {extension: kind for kind, extensions in _KINDS.items() for extension in extensions}
+# What cardspeak itself writes, which users take for hands: a store, an export or a proof.
+_OWN_FILES = {
+    rb"SQLite format 3\0": say("error.kind.database", format="SQLite"),
+    rb"PAR1": say("error.kind.parquet"),
+    rb'\s*{\s*"format":\s*"cardspeak ': say("error.kind.proof"),
+}
 
 
 def encodings_of(sample: bytes) -> list[str]:
@@ -83,6 +89,9 @@ def sample_of(head: bytes) -> bytes:
 
 
 def describe_file(head: bytes) -> Phrase | None:
+    for start, says in _OWN_FILES.items():
+        if re.match(start, head):
+            return says
     import puremagic  # Needed only to word an error.
 
     try:

@@ -22,6 +22,8 @@ _CARRIED_OVER = ("_rules", "unit", "venue")  # These hold for the later hands of
 
 def recognises(start: str) -> bool:
     """Whether some player has three rows, or a row is named. A poker hand's text has neither."""
+    if start.startswith("{"):  # JSON, such as an evidence file, may list cards too.
+        return False
     sizes: list[int] = []
     for line in map(parse, islice(start.splitlines(), _LINES_TO_RECOGNISE)):
         counts = [count_cards(row) for _, row in line.rows]

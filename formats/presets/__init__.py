@@ -127,6 +127,8 @@ def load_rules(name_or_file: str) -> ChosenRules:
             raise hand_too_large()
         text = "\n".join(data.decode(encodings_of(data)[0]).splitlines())
         table = lower_keys(toml.parse(text))
+        if any(isinstance(table.get(row), list) for row in ("rake", "fee", "tournament")):
+            raise bad("schedule.as-rules")
         game = _game_of(table)
         rules = _from_table(table, game)  # A wrong option is an error now, not at the first hand.
         return rules if "extends" in table else RuleChanges(game, table)

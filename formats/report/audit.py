@@ -83,13 +83,15 @@ class Summary:
 
 
 def _add_coverage(page: Page, coverage: Coverage) -> None:
-    if causes := coverage.causes():
+    causes = coverage.causes()
+    if sum(each.count for each in causes) > 1:  # A lone hand is shown above, with its cause.
         page.heading("by-cause")
-    for each in causes:
-        example, verdict = each.example, page.text(f"verdict.{each.verdict}")
-        assert example.cause is not None
-        page.say("audit.cause", 2, count=f"{each.count:,}", verdict=verdict, place=example.place)
-        page.add(example.cause.message, 4)
+        for each in causes:
+            example, verdict = each.example, page.text(f"verdict.{each.verdict}")
+            assert example.cause is not None
+            count = f"{each.count:,}"
+            page.say("audit.cause", 2, count=count, verdict=verdict, place=example.place)
+            page.add(example.cause.message, 4)
     if coverage.unchecked:
         page.heading("unchecked")
         counts = [(check, coverage.unchecked[check]) for check in Unchecked]

@@ -11,12 +11,14 @@ from cardspeak.formats.input.records import CardspeakError, Unreadable
 from cardspeak.formats.presets import chosen_rules
 from cardspeak.formats.report.audit import hand_lines
 from cardspeak.formats.report.build import report_unreadable
+from cardspeak.formats.report.game_names import game_name
 from cardspeak.formats.report.layout import Page
 from cardspeak.formats.report.replay import Replay, cautions, replay_lines
 from cardspeak.formats.report.types import to_json
 from cardspeak.formats.schedule import chosen_schedule
 from cardspeak.services.cli.options import (
     add_abandon_after,
+    add_encoding,
     add_filters,
     add_json,
     add_rules,
@@ -30,10 +32,6 @@ from cardspeak.services.cli.terminal import ERROR, OK, show, warn
 from cardspeak.services.store.catalogue import PAGE, SHORT_ID, Listing
 
 _COLUMNS = ("id", "hand", "date", "table", "game", "verdict", "rules", "players")
-_GAME_TITLES = {
-    "thirteen": "十三支",
-    "open-face": "open-face 十三支",
-}  # Other games are shown by their codes.
 
 
 def hands_options(parser: ArgumentParser) -> None:
@@ -75,7 +73,7 @@ def _row(page: Page, listing: Listing) -> list[str]:
         f"{listing.hand} = {first[:SHORT_ID]}" if (first := listing.version_of) else listing.hand,
         f"{listing.date} {listing.time}".strip(),
         listing.table,
-        _GAME_TITLES.get(listing.game, listing.game),
+        page.word(game_name(listing.game)),
         page.text(f"verdict.{listing.verdict}"),
         " ".join(rules),
         page.word([*listing.players]),
@@ -85,6 +83,7 @@ def _row(page: Page, listing: Listing) -> list[str]:
 def replay_options(parser: ArgumentParser) -> None:
     purpose = "a stored hand's id or its own number, or a file of hands; - is standard input"
     parser.add_argument("hand", metavar="HAND", help=purpose)
+    add_encoding(parser)
     add_store(parser)
     add_rules(parser, "to compare with the pinned ones")
     add_schedule(parser)
@@ -94,20 +93,31 @@ def replay_options(parser: ArgumentParser) -> None:
 
 def run_replay(options: Namespace) -> int:
     # A file that happens to be named like a hand's number does not hide that stored hand.
-    if options.hand == "-" or (Path(options.hand).is_file() and not options.hand.isdecimal()):
+    path = Path(options.hand)
+    if options.hand == "-" or (path.is_file() and not options.hand.isdecimal()):
         return _replay_file(options)
-    with open_store(options) as store:
-        replay = store.load_replay(
-            options.hand, at=options.at, rules=options.rules, schedule=options.schedule
-        )
+    try:
+        with open_store(options) as store:
+            replay = store.load_replay(
+                options.hand, at=options.at, rules=options.rules, schedule=options.schedule
+            )
+    except CardspeakError as error:
+        if _is_a_path(path) and error.says.key in ("store.missing", "store.no-such-hand"):
+            return _replay_file(options)
+        raise
     _show_replay(replay, options)
     return OK
+
+
+def _is_a_path(name: Path) -> bool:
+    """Whether a name that no stored hand has was meant as a folder's, or a missing file's."""
+    return name.suffix[1:].isalpha() or len(name.parts) > 1 or name.is_dir()
 
 
 def _replay_file(options: Namespace) -> int:
     """Replays each hand of a file, under the rules that `audit` would judge it by."""
     rules, schedule, status = chosen_rules(options.rules), chosen_schedule(options.schedule), OK
-    decoding = Decoding(warn=lambda says: warn(says, options.lang))
+    decoding = Decoding(options.encoding, lambda says: warn(says, options.lang))
     for n, record in enumerate(read_paths([options.hand], decoding=decoding)):
         show([""] if n and not options.json else [])
         if isinstance(record, Unreadable):

@@ -1,6 +1,7 @@
 """`cardspeak import` and `reread`: the commands that read hands into a store."""
 
 import gc
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
@@ -12,7 +13,14 @@ from cardspeak.formats.report.layout import Page
 from cardspeak.formats.report.replay import describe_receipt
 from cardspeak.formats.report.types import to_json
 from cardspeak.services.cli import terminal
-from cardspeak.services.cli.options import add_jobs, add_json, add_paths, add_rules, add_store
+from cardspeak.services.cli.options import (
+    add_jobs,
+    add_json,
+    add_paths,
+    add_rules,
+    add_store,
+    default_store,
+)
 from cardspeak.services.cli.stores import open_store
 from cardspeak.services.cli.terminal import ERROR, OK, show, show_outcome, warn
 from cardspeak.services.store.catalogue import SHORT_ID
@@ -50,13 +58,19 @@ def run_import(options: Namespace) -> int:
         for name in ("faulty", "unsupported", "conflicts", "summaries")
         if getattr(counts, name)
     ]
-    phrases = [say(f"import.{key}", **asdict(counts)) for key in ("done", *extras)]
+    flag = "" if options.store == default_store() else f" --store {_quoted(store.path)}"
+    phrases = [say(f"import.{key}", **asdict(counts), store=flag) for key in ("done", *extras)]
     if counts.superseded:
         phrases.append(say("reread.on-import", count=counts.superseded))
     show_outcome(options, asdict(counts), *phrases)
     if rules is not None and counts.duplicates:
         warn(say("import.rules-kept"), language)
     return ERROR if counts.unreadable else OK
+
+
+def _quoted(path: str) -> str:
+    """Double quotes suit the shells of Unix and Windows alike."""
+    return path if re.fullmatch(r"[\w./:@-]+", path) else f'"{path}"'
 
 
 def reread_options(parser: ArgumentParser) -> None:

@@ -30,6 +30,7 @@ from cardspeak.services.cli.options import (
     location,
     store_help,
 )
+from cardspeak.services.cli.saving import check_savable, save, saving
 from cardspeak.services.cli.terminal import ERROR, FAULTY, OK, hands_bar, show, warn
 from cardspeak.services.investigate.cover import Cover, Hashed, hashed, hashed_input
 from cardspeak.services.investigate.inputs import Inputs, opened
@@ -77,6 +78,7 @@ def run_investigate(options: Namespace) -> int:
     # The workers already use every core, and a sum must not depend on how many threads made it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     wanted, inputs = checked_filter(**filters(options)), _inputs(options)
+    _prepare_outputs(options)
     with closing(executor_for(options.jobs, options.cluster)) as executor, hands_bar() as progress:
         result = investigate(
             inputs, wanted, progress, executor=executor, spill=options.spill, may_name_sites=True
@@ -109,6 +111,20 @@ def _inputs(options: Namespace) -> Inputs:
     )
 
 
+def _prepare_outputs(options: Namespace) -> None:
+    if options.evidence is not None:
+        with writing_to(options.evidence):
+            Path(options.evidence).mkdir(0o700, parents=True, exist_ok=True)
+    if options.out is not None:
+        from cardspeak.services.investigate.report import HEADING
+
+        check_savable(options.out, HEADING)
+    elif options.client or options.lab:
+        options.parser.error("--client and --lab go with --html")
+    check_savable(options.refunds, REFUNDS_HEADING)
+    check_savable(options.write_schedule, "")
+
+
 def _show_json(result: "Investigation", options: Namespace) -> None:
     """Prints the findings as JSON lines, with hints on standard error about what they leave out."""
     language, notes = options.lang, result.notes(options.lang)
@@ -129,7 +145,6 @@ def _show_json(result: "Investigation", options: Namespace) -> None:
 
 
 def _save_money(result: "Investigation", options: Namespace) -> None:
-    from cardspeak.services.cli.saving import save, saving
     from cardspeak.services.investigate.learned_schedule import learned_schedule
 
     if options.refunds is not None:
@@ -148,14 +163,11 @@ def _schedule_text(options: Namespace) -> str:
 
 
 def _save_bundles(result: "Investigation", inputs: Inputs, options: Namespace) -> dict[int, Hashed]:
-    from cardspeak.services.cli.saving import save
     from cardspeak.services.evidence import documents
     from cardspeak.services.investigate.bundles import bundles_of
 
     on_warning = partial(warn, language=options.lang)
     folder, saved = Path(options.evidence), {}
-    with writing_to(folder):
-        folder.mkdir(0o700, parents=True, exist_ok=True)
     with opened(inputs.stores) as histories:
         for made in bundles_of(
             result, histories, _schedule_text(options), options.lang, on_warning
@@ -180,7 +192,6 @@ def _cover(inputs: Inputs, bundles: dict[int, Hashed], options: Namespace) -> Co
 
 
 def _save_report(result: "Investigation", inputs: Inputs, cover: Cover, options: Namespace) -> None:
-    from cardspeak.services.cli.saving import saving
     from cardspeak.services.evidence.signer import Signer
     from cardspeak.services.investigate.report import HEADING, html_report, seal
 

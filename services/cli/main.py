@@ -4,8 +4,9 @@ import argparse
 import gc
 import io
 import os
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from importlib import import_module
 
@@ -27,25 +28,25 @@ BROKEN_PIPE = 141
 COMMANDS = {
     "audit": ("audit", "check every hand by the rules"),
     "view": ("server", "open hands in the browser, with no store"),
-    "rules": ("rules", "list presets and rules, or print a preset"),
-    "import": ("importing", "store hands as events"),
-    "reread": ("importing", "read stored hands again with today's readers and rules"),
-    "hands": ("hands", "list the stored hands"),
-    "replay": ("hands", "tell a stored hand step by step"),
+    "replay": ("hands", "tell a hand step by step, from a store or a file"),
     "investigate": ("investigate", "audit across the hands of files and stores"),
+    "rules": ("rules", "list presets and rules, print a preset, or infer a room's rules"),
+    "import": ("importing", "store hands as events"),
+    "hands": ("hands", "list the stored hands"),
     "export": ("export", "write the stored hands for other tools"),
-    "checkpoint": ("proofs", "write the log's signed head"),
     "evidence": ("proofs", "write one hand with its proofs"),
-    "verify": ("verify", "check a store or an evidence file"),
+    "checkpoint": ("proofs", "write the log's signed head"),
     "key": ("proofs", "print the public key that signs a store"),
-    "rebuild": ("upkeep", "make the derived tables again"),
-    "pack": ("upkeep", "pack a store's closed hands into far less space"),
-    "backup": ("upkeep", "copy a store to a file, even one in use"),
-    "copy": ("upkeep", "move a store to PostgreSQL or a new file, packed, with its proofs"),
+    "verify": ("verify", "check a store, evidence files or bundles"),
     "serve": ("server", "run the gRPC service and the page"),
     "token": ("token", "issue, list or revoke the service's tokens"),
     "relay": ("kafka", "publish the log to Kafka"),
     "consume": ("kafka", "take commands and hands from Kafka"),
+    "backup": ("upkeep", "copy a store to a file, even one in use"),
+    "copy": ("upkeep", "move a store to PostgreSQL or a new file, packed, with its proofs"),
+    "pack": ("upkeep", "pack a store's closed hands into far less space"),
+    "reread": ("importing", "read stored hands again with today's readers and rules"),
+    "rebuild": ("upkeep", "make the derived tables again"),
 }
 
 
@@ -115,10 +116,31 @@ def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
     parser = parser_for(next((each for each in arguments if each in COMMANDS), None))
     if not arguments:
         parser.exit(ERROR, parser.format_help())
+    if (name := arguments[0]) not in COMMANDS and not name.startswith("-"):
+        advice = _nearest(name, COMMANDS) or "`cardspeak --help` lists them."
+        parser.error(escape_controls(f'there is no command "{name}". {advice}'))
     options, unknown = parser.parse_known_args(arguments)
     if unknown:  # Fail with the subcommand's own usage, which lists its flags.
-        options.parser.error(f"unrecognized arguments: {escape_controls(' '.join(unknown))}")
+        advice = _advice_on(unknown[0], re.findall(r"--[\w-]+", options.parser.format_usage()))
+        options.parser.error(
+            escape_controls(f"unrecognized arguments: {' '.join(unknown)}{advice and '. '}{advice}")
+        )
     return options
+
+
+def _advice_on(argument: str, flags: list[str]) -> str:
+    if argument.startswith("-"):
+        return _nearest(argument.partition("=")[0], flags)
+    if "--store" in flags and os.path.lexists(argument):
+        return "Give a store with --store. `cardspeak import` puts files of hands into one."
+    return ""
+
+
+def _nearest(name: str, valid: Iterable[str]) -> str:
+    from difflib import get_close_matches  # Needed only to word an error.
+
+    close = get_close_matches(name, valid, n=1, cutoff=0.7)
+    return f"The nearest is {close[0]}." if close else ""
 
 
 def parser_for(chosen: str | None) -> argparse.ArgumentParser:

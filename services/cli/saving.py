@@ -1,7 +1,9 @@
 """Writes a document to `--out`. It may hold cards, so only the file's owner can read it."""
 
+import errno
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,13 +27,10 @@ def saving(out: str, start: str) -> Iterator[TextIO]:
     if out == "-":
         yield sys.stdout
         return
-    # The text up to the first comma tells the document's format.
-    path, heading = Path(out), start.partition(",")[0].encode()
+    path = Path(out)
     with writing_to(out):
         if path.is_file():
-            with path.open("rb") as old:
-                if old.read(len(heading)) not in (b"", heading):
-                    raise evidence_error("other-file", path=out)
+            _refuse_other_format(out, start)
         elif path.exists():  # A pipe or a device.
             with path.open("w", encoding="utf-8", newline="") as file:
                 yield file
@@ -42,3 +41,25 @@ def saving(out: str, start: str) -> Iterator[TextIO]:
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path.resolve())
+
+
+def check_savable(out: str | None, start: str) -> None:
+    """Raises what `saving` would, so that a long job fails before its work and not after it."""
+    if out is None or out == "-":
+        return
+    path = Path(out)
+    with writing_to(out):
+        if path.is_file():
+            _refuse_other_format(out, start)
+        elif path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+        elif path.exists():
+            return
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+
+
+def _refuse_other_format(out: str, start: str) -> None:
+    heading = start.partition(",")[0].encode()  # The text up to the first comma tells the format.
+    with Path(out).open("rb") as old:
+        if old.read(len(heading)) not in (b"", heading):
+            raise evidence_error("other-file", path=out)

@@ -44,6 +44,8 @@ def run_token(options: Namespace) -> None:
             token_id = token.split("_")[1]
             show([to_json({"id": token_id, "token": token}) if options.json else token])
             warn(page.text("token.shown-once", id=token_id, path=store.path), options.lang)
+            if options.player and not options.site:
+                warn(page.text("token.no-site"), options.lang)
         elif options.verb == "revoke":
             store.tokens.revoke(options.id)
             show([to_json({"revoked": True}) if options.json else page.text("token.is-revoked")])

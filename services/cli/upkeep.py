@@ -36,7 +36,8 @@ def run_pack(options: Namespace) -> int:
     except KeyboardInterrupt:
         warn(say("pack.interrupted"), options.lang)
         raise
-    phrases = [say("pack.done", hands=packed.hands, events=packed.events)]
+    key = "pack.done" if packed.hands or packed.left else "pack.nothing"
+    phrases = [say(key, hands=packed.hands, events=packed.events)]
     if packed.in_use and packed.hands:
         phrases.append(say("pack.in-use"))
     show_outcome(options, asdict(packed), *phrases)

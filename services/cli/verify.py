@@ -1,12 +1,15 @@
-"""`cardspeak verify`, of a store or of an evidence file."""
+"""`cardspeak verify`, of a store or of evidence files."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from cardspeak.domain.phrases import Phrase, say
+from cardspeak.formats.input.records import CardspeakError, Unreadable
+from cardspeak.formats.input.sources import printable, walk
 from cardspeak.formats.report.audit import hand_lines
-from cardspeak.formats.report.layout import Page, signed
+from cardspeak.formats.report.layout import Page, escape_controls, signed
 from cardspeak.formats.report.replay import describe_receipt
 from cardspeak.formats.report.types import to_json
 from cardspeak.formats.wording import word
@@ -14,7 +17,7 @@ from cardspeak.projections.committed.timeline import describe_decks
 from cardspeak.release import EDITION
 from cardspeak.services.cli.options import add_json, default_store, location, store_help
 from cardspeak.services.cli.stores import open_store
-from cardspeak.services.cli.terminal import ERROR, FAULTY, OK, hands_bar, show
+from cardspeak.services.cli.terminal import ERROR, FAULTY, OK, hands_bar, show, warn
 from cardspeak.services.evidence import documents
 from cardspeak.services.evidence.checkpoints import Checkpoint, fingerprint, trusted_fingerprint
 from cardspeak.services.evidence.errors import Unproven, evidence_error
@@ -23,27 +26,58 @@ from cardspeak.services.store.errors import DamagedStore
 
 def verify_options(parser: ArgumentParser) -> None:
     option = parser.add_argument
-    option("file", nargs="?", metavar="FILE", help="an evidence file or bundle; needs no store")
+    purpose = "an evidence file or a bundle, or a folder of them; needs no store"
+    option("paths", nargs="*", metavar="PATH", help=purpose)
     option("--store", type=location, help=store_help())
     option("--key", metavar="PUBLIC_KEY", help="the signer: a PEM file, hex, or a fingerprint")
-    option("--against", metavar="FILE", help="a checkpoint that the store's log must extend")
+    purpose = "a checkpoint that the store's log must extend, or an evidence file, which holds one"
+    option("--against", metavar="FILE", help=purpose)
     option("--rulings", action="store_true", help="also replay each hand against its receipt")
     add_json(parser)
 
 
 def run_verify(options: Namespace) -> int:
-    is_file = options.file is not None
-    if is_file and (options.store or options.against or options.rulings):
+    if not options.paths:
+        options.store = options.store or default_store()
+        return _verify(partial(_verify_store, options), options)
+    if options.store or options.against or options.rulings:
         raise evidence_error("file-or-store")
-    options.store = options.store or default_store()
+    trusted = None if options.key is None else trusted_fingerprint(options.key)
+    if len(options.paths) == 1 and list(walk(options.paths)) == options.paths:
+        return _verify(partial(_verify_file, options.paths[0], trusted), options)
+    statuses = [_verify_listed(path, trusted, options) for path in walk(options.paths)]
+    if not options.json:
+        counts = {"files": len(statuses), "verified": statuses.count(OK)}
+        show([word(say("evidence.files", **counts), options.lang)])
+    return max(statuses)
+
+
+def _verify_listed(path: str | Unreadable, trusted: str | None, options: Namespace) -> int:
+    """Checks one file of several, under its name. One that is no use does not stop the rest."""
+    if isinstance(path, Unreadable):
+        warn(say("error.in-file", file=path.source, cause=path.says), options.lang)
+        return ERROR
+    try:
+        return _verify(partial(_verify_file, path, trusted), options, printable(path))
+    except CardspeakError as error:
+        warn(say("error.in-file", file=printable(path), cause=error.says), options.lang)
+        return ERROR
+
+
+def _verify(check: Callable[[Page], dict[str, Any]], options: Namespace, name: str = "") -> int:
     page = Page(options.lang)
     try:
-        result = (_verify_file if is_file else _verify_store)(options, page)
+        result = check(page)
     except (Unproven, DamagedStore) as error:
         page.say("evidence.failed", cause=error.says)
         result = {"verified": False, "cause": word(error.says, options.lang)}
-        result |= {name: getattr(error, name, None) for name in ("position", "hand")}
-    show([to_json(result)] if options.json else page.lines)
+        result |= {key: getattr(error, key, None) for key in ("position", "hand")}
+    if options.json:
+        show([to_json({"file": name, **result} if name else result)])
+    elif name:
+        show([escape_controls(name), *(f"  {line}".rstrip() for line in page.lines), ""])
+    else:
+        show(page.lines)
     if result.get("derived") is False:  # A bundle whose finding is neither proved nor disproved.
         return ERROR
     # A changed ruling is a fault only if its receipt is from today's edition of the rules.
@@ -78,12 +112,11 @@ def _verify_store(options: Namespace, page: Page) -> dict[str, Any]:
     return result
 
 
-def _verify_file(options: Namespace, page: Page) -> dict[str, Any]:
+def _verify_file(path: str, trusted: str | None, page: Page) -> dict[str, Any]:
     from cardspeak.services.evidence.deck import summary_of
     from cardspeak.services.evidence.exhibit import verify_evidence
 
-    trusted = None if options.key is None else trusted_fingerprint(options.key)
-    data = documents.read_file(options.file)
+    data = documents.read_file(path)
     if isinstance(document := documents.parse(data), dict) and "finding" in document:
         from cardspeak.services.cli.verify_bundle import report_bundle
 
@@ -126,9 +159,10 @@ def _verify_file(options: Namespace, page: Page) -> dict[str, Any]:
         for says in describe_decks(reading.hand):
             page.add(page.word(says))
         result["decks"] = [summary_of(deck, reading.hand.opening.players) for deck in decks]
-    report = reading.report(options.lang)
+    report = reading.report(page.language)
     page.add()
-    page.lines += hand_lines(report, options.lang)
+    page.say("evidence.ruling", hand=report.hand, verdict=say(f"verdict.{report.verdict}"))
+    page.lines += hand_lines(report, page.language)[1:]  # Its heading would name a source file.
     if report.net is not None:
         page.say("evidence.net", net=[f"{name} {signed(net)}" for name, net in report.net.items()])
     return result | {"ruling": reading.result}

@@ -199,14 +199,22 @@ def sign(key: SigningKey, log: str, number: int, size: int, root: bytes) -> Chec
 
 
 def read(document: bytes | str) -> Checkpoint:
-    checkpoint = documents.convert(Checkpoint, documents.parse(document))
+    return _checked(documents.parse(document))
+
+
+def _checked(parsed: object) -> Checkpoint:
+    checkpoint = documents.convert(Checkpoint, parsed)
     checkpoint.check()
     return checkpoint
 
 
 def kept_in(path: str) -> Checkpoint:
-    """Reads a checkpoint file. Damage to it is a plain error, not `Unproven` against the store."""
+    """Reads a checkpoint file, or the checkpoint in an evidence file.
+
+    Damage to it is a plain error, not `Unproven` against the store.
+    """
     try:
-        return read(documents.read_file(path))
+        kept = documents.parse(documents.read_file(path))
+        return _checked(kept.get("checkpoint", kept) if isinstance(kept, dict) else kept)
     except Unproven as error:
         raise evidence_error("bad-checkpoint", path=path, cause=error.says) from None

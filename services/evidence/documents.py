@@ -39,7 +39,12 @@ def read_file(path: str) -> bytes:
 
 def parse(data: bytes | str) -> object:
     with as_damage():
-        return json.loads(data, object_pairs_hook=_no_key_twice)
+        try:
+            return json.loads(data, object_pairs_hook=_no_key_twice)
+        except json.JSONDecodeError as error:
+            if error.doc[: error.pos].strip() or not error.doc:  # It is broken JSON, or empty.
+                raise
+    raise unproven("not-json")
 
 
 def convert(kind: type[Document], parsed: object) -> Document:

@@ -15,6 +15,7 @@ from cardspeak.domain.tournament.terms import TournamentTerms
 from cardspeak.formats.input.sources import printable
 from cardspeak.formats.writing import HandLabel
 from cardspeak.services.export.folder import export_error
+from cardspeak.services.store.catalogue import LIVE
 
 MIN_KEY_BYTES, MAX_KEY_BYTES = 16, 1 << 16
 _SITES: tuple[str, ...] = (
@@ -30,7 +31,7 @@ _SITES += ("PokerNow", "CoinPoker", "Ignition")
 _NAMED = {"player": "player", "eliminated": "player", "table": "table", "from_table": "table"}
 # A record's free text is kept only in a shape that leaves no room for a name.
 _NUMBER = re.compile(r"[0-9]+(?:[-:.][0-9]+)*")
-_CURRENCY = re.compile(r"[A-Z]{3}|\W")
+_CURRENCY = re.compile(r"[A-Z]{3}|USDT|\W")
 _TIME = re.compile(r"[0-9:.+Z-]+")
 _ZONE = re.compile(
     r"[A-Z]{1,3}[TCK](?:[+-][0-9:]+)?"
@@ -69,8 +70,8 @@ class Pseudonyms:
         return _pseudonym(self._key, kind, text)
 
     def label(self, label: HandLabel, opening: Opening) -> HandLabel:
-        hand, source = self._number("hand", label.hand, opening), self.name("source", label.source)
-        return replace(label, hand=hand, source=source)
+        source = LIVE if label.source == LIVE else self.name("source", label.source)
+        return replace(label, hand=self._number("hand", label.hand, opening), source=source)
 
     def facts(self, facts: Sequence[Fact]) -> list[Fact]:
         opening = facts[0]
@@ -121,12 +122,13 @@ class Pseudonyms:
         def kept(text: str, shape: re.Pattern[str]) -> str:
             return text if shape.fullmatch(text) and text not in opening.players else ""
 
+        currency = kept(details.currency, _CURRENCY)
         return Details(
             number=self._number("hand", details.number, opening),
             site=details.site if details.site in _SITES else self.name("site", details.site),
             table=self.name("table", details.table),
             tournament=self._number("tournament", details.tournament, opening),
-            currency=kept(details.currency, _CURRENCY),
+            currency=currency,
             date=details.date,
             time=kept(details.time, _TIME),
             zone=kept(details.zone, _ZONE),
@@ -135,7 +137,8 @@ class Pseudonyms:
             unique_number=details.unique_number,
             player_ids=tuple([self.name("id", each) for each in details.player_ids]),
             tracks_chips=details.tracks_chips,
-            unknown_currency=details.unknown_currency,
+            # Without this, stakes whose currency was dropped would pass for play money.
+            unknown_currency=details.unknown_currency or currency != details.currency,
         )
 
     def _number(self, kind: str, text: str, opening: Opening) -> str:

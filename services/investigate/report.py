@@ -11,8 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.formats.input.records import CardspeakError
 from cardspeak.formats.report.audit import cite
+from cardspeak.formats.report.game_names import game_name
 from cardspeak.formats.report.layout import Page, escape_controls
-from cardspeak.formats.wording import catalogue
 from cardspeak.release import EDITION, VERSION
 from cardspeak.services.evidence import documents
 from cardspeak.services.evidence.checkpoints import Checkpoint, fingerprint
@@ -65,7 +65,7 @@ def html_report(
         cite=lambda cites: cite(page, cites),
         draw=lambda plot: plots.draw(plot, page.word),
         draw_flows=lambda flows: draw_flows(flows, page.text("ring.outsiders")),
-        game_name=partial(_game_name, page),
+        game_name=lambda listed: page.word(game_name(listed)),
         verdict_name=lambda verdict: page.text(f"verdict.{verdict}"),
         excess_name=partial(excess_name, page),
         figure=plots.figure,
@@ -100,14 +100,6 @@ def html_report(
 
 def _capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def _game_name(page: Page, listed: str) -> str:
-    """The game's name in the page's language. An unsupported game keeps its recorded name."""
-    limit, _, game = listed.rpartition(" ")
-    keys = [*([f"limit.{limit}"] if limit else []), f"game.{game}"]
-    known = all(key in catalogue(page.language) for key in keys)
-    return " ".join(map(page.text, keys)) if known else listed
 
 
 def _as_text(value: object) -> object:

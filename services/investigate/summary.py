@@ -165,6 +165,7 @@ def _add_tests(page: Page, found: Investigation) -> None:
     if found.tests:
         page.add()
         page.say("fairness.title")
+        page.say("fairness.about", 2)
         heads = ("what", "sample", "observed", "expected", "statistic", "p-value")
         rows = [[page.word(test.says), *figures_of(test)] for _, test in found.tests]
         page.table([[page.text(f"fairness.{head}") for head in heads], *rows], "lrrrrr")

@@ -10,6 +10,7 @@ from contextlib import aclosing
 import msgspec
 
 from cardspeak.formats.report.audit import cite
+from cardspeak.formats.report.game_names import game_name
 from cardspeak.formats.report.layout import Page
 from cardspeak.formats.wording import catalogue, word
 from cardspeak.projections.across.checks import Plot, Series
@@ -20,7 +21,6 @@ from cardspeak.services.investigate import plots
 from cardspeak.services.investigate.ring_picture import draw_flows
 from cardspeak.services.web.context import Json, PageRequest
 from cardspeak.services.web.search import filter_in
-from cardspeak.services.web.words import game_name
 from cardspeak.v1.service_pb2 import InvestigateResponse
 
 RUNS_KEPT = 8  # The runs kept for each site, so that reloading the page does not start one again.

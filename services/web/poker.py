@@ -11,6 +11,7 @@ from cardspeak.domain.money import Chips, to_amount
 from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.hand import PokerHand
+from cardspeak.formats.report.game_names import game_name
 from cardspeak.projections.poker.pots import Paid, PotLedger
 from cardspeak.projections.poker.showdown import Made, best_hands
 from cardspeak.projections.poker.splits import winning_seats
@@ -19,7 +20,7 @@ from cardspeak.projections.ruling import Ruling, Status
 from cardspeak.services.web import poker_frames
 from cardspeak.services.web.context import Json
 from cardspeak.services.web.viewpoint import Viewpoint
-from cardspeak.services.web.words import card_names, game_name, rank_of, worded
+from cardspeak.services.web.words import card_names, rank_of, worded
 
 # The index, in the best five cards, of the second rank in the hand's name: aces and *kings*.
 _SECOND_GROUP = {Category.TWO_PAIR: 2, Category.FULL_HOUSE: 3}

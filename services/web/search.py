@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from cardspeak.domain.findings import UNDETERMINED, Severity
 from cardspeak.domain.phrases import Phrase, say
+from cardspeak.formats.report.game_names import game_name
 from cardspeak.formats.report.types import Report
 from cardspeak.formats.wording import word
 from cardspeak.projections.receipt import receipt_for
@@ -20,7 +21,6 @@ from cardspeak.services.store.catalogue import LIVE, PAGE, Filter, Listing
 from cardspeak.services.store.filters import checked_filter, unmatched_parts
 from cardspeak.services.web.context import Json, PageRequest
 from cardspeak.services.web.user_input import id_in, spellings_of
-from cardspeak.services.web.words import game_name
 
 Row = TypeVar("Row")
 

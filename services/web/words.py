@@ -5,8 +5,7 @@ from decimal import Decimal
 from aiohttp import web
 
 from cardspeak.domain.cards import JOKER, NAMES, RANKS, UNKNOWN, Card, Cards
-from cardspeak.domain.games import FAMILIES
-from cardspeak.domain.phrases import Faces, Phrase, Value, say
+from cardspeak.domain.phrases import Faces, Phrase, Value
 from cardspeak.formats.report.layout import escape_controls
 from cardspeak.formats.wording import ENGLISH, catalogue, language_of, word
 from cardspeak.projections.rulebook import RULEBOOK
@@ -69,16 +68,6 @@ def card_names(cards: Cards) -> list[str]:
 def rank_of(card: Card) -> str:
     # A card is 4 * rank + suit.
     return RANKS[card >> 2].replace("T", "10")
-
-
-def game_name(listed: str) -> Value:
-    """Words an opening's `game_name`. An unsupported game keeps its record's name for it."""
-    limit, _, game = listed.rpartition(" ")
-    known = catalogue(ENGLISH)
-    if f"limit.{limit}" in known and f"game.{game}" in known:
-        return say("replay.game", limit=say(f"limit.{limit}"), game=say(f"game.{game}"))
-    is_covered = any(listed == family.name for family in FAMILIES if family.rules)
-    return say(f"game.{listed}") if is_covered else listed
 
 
 def _for_screen(value: Value) -> Value:

@@ -11,6 +11,7 @@ from cardspeak.domain.cards import NAMES
 from cardspeak.domain.poker.variants import VARIANTS, Game
 from cardspeak.projections.poker.equity import equities
 from cardspeak.projections.poker.preflop_equity import preflop_equities
+from site_hands import coinpoker, written
 from support import FLOP, RIVER, TURN, phh
 
 JOINED = "FROM 'players/*.parquet' JOIN 'hands/*.parquet' USING (hand_id)"
@@ -82,3 +83,9 @@ def test_stakes_in_an_unknown_currency_are_not_play_money(store, tmp_path, out):
     store.export(out)
     found = query(out, "SELECT play_money FROM 'hands/*.parquet' ORDER BY hand")
     assert found == [(True,), (False,), (None,), (None,), (None,), (None,)]
+
+
+def test_pseudonyms_do_not_turn_real_stakes_into_play_money(store, tmp_path, out):
+    add(store, tmp_path, written(coinpoker).replace("(10/20)", "(₮10/₮20)"))
+    store.export(out, anonymize=True)
+    assert query(out, "SELECT currency, play_money FROM 'hands/*.parquet'") == [("USDT", False)]
