@@ -17,7 +17,7 @@ formats/input/detect.py.
 """
 
 from cardspeak.formats.sites.grammar import Site
-from cardspeak.formats.sites.sheet import Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, Sheet
 
 
 def stakes(sheet: Sheet, game: str, small: str, big: str) -> None:
@@ -26,7 +26,7 @@ def stakes(sheet: Sheet, game: str, small: str, big: str) -> None:
 
 
 SITE = Site(
-    SiteQuirks("MoonPoker", preset="online", with_uncalled=True),
+    Habits("MoonPoker", preset="online", with_uncalled=True),
     start=r"MoonPoker [#] (\d+) at ",
     heading=Sheet.played_at,
     play={

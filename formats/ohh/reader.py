@@ -18,7 +18,7 @@ from cardspeak.formats.sites import mixed_lines
 from cardspeak.formats.sites.buy_ins import in_cents
 from cardspeak.formats.sites.grammar import Handler
 from cardspeak.formats.sites.headings import game_named
-from cardspeak.formats.sites.sheet import NotUnderstood, Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 from cardspeak.formats.sites.translate import record_of
 
 _KEYS = re.compile(r'(?<!\\)"(action|street|win_amount|pots)"\s{0,40}:')
@@ -171,8 +171,8 @@ class _HandReader:
         is_converted = not self.is_our_export or hand["_rules"] == "converted"
         if is_converted and len(hand.text("game_number")) < _SITE_NUMBER_DIGITS:
             site = site[0], "online"  # With this preset, numbers are not taken to be unique.
-        quirks = SiteQuirks(*site, silent_mucks=False, heading_gives_bets=False)
-        sheet = Sheet(quirks, self.first_line)
+        habits = Habits(*site, silent_mucks=False, heading_gives_bets=False)
+        sheet = Sheet(habits, self.first_line)
         if not self.is_our_export:  # Converters name whichever site a tracker will accept.
             sheet.mark_converted()
         sheet.number, sheet.table = hand.text("game_number"), hand.text("table_name")

@@ -10,7 +10,7 @@ from cardspeak.formats.sites.amounts import CENT, base_units
 from cardspeak.formats.sites.entries import SheetEntry, Verb
 from cardspeak.formats.sites.ggpoker import drop_nominal_blinds
 from cardspeak.formats.sites.grammar import Lines, Site, compiled
-from cardspeak.formats.sites.sheet import Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, Sheet
 from cardspeak.formats.sites.unparsed import UnknownLine
 
 _STAKES = compiled(r"{amount}/{amount}(?:/{money})?")
@@ -122,7 +122,7 @@ SUMMARY: Lines = {
 }
 
 SITE = Site(
-    SiteQuirks("CoinPoker", "coinpoker", with_uncalled=False, silent_mucks=False),
+    Habits("CoinPoker", "coinpoker", with_uncalled=False, silent_mucks=False),
     r"CoinPoker Hand [#] (\d{1,30})\s*[:]",
     _heading,
     PLAY,

@@ -42,7 +42,7 @@ def forced_bets(sheet: Sheet, players: list[str]) -> tuple[BlindLevel, list[Shee
     bets = BetTotals(sheet.seats)
     for line, name, kind, amount in posts:
         is_both = amount == level.small_blind + level.big_blind > level.big_blind
-        if is_both and kind is BIG and sheet.quirks.dead_in_big_blind:
+        if is_both and kind is BIG and sheet.habits.dead_in_big_blind:
             spelled.append(SheetPost(line, name, DEAD, level.small_blind))
             amount = level.big_blind
         elif kind is None and amount < level.big_blind and amount != sheet.stacks[name]:
@@ -105,7 +105,7 @@ def _as_extra_post(sheet: Sheet, post: SheetPost, bigs: list[SheetPost]) -> Shee
         with_big = any(other.name == post.name for other in bigs)
         if sheet.converted and not with_big and _is_played_as_live(sheet, post):
             return post._replace(kind=NEW_PLAYER)
-        return post._replace(kind=DEAD if with_big else sheet.quirks.second_small_blind)
+        return post._replace(kind=DEAD if with_big else sheet.habits.second_small_blind)
     return post._replace(kind=None) if post.kind is BIG else post
 
 
@@ -159,7 +159,7 @@ def _level(sheet: Sheet, players: list[str], posts: list[SheetPost]) -> BlindLev
     small, big, big_bet = _blinds(sheet, full, short)
     if big_bet and sheet.limit in (None, Limit.UNKNOWN):
         limit = Limit.FIXED_LIMIT
-    if limit is Limit.FIXED_LIMIT and sheet.quirks.rounds_stakes and not big_bet:
+    if limit is Limit.FIXED_LIMIT and sheet.habits.rounds_stakes and not big_bet:
         big_bet = _big_bet_over(big)
     min_bet = big or ante or sheet.amounts_gcd
     if {*full, *short} <= {ANTE} and everyone and (sheet.bomb_pot or not _bet_before_flop(sheet)):
@@ -212,7 +212,7 @@ def _may_differ_from_heading(sheet: Sheet, small: BaseUnits) -> bool:
     """Whether to trust the posted small blind, as some headings just halve the big blind."""
     assert sheet.level is not None
     low, high = sheet.level
-    is_half = sheet.quirks.rounds_stakes and abs(high - 2 * low) <= sheet.amounts_gcd
+    is_half = sheet.habits.rounds_stakes and abs(high - 2 * low) <= sheet.amounts_gcd
     # A converter may give the small blind as zero, or as an earlier hand's.
     return (is_half or sheet.converted) and _is_small_blind_of(small, high)
 
@@ -231,7 +231,7 @@ def _heading_gives_bets(sheet: Sheet, small: BaseUnits | None, big: BaseUnits | 
     if sheet.limit is not Limit.FIXED_LIMIT:
         return big in (low, None) and as_bets > as_blinds
     if as_bets == as_blinds:
-        return sheet.quirks.heading_gives_bets and (as_bets > 0 or not (small and big))
+        return sheet.habits.heading_gives_bets and (as_bets > 0 or not (small and big))
     return as_bets > as_blinds
 
 

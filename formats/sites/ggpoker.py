@@ -7,7 +7,7 @@ from cardspeak.domain.poker.facts import Forced
 from cardspeak.formats.sites import stars_layout
 from cardspeak.formats.sites.entries import Verb
 from cardspeak.formats.sites.grammar import Lines, Site
-from cardspeak.formats.sites.sheet import Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, Sheet
 from cardspeak.formats.sites.stars_layout import ALL_IN
 
 _TOURNAMENT = re.compile(r"(?i)Tournament ?# ?(\d+),? (.*)- ?Level")
@@ -69,7 +69,7 @@ OWN_LINES: Lines = {
 }
 
 SITE = Site(
-    SiteQuirks("GGPoker", "ggpoker", silent_mucks=False, exact_summary=True),
+    Habits("GGPoker", "ggpoker", silent_mucks=False, exact_summary=True),
     r"(?:GG)?Poker Hand [#] ([A-Z]{0,4}\d{1,30})\s*[:]",
     _heading,
     stars_layout.PLAY,

@@ -23,7 +23,7 @@ from itertools import groupby
 from typing import Final
 
 from cardspeak.formats.sites.amounts import AMOUNT, ANY_AMOUNT
-from cardspeak.formats.sites.sheet import NotUnderstood, Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 
 Handler = Callable[..., object]
 Lines = Mapping[str, Handler]
@@ -185,7 +185,7 @@ class Site:
 
     def __init__(
         self,
-        quirks: SiteQuirks,
+        habits: Habits,
         start: str,  # What a hand's first line begins with. Its group is the hand's number.
         heading: Callable[[Sheet, str], object],  # Reads the rest of that line.
         play: Lines,
@@ -196,7 +196,7 @@ class Site:
         before: Hook = Sheet.ignore,  # Runs before the lines are matched.
         after: Hook = Sheet.ignore,
     ) -> None:
-        self.quirks, self.heading, self.chat = quirks, heading, chat
+        self.habits, self.heading, self.chat = habits, heading, chat
         self.before, self.after = before, after
         self.starts = compiled(loosened(start))
         self.play, self.summary, self.rare = Grammar(play), Grammar(summary), Grammar(rare or {})

@@ -13,7 +13,7 @@ from cardspeak.formats.sites.amounts import CENT
 from cardspeak.formats.sites.buy_ins import money
 from cardspeak.formats.sites.entries import SheetEntry, SheetPost, Verb
 from cardspeak.formats.sites.grammar import Lines, Site, compiled
-from cardspeak.formats.sites.sheet import NotUnderstood, Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 from cardspeak.formats.sites.unmarked_streets import deal_the_board
 from cardspeak.formats.sites.unparsed import UnknownLine
 
@@ -277,7 +277,7 @@ SUMMARY: Lines = {
 }
 
 SITE = Site(
-    SiteQuirks("Ignition", "ignition", heading_gives_bets=False, has_dead_button=True),
+    Habits("Ignition", "ignition", heading_gives_bets=False, has_dead_button=True),
     r"(?:Ignition|Bovada|Bodog(?:[.][a-z]{2,3}| UK)?) Hand [#] (\d{1,30})(?=[\s:])",
     _heading,
     PLAY,

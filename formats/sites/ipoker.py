@@ -23,11 +23,11 @@ from cardspeak.formats.sites.amounts import base_units
 from cardspeak.formats.sites.entries import WAGERS
 from cardspeak.formats.sites.grammar import Handler, compiled
 from cardspeak.formats.sites.markup import Piece, Tag, pieces, tag_of
-from cardspeak.formats.sites.sheet import NotUnderstood, Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 from cardspeak.formats.sites.translate import record_of
 from cardspeak.formats.summaries.layouts import ipoker_summary
 
-QUIRKS = SiteQuirks("iPoker", "ipoker", dead_in_big_blind=True)
+HABITS = Habits("iPoker", "ipoker", dead_in_big_blind=True)
 
 _SEATS = 100  # More than any seat's number: the modulus for counting seats clockwise.
 _SIGNATURE = re.compile(r"<session\s+sessioncode|<game\s+gamecode")
@@ -123,7 +123,7 @@ def _summary(source: str, line: int, session: dict[str, str]) -> Iterator[RawHan
     number = session.get("tournamentcode") or session.get("tournamentname")
     if number and (summary := ipoker_summary(session)).places:
         text = _session_heading(tuple(session.items()))
-        yield RawHands.of(SummaryRecord(source, line, text, QUIRKS.site, number, summary))
+        yield RawHands.of(SummaryRecord(source, line, text, HABITS.site, number, summary))
 
 
 def _raw_game(source: str, session: dict[str, str], game: list[Piece], size: int) -> RawHands:
@@ -141,7 +141,7 @@ def _read(
     source: str, session: dict[str, str], raw: list[Piece], size: int
 ) -> list[Record | Unreadable]:
     game = [tag_of(line, piece) for line, piece in raw]
-    sheet = Sheet(QUIRKS, game[0].line)
+    sheet = Sheet(HABITS, game[0].line)
     sheet.number = game[0].attributes.get("gamecode", "")[: limits.NAME_CHARS]
     if size > limits.HAND_CHARS:
         says = records.hand_too_large().says

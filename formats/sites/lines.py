@@ -49,7 +49,7 @@ def read(source: str, site: Site | None, hand: HandText) -> list[Found]:
     start = site.starts.match(lines[0]) if lines else None
     if start is None or size > limits.HAND_CHARS:
         return [Unreadable(source, start[1] if start else "", first, records.hand_too_large().says)]
-    sheet = Sheet(site.quirks, first)
+    sheet = Sheet(site.habits, first)
     sheet.number = start[1]
     site.before(sheet, lines)
     if len(lines[0]) < _LINE_CHARS:
@@ -83,7 +83,7 @@ def _fill(sheet: Sheet, site: Site, lines: list[str], unterminated: bool) -> int
                 line = _apply(sheet, site, line)
         except NotUnderstood:
             announced = re.fullmatch(_NEXT_HAND, line)
-            if announced and not sheet.quirks.has_end_line:
+            if announced and not sheet.habits.has_end_line:
                 sheet.close()
             cut_short = at == last == end and unterminated  # `***` may begin a street's line.
             if announced or (re.fullmatch(_DIVIDER, line) and not cut_short):
@@ -96,7 +96,7 @@ def _fill(sheet: Sheet, site: Site, lines: list[str], unterminated: bool) -> int
                     break
             sheet.unread(line, partial=at == last and (unterminated or _is_fragment(sheet, line)))
         end = at + 1
-    if end < len(lines) and not sheet.quirks.has_end_line and sheet.paid:
+    if end < len(lines) and not sheet.habits.has_end_line and sheet.paid:
         sheet.close()  # A blank line or other text follows, so the hand was not cut off.
     return end
 
@@ -118,7 +118,7 @@ def _is_left_open(sheet: Sheet, line: str) -> bool:
 
 def _is_fragment(sheet: Sheet, line: str) -> bool:
     """Whether a hand's last line may have been cut short and then given a line end."""
-    unfinished = not (sheet.complete if sheet.quirks.has_end_line else sheet.paid)
+    unfinished = not (sheet.complete if sheet.habits.has_end_line else sheet.paid)
     begun = (f"{name} {verb}" for name in sheet.names for verb in ("shows", "collected", "wins"))
     return unfinished or (not sheet.complete and any(text.startswith(line) for text in begun))
 
@@ -140,7 +140,7 @@ def _apply(sheet: Sheet, site: Site, line: str) -> str:
 
 def _may_be_cut(sheet: Sheet, line: str, unterminated: bool) -> bool:
     """Whether a hand's last line may have lost its end, as when `calls 15` is cut to `calls 1`."""
-    if not sheet.quirks.has_end_line:
+    if not sheet.habits.has_end_line:
         sentence = _FROM_A_POT.search(line)
         return line[-1] != "." if sentence else unterminated and _ends_in_open_number(line)
     if unterminated and "|" in line:  # More digits of the rake, or another fee, may have followed.

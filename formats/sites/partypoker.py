@@ -9,7 +9,7 @@ from cardspeak.formats.sites import mixed_lines, tournament_lines
 from cardspeak.formats.sites.entries import Verb
 from cardspeak.formats.sites.grammar import Handler, Lines, Site, compiled, loosened
 from cardspeak.formats.sites.headings import evenly_spaced
-from cardspeak.formats.sites.sheet import NotUnderstood, Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 
 _STAKES = compiled(loosened("{amount}/{amount}"))
 _BLINDS = r"Blinds(?:-Antes)?\({amount}/{amount}(?: -{amount})?\)"
@@ -201,7 +201,7 @@ SUMMARY: Lines = {
 }
 
 SITE = Site(
-    SiteQuirks(
+    Habits(
         "PartyPoker",
         "partypoker",
         with_uncalled=True,

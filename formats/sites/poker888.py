@@ -9,7 +9,7 @@ from cardspeak.formats.sites import mixed_lines, tournament_lines
 from cardspeak.formats.sites.decks import spelling_of
 from cardspeak.formats.sites.entries import Verb
 from cardspeak.formats.sites.grammar import Lines, Site
-from cardspeak.formats.sites.sheet import NotUnderstood, Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 
 _CARDS = re.compile(r"(?i)(?:dealing|shows|mucks|^Dealt to)\b.{0,210}\[([^\[\]]{0,80})\]\W*$")
 _TABLE_NUMBER = re.compile(r"-\s*[^\W\d]+\s*#?\s*(\d+)")
@@ -119,7 +119,7 @@ PLAY: Lines = {
 }
 
 SITE = Site(
-    SiteQuirks(
+    Habits(
         "888poker", "888poker", has_end_line=False, heading_gives_bets=False, rounds_stakes=True
     ),
     r"[*]{5}\s*+(?!Betfair)[^*]{1,60} Hand History for Game (\d{1,30}) [*]{5}",

@@ -7,9 +7,9 @@ from cardspeak.domain.poker.facts import Forced, SideMoney
 from cardspeak.formats.poker import DEAD_MONEY
 from cardspeak.formats.sites.amounts import BaseUnits, BetTotals
 from cardspeak.formats.sites.entries import SheetEntry, SheetPost, Verb
-from cardspeak.formats.sites.sheet import Amount, Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Amount, Habits, Sheet
 
-QUIRKS = SiteQuirks(
+HABITS = Habits(
     "PokerNow", "pokernow", with_uncalled=False, numbers_restart=True, has_dead_button=True
 )
 

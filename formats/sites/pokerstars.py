@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from cardspeak.formats.sites import converters, stars_layout, tournament_lines
 from cardspeak.formats.sites.grammar import Site
-from cardspeak.formats.sites.sheet import Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, Sheet
 
 _TOURNAMENT = re.compile(r"(?i)Tournament ?# ?(\d+)")
 _GAME = re.compile(
@@ -53,9 +53,7 @@ def _after(sheet: Sheet, lines: Sequence[str]) -> None:
 
 
 SITE = Site(
-    SiteQuirks(
-        "PokerStars", "pokerstars", silent_mucks=False, marks_absence=True, exact_summary=True
-    ),
+    Habits("PokerStars", "pokerstars", silent_mucks=False, marks_absence=True, exact_summary=True),
     r"PokerStars(?: Zoom| Home Game| Home)? (?:Hand|Game) [#] (\w[\w-]{0,39})\s*[:]",
     _heading,
     stars_layout.PLAY,

@@ -23,7 +23,7 @@ def dealt_in(sheet: Sheet, rules: PokerRules) -> list[str]:
     button = sheet.button or 0
     order = sorted(names, key=lambda name: (seats[name] <= button, seats[name]))
     no_button = not button and sheet.button not in sheet.seats.values()
-    if no_button and sheet.quirks.has_dead_button:
+    if no_button and sheet.habits.has_dead_button:
         likeliest = _from_blinds(sheet, order)
         # A player between the button and the blinds moves the first seat back from the blinds.
         rings = [_rotated(likeliest, -back) for back in range(len(order))]

@@ -28,7 +28,7 @@ _NEW_TUPLE: Final[Callable[..., SheetEntry]] = tuple.__new__
 _RUNS: Final = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1": 1, "2": 2, "3": 3, "4": 4}
 
 
-class SiteQuirks(NamedTuple):
+class Habits(NamedTuple):
     """How a site keeps its records. Its rules of play are in its preset."""
 
     site: str
@@ -61,13 +61,13 @@ class NotUnderstood(Exception):
 
 
 class Sheet:
-    def __init__(self, quirks: SiteQuirks, line: int) -> None:
-        self.quirks, self.preset = quirks, quirks.preset
+    def __init__(self, habits: Habits, line: int) -> None:
+        self.habits, self.preset = habits, habits.preset
         self.first_line = self.line = line
         self.number = self.table = self.tournament = self.currency = self.game_name = ""
         self.timestamp = ("", "", "")
         self.spelling = ENGLISH
-        self.with_uncalled = quirks.with_uncalled
+        self.with_uncalled = habits.with_uncalled
 
         self.game: Game | None = None
         self.limit: Limit | None = None
@@ -172,9 +172,9 @@ class Sheet:
         return self.preset == "converted"
 
     def mark_converted(self) -> None:
-        """Note that a converter wrote the record, so no one site's rules or quirks apply."""
+        """Note that a converter wrote the record, so no one site's rules or habits apply."""
         self.preset = "converted"
-        self.quirks = self.quirks._replace(
+        self.habits = self.habits._replace(
             silent_mucks=True, marks_absence=False, exact_summary=False
         )
 

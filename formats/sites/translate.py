@@ -105,10 +105,10 @@ def _is_covered(sheet: Sheet) -> bool:
 
 def _as_stud(sheet: Sheet, facts: list[Fact]) -> list[Fact]:
     """Settle the stakes and, where a converter has one name for both, whether the game is razz."""
-    quirks = sheet.quirks
+    habits = sheet.habits
     stated = sheet.level is not None and all(sheet.level)
     # A tournament's heading may name a level that is not the one in force.
-    is_sure = quirks.heading_gives_bets and (quirks.exact_summary or not sheet.tournament)
+    is_sure = habits.heading_gives_bets and (habits.exact_summary or not sheet.tournament)
     facts = with_stud_stakes(facts, stated=stated, certain=is_sure or sheet.level_is_bets)
     opening = facts[0]
     assert isinstance(opening, f.PokerStarted)
@@ -154,9 +154,9 @@ def _never_began(sheet: Sheet) -> bool:
 
 def _details(sheet: Sheet, players: list[str]) -> Details:
     seats = [seat for name in players if (seat := sheet.seats[name]) is not None]
-    texts = (sheet.number, sheet.quirks.site, sheet.table, sheet.tournament, sheet.currency)
+    texts = (sheet.number, sheet.habits.site, sheet.table, sheet.tournament, sheet.currency)
     number, site, table, tournament, currency = (text[: limits.NAME_CHARS] for text in texts)
-    is_issued = sheet.quirks.preset not in ("online", "converted")
+    is_issued = sheet.habits.preset not in ("online", "converted")
     return Details(
         number,
         site,
@@ -165,7 +165,7 @@ def _details(sheet: Sheet, players: list[str]) -> Details:
         currency,
         *sheet.timestamp,
         seats=tuple(seats) if len(seats) == len(players) else (),
-        unique_number=bool(number) and is_issued and not sheet.quirks.numbers_restart,
+        unique_number=bool(number) and is_issued and not sheet.habits.numbers_restart,
         player_ids=tuple([sheet.ids.get(name, "") for name in players]) if sheet.ids else (),
         tracks_chips=sheet.tracks_chips,
         unknown_currency=sheet.has_money_sign and not (currency or tournament),
@@ -280,12 +280,12 @@ class _Translation:
 
     def _finish(self) -> None:
         sheet = self.sheet
-        paid = bool(self.paid) and (sheet.complete or not sheet.quirks.has_end_line)
+        paid = bool(self.paid) and (sheet.complete or not sheet.habits.has_end_line)
         # If all fold to the big blind and there is no small blind, nobody collects a pot.
         payers = sum(map(bool, self.bets.hand.values()))
         empty_pot = sheet.complete and payers == 1 and bool(self.out)
         ended = sheet.cancelled or paid or empty_pot
-        if ended and sheet.quirks.silent_mucks and not sheet.cancelled:
+        if ended and sheet.habits.silent_mucks and not sheet.cancelled:
             self._muck_the_unseen()
         if not ended or not (sheet.complete or sheet.cancelled):
             self._emit(sheet.line, f.CutOff(certain=not ended))
@@ -322,7 +322,7 @@ class _Translation:
     def _may_be_away(self, name: str) -> bool:
         """Whether the player is marked away or, where sites do not mark that, posted all-in."""
         posted_all = self.sheet.posted_by(name) == self.stacks[name]
-        return name in self.sheet.away or (posted_all and not self.sheet.quirks.marks_absence)
+        return name in self.sheet.away or (posted_all and not self.sheet.habits.marks_absence)
 
     def call(self, seat: Seat, name: str, amount: BaseUnits) -> Fact:
         if self.sheet.converted:
@@ -435,10 +435,10 @@ class _Translation:
         return f.BountyWon(seat, cash, self.seat_of.get(loser), raised_by, raised_to)
 
     def stated_board(self, _: Seat, __: str, cards: Cards) -> Fact:
-        return f.BoardStated(cards, self.sheet.quirks.exact_summary)
+        return f.BoardStated(cards, self.sheet.habits.exact_summary)
 
     def stated_winnings(self, seat: Seat, _: str, amount: BaseUnits) -> Fact:
-        return f.WinningsStated(seat, self._chips(amount), self.sheet.quirks.exact_summary)
+        return f.WinningsStated(seat, self._chips(amount), self.sheet.habits.exact_summary)
 
     def pot(self, _: Seat, __: str, value: tuple[BaseUnits, bool, BaseUnits]) -> Fact:
         amount, after_rake, margin = value

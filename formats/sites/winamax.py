@@ -8,7 +8,7 @@ from cardspeak.formats.sites import mixed_lines, tournament_lines
 from cardspeak.formats.sites.amounts import BaseUnits, base_units
 from cardspeak.formats.sites.entries import STREETS, Verb
 from cardspeak.formats.sites.grammar import Lines, Site, compiled
-from cardspeak.formats.sites.sheet import Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, Sheet
 
 _HEADING = compiled(r"- ?(.{1,60}?) ?\((?:{amount}/)?{amount}/{amount}\) ?- ?(.*)")
 _WON = compiled(r"won +{amount}(?![\d.,]*[kM])")
@@ -147,7 +147,7 @@ SUMMARY: Lines = {
 }
 
 SITE = Site(
-    SiteQuirks("Winamax", "winamax", with_uncalled=True),
+    Habits("Winamax", "winamax", with_uncalled=True),
     r"Winamax Poker - .{1,250}? - HandId: [#] ([\d-]{1,60}\d)",
     _heading,
     PLAY,

@@ -9,9 +9,9 @@ from cardspeak.formats.sites import mixed_lines, stars_layout
 from cardspeak.formats.sites.entries import Verb
 from cardspeak.formats.sites.grammar import Lines, Site, compiled
 from cardspeak.formats.sites.headings import evenly_spaced, game_named
-from cardspeak.formats.sites.sheet import NotUnderstood, Sheet, SiteQuirks
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 
-QUIRKS = SiteQuirks("WPN", "wpn")
+HABITS = Habits("WPN", "wpn")
 
 _HEADING = compiled(
     r"(?:.{0,120}Tournament ?# ?(\d+) ?- ?)?(.{1,60}?\)) ?- ?(?:Level ?\d+ ?)?\(?{amount}/{amount}"
@@ -138,7 +138,7 @@ SUMMARY: Lines = {
 }
 
 SITE = Site(
-    QUIRKS,
+    HABITS,
     r"(?:Game )?Hand [#] (\d{1,30})\s*[-](?!\d+\s[-]\s\d{4}[-])",  # Not Poker Mavens.
     _heading,
     PLAY,
@@ -255,4 +255,4 @@ OLD_SUMMARY: Lines = {
     "Game ended at: .*": Sheet.close,
 }
 
-OLD_SITE = Site(QUIRKS, "Game started at [:]()", Sheet.played_at, OLD_PLAY, OLD_SUMMARY)
+OLD_SITE = Site(HABITS, "Game started at [:]()", Sheet.played_at, OLD_PLAY, OLD_SUMMARY)
