@@ -17,10 +17,8 @@ from tables import FACTS
 
 import cardspeak
 from cardspeak.client import fact
-from cardspeak.services.access.identity import AUDITOR
-from cardspeak.services.access.stored_hands import read_hands
+from cardspeak.services.access.records import view_of
 from cardspeak.services.commands.messages import fill_event
-from cardspeak.services.store.catalogue import Filter
 from cardspeak.v1 import service_pb2 as pb
 
 DEALT = [each for each in FACTS if each.HasField("hole_cards")]
@@ -60,7 +58,8 @@ class Checks:
         self._named: defaultdict[str, list[Stored]] = defaultdict(list)
         with cardspeak.open_store(system.store) as store:
             history = store.history
-            for _, listing, view in read_hands(history, Filter(), AUDITOR):
+            for listing in store.hands():
+                view = view_of(history, listing.id)
                 events = [pb.HandEvent() for _ in range(view.version + 1)]
                 for index, event in enumerate(events):
                     fill_event(event, view, index, history.codec)

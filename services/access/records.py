@@ -24,7 +24,7 @@ class HandRecords(NamedTuple):
 
 
 def view_of(history: HandHistory, hand_id: str) -> View:
-    return View(history.events_of(hand_id), AUDITOR)
+    return View(history.events_of_each([hand_id])[hand_id], AUDITOR)
 
 
 def group_by_hand(history: HandHistory, listings: Iterable[Listing]) -> list[HandRecords]:

@@ -1,9 +1,7 @@
 """Getting hands out of a store: many in order, one by its id or number, or one for a replay."""
 
 import re
-from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import CannotApply, Details
@@ -16,33 +14,14 @@ from cardspeak.formats.report.replay import RedealCheck, Replay
 from cardspeak.formats.report.types import Balance
 from cardspeak.services.access import records
 from cardspeak.services.access.disputes import HandDisputes
-from cardspeak.services.access.identity import AUDITOR, Reader
-from cardspeak.services.access.views import View
+from cardspeak.services.access.identity import AUDITOR
 from cardspeak.services.access.visibility import BY_FAMILY, visible_facts
 from cardspeak.services.store.application import HandHistory
-from cardspeak.services.store.catalogue import PAGE, SHORT_ID, Filter, Listing
+from cardspeak.services.store.catalogue import SHORT_ID, Listing
 from cardspeak.services.store.errors import plain_errors, store_error
 
 _CANDIDATES_SHOWN = 10
 _ID = re.compile(r"[0-9a-f]{8,32}")
-
-
-class StoredHand(NamedTuple):
-    position: int  # Of its first event.
-    listing: Listing
-    view: View
-
-
-def read_hands(
-    history: HandHistory, wanted: Filter, reader: Reader, after: int = 0
-) -> Iterator[StoredHand]:
-    """Yields the matching hands past a position. Views are redacted, but listings are not."""
-    with plain_errors(history.address.shown):
-        while page := history.catalogue.page(wanted, after, PAGE):
-            events = history.events_of_each([listing.id for _, listing in page])
-            for position, listing in page:
-                yield StoredHand(position, listing, View(events[listing.id], reader))
-            after = page[-1][0]
 
 
 def find_hand(history: HandHistory, text: str) -> Listing:

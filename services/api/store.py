@@ -20,12 +20,12 @@ from cardspeak.formats.wording import ENGLISH
 from cardspeak.projections.receipt import Receipt, receipt_for
 from cardspeak.projections.replay import rule_on
 from cardspeak.services.access import records
-from cardspeak.services.access.identity import AUDITOR, Tokens
+from cardspeak.services.access.identity import Tokens
 from cardspeak.services.access.stored_hands import find_hand, replay_of
-from cardspeak.services.access.views import View
 from cardspeak.services.api.auditing import ChosenSchedule, Path, Rules, chosen_language
 from cardspeak.services.evidence import documents
 from cardspeak.services.evidence.errors import KeyElsewhere
+from cardspeak.services.runtime.progress import JobProgress
 from cardspeak.services.store import copying, packer
 from cardspeak.services.store.abandoned import abandoned_among
 from cardspeak.services.store.address import shown
@@ -55,11 +55,11 @@ class Store:
         warn: Warn = lambda _: None,
         warn_of_encoding: Warn | None = None,
     ) -> None:
-        self.path, self._write, self._warn = shown(os.fspath(path)), write, warn
         self._location = os.fspath(path)
+        self.path, self._write, self._warn = shown(self._location), write, warn
         self._warn_of_encoding = warn_of_encoding or warn
         with plain_errors(self.path):
-            self.history = HandHistory(os.fspath(path), write=write)
+            self.history = HandHistory(self._location, write=write)
         self.tokens = Tokens(self.history)
 
     @cached_property
@@ -92,8 +92,7 @@ class Store:
 
         `jobs` processes share the work. None means one for each core, if there is enough of it.
         """
-        if not self._write:
-            raise store_error("read-only", path=self.path)
+        self._check_writable()
         language = chosen_language(lang)
         decoding = Decoding(encoding, self._warn_of_encoding)
         hands = split_paths([os.fspath(path) for path in paths], progress, decoding)
@@ -111,20 +110,24 @@ class Store:
         dry_run: bool = False,
         lang: str = ENGLISH,
         on_change: Callable[[Change], object] = lambda _: None,
-        progress: copying.Progress | None = None,
+        progress: JobProgress | None = None,
     ) -> Reread:
         """Reads each hand's kept text with today's readers, and rules on it by today's edition.
 
         A dry run only reports what would change, so the store may be open read-only.
         """
-        if not (dry_run or self._write):
-            raise store_error("read-only", path=self.path)
+        if not dry_run:
+            self._check_writable()
         with plain_errors(self.path):
             rereader = Rereader(self.history, chosen_language(lang), dry_run=dry_run)
             counts = rereader.run(on_change, progress)
             if not dry_run:
                 self._sign()
         return counts
+
+    def _check_writable(self) -> None:
+        if not self._write:
+            raise store_error("read-only", path=self.path)
 
     def _sign(self) -> None:
         try:
@@ -209,9 +212,7 @@ class Store:
         is_auditor = as_word(reader, "reader", ("public", "auditor")) == "auditor"
         listing = self.find(hand)
         with plain_errors(self.path):
-            if not (events := self.history.events_of(listing.id)):
-                raise store_error("bad-hand", hand=listing.id, cause="its events are missing")
-            whole = View(events, AUDITOR)
+            whole = records.view_of(self.history, listing.id)
             sees_all = is_auditor and player is None
             view = whole if sees_all else whole.as_seen_by(reader_of(whole.opening, player))
             document = write_evidence(self.signer, view)
@@ -224,7 +225,7 @@ class Store:
         *,
         against: Path | None = None,
         key: Path | None = None,
-        progress: copying.Progress | None = None,
+        progress: JobProgress | None = None,
     ) -> "Verified":
         """Checks the log's hashes and checkpoints. Raises `Unproven` at the first bad place."""
         from cardspeak.services.evidence import checkpoints, verify_store
@@ -258,7 +259,7 @@ class Store:
         key_file: Path | None = None,
         extended: bool = False,
         lang: str = ENGLISH,
-        progress: copying.Progress | None = None,
+        progress: JobProgress | None = None,
         cluster: str | None = None,
     ) -> "Exported":
         """Adds to a folder the hands that it lacks. `progress` gets the count and the total."""
@@ -279,26 +280,25 @@ class Store:
             cluster=cluster,
         )
 
-    def rebuild(self, progress: copying.Progress | None = None) -> "Verified":
+    def rebuild(self, progress: JobProgress | None = None) -> "Verified":
         """Drops every derived table, and makes it again from the log."""
         from cardspeak.services.evidence import verify_store
 
         with plain_errors(self.path):
             return verify_store.rebuild(self.history, progress)
 
-    def pack(self, progress: copying.Progress | None = None) -> packer.Packed:
+    def pack(self, progress: JobProgress | None = None) -> packer.Packed:
         """Brings the store to format 2, and packs its closed hands. Others may go on using it."""
-        if not self._write:
-            raise store_error("read-only", path=self.path)
+        self._check_writable()
         with plain_errors(self.path):
             return packer.pack_store(self.history.database, progress)
 
-    def back_up(self, target: Path, progress: copying.Progress | None = None) -> None:
+    def back_up(self, target: Path, progress: JobProgress | None = None) -> None:
         """Copies the store to a new SQLite file."""
         with plain_errors(shown(os.fspath(target))):
             copying.back_up(self.history, os.fspath(target), progress)
 
-    def copy_to(self, target: Path, progress: copying.Progress | None = None) -> "Store":
+    def copy_to(self, target: Path, progress: JobProgress | None = None) -> "Store":
         """Copies the store and its key to an empty database or a new file, and opens the copy."""
         from cardspeak.services.evidence.checkpoints import SigningKey
 

@@ -12,6 +12,7 @@ from cardspeak.services.store.codec import FACTS, REMEMBERED, Codec, pinned_id
 from cardspeak.services.store.encoded import EncodedEvent
 from cardspeak.services.store.hash_chain import HASH_BYTES, HASH_FIELD
 from cardspeak.services.store.mapper import FACE_DOWN_TOPIC, RECEIPT_TOPIC
+from cardspeak.services.store.pack import PackedHand
 from cardspeak.services.store.tournament_aggregate import OPENED_TOPIC
 from cardspeak.services.store.tournament_aggregate import TOPICS as TOURNAMENT_TOPICS
 from cardspeak.v1 import events_pb2 as pb
@@ -68,14 +69,15 @@ class ParsedPack(NamedTuple):
     edition: int
 
 
-def parse_packed(events: list[EncodedEvent]) -> ParsedPack | None:
-    """None unless these are the consistent events of one hand, from its opening to its receipt."""
-    opening, *later = events
-    first, topics = _parse_encoded(opening), [each.topic for each in events]
-    if not (first and topics[-1] == RECEIPT_TOPIC and all(map(_parse_repeated, later))):
+def parse_packed(hand: PackedHand) -> ParsedPack | None:
+    """None unless it holds the consistent events of one hand, from its opening to its receipt."""
+    opening, *later = hand.events
+    parse = _parse_repeated if hand.is_cacheable else _parse_encoded
+    first = _parse_encoded(opening)
+    if not (first and all(map(parse, later))):
         return None
-    last = _parse_repeated(events[-1])
-    in_order = all(map(may_follow, [None, *topics], topics))
+    last, topics = parse(later[-1]) if later else None, [each.topic for each in hand.events]
+    in_order = topics[-1] == RECEIPT_TOPIC and all(map(may_follow, [None, *topics], topics))
     return ParsedPack(first.rules, last.edition) if last and in_order else None
 
 

@@ -16,7 +16,7 @@ from cardspeak.services.store.pack import EventRow, PackedHand
 from cardspeak.services.store.tournament_aggregate import OPENED_TOPIC
 from cardspeak.v1 import events_pb2 as pb
 
-BATCH = 64
+BATCH, BATCH_BYTES = 64, 1 << 22
 MOST_REMEMBERED = 50_000  # Hands in play at once. For more, the log is asked.
 _SUPERSEDED = pb.Superseded.DESCRIPTOR.full_name
 
@@ -41,7 +41,7 @@ class EventCheck:
             batch: list[EventRow | PackedHand] = []
             hashes: list[bytes] = []
             try:
-                batch.extend(islice(stored, BATCH))
+                batch.extend(_next_batch(stored))
             except DamagedPack as error:
                 fault = _bad_pack(error.position, error.hand_id)
             if not (batch or fault):
@@ -68,7 +68,7 @@ class EventCheck:
 
     def _check_packed(self, hand: PackedHand) -> None:
         """Its hashes and seals were worked out in opening it, so only its shape is left."""
-        parsed = shape.parse_packed(hand.events)
+        parsed = shape.parse_packed(hand)
         is_placed = hand.positions[0] == self._next and hash_chain.is_id(hand.id)
         if not (parsed and is_placed and parsed.rules in self._rules):
             for row in hand.rows():  # To name the event at fault.
@@ -134,6 +134,15 @@ class EventCheck:
         """The previous event of the row's hand, if that comes earlier in the log."""
         before = self._log.row(row.hand, row.version - 1) if row.version else None
         return before if before and before.position < row.position else None
+
+
+def _next_batch(stored: Iterator[EventRow | PackedHand]) -> Iterator[EventRow | PackedHand]:
+    """It ends early after large packs, since a few bytes of a forged one expand to megabytes."""
+    size = 0
+    for each in islice(stored, BATCH):
+        yield each
+        if isinstance(each, PackedHand) and (size := size + each.size) > BATCH_BYTES:
+            return
 
 
 def _bad_pack(position: int, hand_id: str) -> Unproven:

@@ -13,14 +13,14 @@ from cardspeak.services.evidence.checkpoints import Checkpoint, fingerprint
 from cardspeak.services.evidence.errors import Unproven, evidence_error, unproven
 from cardspeak.services.evidence.signer import EVENTS_AT_ONCE, KEPT_FROM_LEVEL, Node, add_events
 from cardspeak.services.evidence.verify_events import EventCheck
+from cardspeak.services.runtime.progress import JobProgress
 from cardspeak.services.store.application import HandHistory
-from cardspeak.services.store.copying import Progress
 from cardspeak.services.store.database import DERIVED
 from cardspeak.services.store.errors import SQLiteError, StoreError, is_machine_trouble
 from cardspeak.services.store.indexing import DueIndexes
 from cardspeak.services.store.log import Log
 from cardspeak.services.store.pack import EventRow, PackedHand
-from cardspeak.services.store.sqlite import scratch_indexes
+from cardspeak.services.store.scratch import scratch_indexes
 
 
 @dataclass(slots=True)
@@ -39,7 +39,7 @@ def verify_store(
     history: HandHistory,
     against: Checkpoint | None,
     trusted: str | None,
-    progress: Progress | None = None,
+    progress: JobProgress | None = None,
 ) -> Verified:
     with history.open_log() as log, log.sql.snapshot():
         if against and trusted:
@@ -68,7 +68,7 @@ def verify_store(
         return check.verified
 
 
-def rebuild(history: HandHistory, progress: Progress | None = None) -> Verified:
+def rebuild(history: HandHistory, progress: JobProgress | None = None) -> Verified:
     """Checks the log, and makes every derived table again from it, in one transaction."""
     with history.open_log() as log, log.sql.writing(long_job=True), scratch_indexes() as scratch:
         log.sql.remake("tree")
@@ -107,7 +107,7 @@ class _LogCheck:
         log: Log,
         due: DueIndexes,
         against: Checkpoint | None,
-        progress: Progress | None,
+        progress: JobProgress | None,
         on_nodes: Callable[[list[Node]], object] = lambda _: None,
     ) -> None:
         self._log, self._due, self._against = log, due, against

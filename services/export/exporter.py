@@ -14,13 +14,14 @@ from cardspeak.formats.wording import ENGLISH
 from cardspeak.services.export import FORMATS
 from cardspeak.services.export.folder import Folder, FolderSettings, export_error, open_folder
 from cardspeak.services.export.part import LeftOut, PartFiles, PartWriter
-from cardspeak.services.export.plan import Plan, PlannedPart
+from cardspeak.services.export.plan import PartContents, Plan, PlannedPart
 from cardspeak.services.export.pseudonyms import Pseudonyms, read_key
 from cardspeak.services.runtime.executors import executor_for
+from cardspeak.services.runtime.progress import JobProgress
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Filter
-from cardspeak.services.store.copying import Progress
 from cardspeak.services.store.errors import plain_errors
+from cardspeak.services.store.sqlite import scratch_database
 from cardspeak.services.store.store_name import StoreName
 
 
@@ -49,7 +50,7 @@ def export(
     key_file: str | os.PathLike[str] | None = None,
     extended: bool = False,
     lang: str = ENGLISH,
-    progress: Progress | None = None,
+    progress: JobProgress | None = None,
     cluster: str | None = None,
 ) -> Exported:
     """`store` is the path or URL of `history`, by which a cluster's workers open it too."""
@@ -70,11 +71,12 @@ def export(
     key_digest = digest(names.name("key", "key")) if names else ""
     settings = FolderSettings(digest(), digest(asked), key_digest)
     wording = lang if form == "parquet" else "extended" if extended else "standard"
-    with open_folder(Path(out), settings, form, wording) as folder:
+    with open_folder(Path(out), settings, form, wording) as folder, scratch_database() as scratch:
         with plain_errors(history.address.shown):
-            plan = Plan(history, wanted, folder.written.parts)
+            plan = Plan(history, wanted, folder.written.parts, scratch)
         due, writer = _due(folder, plan), PartWriter(wanted, form, extended, lang, names)
-        with closing(_write(history, store, writer, due.values(), cluster)) as written:
+        contents = map(plan.contents, due.values())
+        with closing(_write(history, store, writer, contents, cluster)) as written:
             counts = _put_parts(folder, plan, due, written, progress or (lambda *_: None))
         if form == "parquet":
             from cardspeak.services.export.tournaments import tournament_parts  # Loads pyarrow.
@@ -100,10 +102,9 @@ def _write(
     history: HandHistory,
     store: str,
     writer: PartWriter,
-    parts: Iterable[PlannedPart],
+    contents: Iterable[PartContents],
     cluster: str | None,
 ) -> Generator[PartFiles, None, None]:
-    contents = (part.contents() for part in parts)
     if cluster is None:
         yield from (writer.write(history, each) for each in contents)
         return
@@ -118,7 +119,7 @@ def _put_parts(
     plan: Plan,
     due: dict[int, PlannedPart],
     written_parts: Iterable[PartFiles],
-    progress: Progress,
+    progress: JobProgress,
 ) -> Exported:
     parts, counts = folder.written.parts, Exported(live=plan.live)
     before = sum(part.written for part in parts)

@@ -2,29 +2,33 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain, starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cardspeak.domain import games
+from cardspeak.domain.facts import Fact, Opening
 from cardspeak.domain.hand import Hand
 from cardspeak.formats.ohh import writer as ohh
 from cardspeak.formats.phh import writer as phh
+from cardspeak.formats.report.build import report_on
 from cardspeak.formats.report.types import Report
 from cardspeak.formats.wording import word
 from cardspeak.formats.writing import HandLabel, Inexpressible
 from cardspeak.projections.replay import rule_on
 from cardspeak.projections.ruling import Ruling
-from cardspeak.services.access.identity import AUDITOR
 from cardspeak.services.access.records import RecordView, pool_cards, view_of
-from cardspeak.services.access.stored_hands import read_hands
-from cardspeak.services.export.plan import PartContents
+from cardspeak.services.export.plan import PartContents, exported_as
 from cardspeak.services.export.pseudonyms import Pseudonyms
+from cardspeak.services.store.aggregate import Origin
 from cardspeak.services.store.application import HandHistory
-from cardspeak.services.store.catalogue import Filter, Listing
+from cardspeak.services.store.catalogue import Filter
 from cardspeak.services.store.errors import plain_errors
 from cardspeak.services.store.store_name import StoreName
 
 if TYPE_CHECKING:
     from cardspeak.formats.parquet.writer import ParquetWriter
+
+_StoredHand = tuple[HandLabel, list[Fact], Origin | None]
 
 # The families that each text format can hold. Parquet holds every family.
 _TEXT_WRITERS: dict[str, dict[games.Family, Callable[[HandLabel, Any, Ruling, int, bool], str]]] = {
@@ -80,8 +84,7 @@ class PartWriter:
     def write(self, history: HandHistory, part: PartContents) -> PartFiles:
         writer, left_out = self._writer(), []
         written = conflicts = 0
-        for first in self._first_records(history, part):
-            label, hand, ruling, report = self._hand(history, part, first)
+        for label, hand, ruling, report in starmap(self._played, self._hands(history, part)):
             try:
                 writer.add(label, hand, ruling, report)
                 written += 1
@@ -98,34 +101,33 @@ class PartWriter:
 
         return ParquetWriter()
 
-    def _first_records(self, history: HandHistory, part: PartContents) -> Iterator[RecordView]:
-        for listing in part.late:
-            if part.has(listing):
-                yield _record(history, listing)
-        if part.after == part.until:
-            return
-        stored = read_hands(history, self.wanted, AUDITOR, part.after)
-        for position, listing, view in stored:
-            if position <= part.until and position not in part.live and part.has(listing):
-                yield RecordView(listing, view)
-            if position >= part.until:
-                return
+    def _hands(self, history: HandHistory, part: PartContents) -> Iterator[_StoredHand]:
+        """Each hand once, with the cards of all its records that agree."""
+        pages = (
+            [(position, listing) for position, listing in page if position not in part.live]
+            for page in history.catalogue.pages(self.wanted, part.after, part.until)
+        )
+        with plain_errors(history.address.shown):
+            for page in chain([part.late], pages):
+                planned = (exported_as(each, part.duplicates.get(at)) for at, each in page)
+                due = [each for each in planned if each.records]
+                stored = history.facts_and_origins([each.records[0].id for each in due])
+                for (records, contradicts), (facts, origin) in zip(due, stored, strict=True):
+                    listing, ids = records[0], [each.id for each in records]
+                    if len(records) > 1:
+                        views = [RecordView(each, view_of(history, each.id)) for each in records]
+                        (listing, view), facts = pool_cards(views)
+                        origin = view.origin
+                    names = listing.id, listing.hand, listing.source
+                    yield HandLabel(*names, listing.date, ids, contradicts), facts, origin
 
-    def _hand(
-        self, history: HandHistory, part: PartContents, first: RecordView
+    def _played(
+        self, label: HandLabel, facts: list[Fact], origin: Origin | None
     ) -> tuple[HandLabel, Hand, Ruling, Report]:
-        records = part.records.get(first.listing.id, [first.listing])
-        agreeing = [_record(history, each) for each in records] if len(records) > 1 else [first]
-        (listing, view), facts = pool_cards(agreeing)
-        ids, contradicts = [each.id for each in records], part.contradicts.get(listing.id)
-        label = HandLabel(view.id, view.name, view.source, listing.date, ids, contradicts)
         if self.names is not None:
-            label, facts = self.names.label(label, view.opening), self.names.facts(facts)
-        hand = games.play(facts)
-        ruling = rule_on(hand)
-        return label, hand, ruling, view.report(ruling, self.language)
-
-
-def _record(history: HandHistory, listing: Listing) -> RecordView:
-    with plain_errors(history.address.shown):
-        return RecordView(listing, view_of(history, listing.id))
+            assert isinstance(facts[0], Opening)
+            label, facts = self.names.label(label, facts[0]), self.names.facts(facts)
+        ruling = rule_on(hand := games.play(facts))
+        line, lines = (origin.line or None, origin.lines) if origin else (None, ())
+        report = report_on(ruling, label.source, label.hand, line, lambda: lines, self.language)
+        return label, hand, ruling, report

@@ -2,14 +2,14 @@
 
 import time
 
-from cardspeak.services.store.copying import Progress
+from cardspeak.services.runtime.progress import JobProgress
 
 # The shares of the whole time that reading and pass one take, for hands with every card known.
 READING, PASS_ONE = 0.25, 0.35
 
 
 class Meter:
-    def __init__(self, progress: Progress | None) -> None:
+    def __init__(self, progress: JobProgress | None) -> None:
         self._progress = progress or (lambda *_: None)
         self._hands, self._share = 0, 0.0
         self._began = self._pass_two_began = 0.0

@@ -42,9 +42,9 @@ from cardspeak.services.investigate.progress import Meter
 from cardspeak.services.investigate.replaying import IsWanted, Take, chunks_of, replay
 from cardspeak.services.investigate.result import HouseRulesUsed, Investigation, Records
 from cardspeak.services.runtime.executors import Executor
+from cardspeak.services.runtime.progress import JobProgress
 from cardspeak.services.runtime.spill import spill_folder
 from cardspeak.services.store.catalogue import Catalogue, Filter, Listing
-from cardspeak.services.store.copying import Progress
 from cardspeak.services.store.filters import is_within, undated, why_no_match
 
 MOST_HOUSE_RULES = 30
@@ -53,7 +53,7 @@ MOST_HOUSE_RULES = 30
 def investigate(
     inputs: Inputs,
     wanted: Filter,
-    progress: Progress | None = None,
+    progress: JobProgress | None = None,
     *,
     executor: Executor | None = None,
     spill: str | None = None,

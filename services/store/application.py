@@ -16,11 +16,11 @@ from cardspeak.domain.facts import Fact
 from cardspeak.domain.games import HouseRules
 from cardspeak.formats.presets.content import from_content, id_of
 from cardspeak.services.store.address import is_url, shown
-from cardspeak.services.store.aggregate import HandAggregate, HandEvent
+from cardspeak.services.store.aggregate import HandAggregate, HandEvent, Origin
 from cardspeak.services.store.catalogue import Catalogue
 from cardspeak.services.store.codec import Codec
-from cardspeak.services.store.database import FORMAT, Database
-from cardspeak.services.store.errors import undamaged
+from cardspeak.services.store.database import FORMAT, Database, in_pages
+from cardspeak.services.store.errors import store_error, undamaged
 from cardspeak.services.store.log import HandRows, Head, Log
 from cardspeak.services.store.mapper import HandMapper
 from cardspeak.services.store.recorder import Recorder
@@ -31,7 +31,6 @@ from cardspeak.services.store.tracking import FollowerPositions, Requests, Setti
 from cardspeak.v1.events_pb2 import DisputeClosed
 
 HANDS_AT_ONCE = 500
-_PLACES = "SELECT $position, originator_id, originator_version FROM stored_events WHERE"
 
 
 class EventRef(NamedTuple):
@@ -128,7 +127,7 @@ class HandHistory(Application[UUID]):
         return self._decoded(hand_id, stored), stored.head()
 
     def events_of_each(self, hand_ids: Sequence[str]) -> dict[str, list[HandEvent]]:
-        """Like `events_of`, for many hands in few queries."""
+        """The events of many hands, in few queries. A hand that has none is damaged."""
         return {each: self._decoded(each, stored) for each, stored in self._stored(hand_ids)}
 
     def tournament_events(self, places: Sequence[EventRef]) -> dict[EventRef, TournamentEvent]:
@@ -150,6 +149,13 @@ class HandHistory(Application[UUID]):
     def facts_of_each(self, hand_ids: Sequence[str]) -> dict[str, list[Fact]]:
         """Each hand's facts alone, which are quicker to read than its events."""
         return {each: self._facts(each, stored) for each, stored in self._stored(hand_ids)}
+
+    def facts_and_origins(
+        self, hand_ids: Sequence[str]
+    ) -> Iterator[tuple[list[Fact], Origin | None]]:
+        """Each hand's facts, with the record that they were imported from."""
+        for hand_id, stored in self._stored(hand_ids):
+            yield self._facts(hand_id, stored), self._origin(hand_id, stored)
 
     def last_event_times(self, hand_ids: Sequence[str]) -> dict[str, datetime]:
         """When each live hand was last written to. Only its last event is decoded."""
@@ -197,10 +203,11 @@ class HandHistory(Application[UUID]):
 
     def decisions(self, after: int, until: int, limit: int) -> list[EventRef]:
         """The events in a range that closed a dispute, newest first. None is ever packed."""
-        where = f"$position > ? AND $position <= ? AND topic = ? ORDER BY 1 DESC LIMIT {limit}"
-        rows = self.database.rows(
-            f"{_PLACES} {where}", after, until, DisputeClosed.DESCRIPTOR.full_name
+        query = (
+            "SELECT $position, originator_id, originator_version FROM stored_events"
+            f" WHERE $position > ? AND $position <= ? AND topic = ? ORDER BY 1 DESC LIMIT {limit}"
         )
+        rows = self.database.rows(query, after, until, DisputeClosed.DESCRIPTOR.full_name)
         return list(map(EventRef._make, rows))
 
     def secret(self) -> bytes:
@@ -208,10 +215,13 @@ class HandHistory(Application[UUID]):
             return log.secret()
 
     def _stored(self, hand_ids: Sequence[str]) -> Iterator[tuple[str, HandRows]]:
-        for start in range(0, len(hand_ids), HANDS_AT_ONCE):
+        for some in in_pages(hand_ids, HANDS_AT_ONCE):
             with self.open_log() as log:
-                stored = log.hands(*hand_ids[start : start + HANDS_AT_ONCE])
-            yield from stored.items()
+                found = log.hands(*some)
+            for hand_id, stored in found.items():
+                if not (stored.packed or stored.rows):
+                    raise store_error("bad-hand", hand=hand_id, cause="its events are missing")
+                yield hand_id, stored
 
     def _facts(self, hand_id: str, stored: HandRows) -> list[Fact]:
         with undamaged(hand_id):
@@ -221,6 +231,14 @@ class HandHistory(Application[UUID]):
             assert isinstance(started, HandAggregate.Started)
         facts = (each.fact for each in later if isinstance(each, HandAggregate.Recorded))
         return [started.opening, *facts]
+
+    def _origin(self, hand_id: str, stored: HandRows) -> Origin | None:
+        with undamaged(hand_id):
+            if stored.packed:
+                return self.hand_mapper.packed_origin(stored.packed)
+            started = self.hand_mapper.read(UUID(hand_id), 0, stored.rows[0].state)
+            assert isinstance(started, HandAggregate.Started)
+        return started.origin
 
     def _decoded(self, hand_id: str, stored: HandRows) -> list[HandEvent]:
         with undamaged(hand_id):

@@ -15,7 +15,7 @@ from cardspeak.domain import games
 from cardspeak.domain.facts import Opening
 from cardspeak.projections.receipt import Receipt
 from cardspeak.services.store.aggregate import Origin
-from cardspeak.services.store.database import LAST_POSITION, Database, Sql, marks
+from cardspeak.services.store.database import LAST_POSITION, Database, Sql, in_pages, marks
 
 PAGE = 500
 SHORT_ID = 12
@@ -90,6 +90,9 @@ _INDEXED = {
     "live": ("hands", "$live", "live + 0 > 0"),
     "day": ("hands", "date != '' AND date = ?", "date || '' = ?"),
 }
+_IN_TOURNAMENT = (
+    "position IN (SELECT position FROM tournament_hands its WHERE its.site = ? AND its.number = ?)"
+)
 _SAMPLE = 200  # Index entries read to estimate how selective a filter is.
 MOST_SORTED = 2000  # A filter with more hands than this is not sorted whole to find the newest.
 # Selects each day in a range with its first and last position, in three index lookups per day.
@@ -171,10 +174,15 @@ class Catalogue:
         self._database = database
 
     def search(self, wanted: Filter) -> Iterator[Listing]:
-        """Yields matching hands in stored order. It reads by pages, to keep each query short."""
-        after = 0
-        while page := self.page(wanted, after, PAGE):
-            yield from (listing for _, listing in page)
+        """Yields matching hands in stored order."""
+        return (listing for page in self.pages(wanted) for _, listing in page)
+
+    def pages(
+        self, wanted: Filter, after: int = 0, until: int = LAST_POSITION, size: int = PAGE
+    ) -> Iterator[list[tuple[int, Listing]]]:
+        """The matching hands that start in a range of positions, a short query at a time."""
+        while page := self._by_position(wanted, after, size, until=until):
+            yield page
             after = page[-1][0]
 
     def page(
@@ -201,12 +209,28 @@ class Catalogue:
 
     def of_tournament(self, site: str, number: str, wanted: Filter) -> list[Listing]:
         """The matching hands of one tournament, in stored order. Format 1 has no such index."""
-        own = "SELECT position FROM tournament_hands its WHERE its.site = ? AND its.number = ?"
-        conditions = [*_unindexed(wanted), (f"position IN ({own})", (site, number))]
-        if has_dates(wanted):
-            conditions.append(("date != '' AND date || '' BETWEEN ? AND ?", date_range(wanted)))
-        found = self._select(_indexed_values(wanted), None, conditions, "position", LAST_POSITION)
-        return [listing for _, listing in found]
+        return [listing for _, listing in self._among((_IN_TOURNAMENT, (site, number)), wanted)]
+
+    def positions_of(self, ids: Sequence[str], wanted: Filter) -> dict[str, int]:
+        """The position of each of these hands that matches."""
+        return {
+            listing.id: position
+            for some in in_pages(ids, PAGE)
+            for position, listing in self._among((f"id IN ({marks(some)})", tuple(some)), wanted)
+        }
+
+    def in_order_of_number(self, until: int) -> Iterator[Listing]:
+        """The current hands up to a position, with those that share a number next to each other."""
+
+        def select(where: str, *values: object) -> list[tuple[int, Listing]]:
+            return self._select({}, None, [(CURRENT, ()), (where, values)], "hand, position", PAGE)
+
+        page = select("TRUE")
+        while page:
+            yield from (listing for position, listing in page if position <= until)
+            position, last = page[-1]
+            rest_of_number = select("hand = ? AND position > ?", last.hand, position)
+            page = rest_of_number or select("hand > ?", last.hand)
 
     def latest_at(self, site: str, table: str, tournament: str) -> Iterator[Listing]:
         """The hands that were recorded live at tables of this name, the last begun first.
@@ -217,8 +241,7 @@ class Catalogue:
         with self._database.connect() as sql:
             is_indexed = bool(tournament) and sql.has_packs()
         if is_indexed:
-            own = "SELECT position FROM tournament_hands its WHERE its.site = ? AND its.number = ?"
-            conditions.append((f"position IN ({own})", (site, tournament)))
+            conditions.append((_IN_TOURNAMENT, (site, tournament)))
         lead, before = None if is_indexed else "table", LAST_POSITION
         while page := self._select(
             {"table": (table,)}, lead, [*conditions, ("position < ?", (before,))], "1 DESC", 4
@@ -226,11 +249,12 @@ class Catalogue:
             yield from (listing for _, listing in page)
             before = page[-1][0]
 
-    def between(
-        self, wanted: Filter, after: int, until: int, limit: int
-    ) -> list[tuple[int, Listing]]:
-        """Like `page`, for the hands that start no later than position `until`."""
-        return self._by_position(wanted, after, limit, until=until)
+    def _among(self, few: _Condition, wanted: Filter) -> list[tuple[int, Listing]]:
+        """The matching hands among a few that an index gives, in stored order."""
+        conditions = [*_unindexed(wanted), few]
+        if has_dates(wanted):
+            conditions.append(("date != '' AND date || '' BETWEEN ? AND ?", date_range(wanted)))
+        return self._select(_indexed_values(wanted), None, conditions, "position", LAST_POSITION)
 
     def _by_date(
         self, wanted: Filter, before: Sequence[Any] | None, limit: int

@@ -1,18 +1,18 @@
 """Copies a snapshot of a store into another. Events keep their bytes, so every proof holds."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from cardspeak.services.runtime.private_files import sync_folder
+from cardspeak.services.runtime.progress import JobProgress
 from cardspeak.services.store import pack_tables, packer
 from cardspeak.services.store.address import is_url
 from cardspeak.services.store.application import HandHistory, open_database
-from cardspeak.services.store.database import DERIVED, FORMAT, Sql
+from cardspeak.services.store.database import DERIVED, FORMAT, Sql, in_pages
 from cardspeak.services.store.errors import store_error
 from cardspeak.services.store.hash_chain import is_id
 from cardspeak.services.store.log import Log
@@ -31,20 +31,18 @@ _QUERIES = {
     },
 }
 
-Progress = Callable[[int, int], object]  # Called with (done, total). It may raise to stop.
 
-
-def copy_store(history: HandHistory, target: str, progress: Progress | None) -> None:
+def copy_store(history: HandHistory, target: str, progress: JobProgress | None) -> None:
     """Copies to an empty database or a new file, and packs the closed hands on the way."""
     (fill if is_url(target) else _to_file)(history, target, progress, pack=True)
 
 
-def back_up(history: HandHistory, name: str, progress: Progress | None) -> None:
+def back_up(history: HandHistory, name: str, progress: JobProgress | None) -> None:
     """Copies to a new file in the store's own format, so the release that wrote it can open it."""
     _to_file(history, name, progress, pack=False)
 
 
-def _to_file(history: HandHistory, name: str, progress: Progress | None, *, pack: bool) -> None:
+def _to_file(history: HandHistory, name: str, progress: JobProgress | None, *, pack: bool) -> None:
     """Copies to a new SQLite file while writers go on. The file appears only when complete."""
     target = Path(name)
     if is_url(name):
@@ -58,7 +56,7 @@ def _to_file(history: HandHistory, name: str, progress: Progress | None, *, pack
     sync_folder(target.parent)
 
 
-def fill(history: HandHistory, target: str, progress: Progress | None, *, pack: bool) -> None:
+def fill(history: HandHistory, target: str, progress: JobProgress | None, *, pack: bool) -> None:
     """Copies in one transaction into a new store. A target that holds anything is refused."""
     with history.open_log() as source, source.sql.snapshot():
         secret, stored_format = source.secret(), FORMAT if pack else source.sql.format()
@@ -79,10 +77,11 @@ def _copy_tables(source: Log, target: Sql, *, pack: bool) -> Iterator[int]:
     for table in source.sql.present(_QUERIES):
         for rows in pages_of(table, source.sql) if table != "stored_events" else ():
             target.insert(table, rows)
-            yield sum(events for _, _, events, *_ in rows) if table == "packed_hands" else 0
+            if table == "packed_hands":  # A damaged row may have no count.
+                yield sum(events for _, _, events, *_ in rows if isinstance(events, int))
     size = source.size()
     if pack and not source.sql.has_packs():
-        for entries in _pages(packer.tournament_entries(source.sql, 0, size)):
+        for entries in in_pages(packer.tournament_entries(source.sql, 0, size), ROWS_AT_ONCE):
             target.insert("tournament_hands", entries)
     for batch in packer.batches(source.sql, size) if pack else ():
         pack_tables.add(target, batch.packs)
@@ -99,9 +98,4 @@ def _not_packed(target: Sql, rows: list[Any]) -> list[Any]:
 
 
 def pages_of(table: str, sql: Sql) -> Iterator[list[Any]]:
-    return _pages(sql.stream(_QUERIES[table]))
-
-
-def _pages(rows: Iterator[Any]) -> Iterator[list[Any]]:
-    while page := list(islice(rows, ROWS_AT_ONCE)):
-        yield page
+    return in_pages(sql.stream(_QUERIES[table]), ROWS_AT_ONCE)

@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import islice
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, TypeVar
 
 from cardspeak.services.store.address import StoreAddress
 from cardspeak.services.store.errors import DatabaseUnavailable
@@ -15,6 +16,8 @@ FORMAT = 2  # Of a new store. Format 2 adds `ADDED_IN_FORMAT_2` to the tables of
 LOCK_SECONDS = 5
 WAIT_SECONDS = 3  # For a connection, while all are in use.
 LAST_POSITION = 2**63 - 1
+
+Row = TypeVar("Row")
 
 _LATER_INDEXES = ("packed_positions", "packed_parity", "tournaments", "tournament_hands")
 ADDED_IN_FORMAT_2 = ("packed_hands", *_LATER_INDEXES)
@@ -197,6 +200,12 @@ class Pool:
         else:  # A restart or failover that broke this connection broke the idle ones too.
             sql.close()
             self.drain()
+
+
+def in_pages(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
+    rest = iter(rows)
+    while page := list(islice(rest, size)):
+        yield page
 
 
 def marks(values: Sequence[object]) -> str:

@@ -8,6 +8,8 @@ an earlier one.
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import sha256
+from itertools import groupby
+from operator import attrgetter
 
 from cardspeak.domain.facts import Fact, Opening
 from cardspeak.projections.across.duplicates import MAX_RECORDS_COMPARED as MAX_RECORDS_COMPARED
@@ -73,17 +75,36 @@ def records_of(catalogue: Catalogue, listing: Listing, opening: Opening) -> list
     return catalogue.by_lineage(lineage, most) if lineage else []
 
 
-def possible_duplicates(listings: Iterable[Listing]) -> Iterator[Listing]:
+def record_groups(
+    catalogue: Catalogue, until: int, opening_of: Callable[[str], Opening]
+) -> Iterator[list[Listing]]:
+    """Each set of several records that may be of one hand, among the hands up to a position.
+
+    A hand's records share its number, so only the hands of one number are remembered at a time.
+    """
+    for _, same_number in groupby(catalogue.in_order_of_number(until), attrgetter("hand")):
+        groups: dict[str, dict[str, Listing]] = {}  # By the id of the group's first record.
+        grouped: set[str] = set()
+        for listing in _possible_duplicates(same_number):
+            if listing.id not in grouped:
+                records = records_of(catalogue, listing, opening_of(listing.id))
+                if len(records) > 1:
+                    group = groups.setdefault(records[0].id, {})
+                    group |= {each.id: each for each in (*records, listing)}
+                    grouped.update(group)
+        yield from ([*group.values()] for group in groups.values())
+
+
+def _possible_duplicates(same_number: Iterable[Listing]) -> Iterator[Listing]:
     """At least one ended record of every hand that has several, found without reading a hand."""
-    numbers: dict[int, bool] = {}  # Whether any hand with that number was played live.
+    sites: dict[str, bool] = {}  # Whether any of the site's hands was played live.
     seatings: set[int] = set()
-    for each in listings:
+    for each in same_number:
         if each.live or not each.site:
             continue
-        number = hash((each.site, each.hand))
-        seating, is_repeat = hash((number, frozenset(each.players))), number in numbers
-        numbers[number] = each.source == LIVE or numbers.get(number, False)
-        if each.version_of or seating in seatings or (is_repeat and numbers[number]):
+        seating, is_repeat = hash((each.site, frozenset(each.players))), each.site in sites
+        sites[each.site] = each.source == LIVE or sites.get(each.site, False)
+        if each.version_of or seating in seatings or (is_repeat and sites[each.site]):
             yield each
         seatings.add(seating)
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from eventsourcing.persistence import DatabaseError
 
 from cardspeak.services.store import pack_tables
-from cardspeak.services.store.database import Sql, marks, values_for
+from cardspeak.services.store.database import Sql, in_pages, marks, values_for
 from cardspeak.services.store.errors import DamagedPack
 from cardspeak.services.store.hash_chain import hash_of
 from cardspeak.services.store.pack import EventRow, PackedHand, PackRow, unpack
@@ -58,12 +58,13 @@ _ROWS = (
 _PACKS = "SELECT position, $hand, events, CAST(NULL AS text), pack, run FROM packed_hands"
 _ROWS_IN_RANGE = """SELECT $position, originator_id, originator_version, topic, $state,
     CAST(NULL AS bigint) FROM stored_events WHERE $position BETWEEN ? AND ?"""
-_PACKS_IN_RANGE = f"""{_PACKS} WHERE position $among (
+_PACKS_IN_RANGE = """SELECT position, $hand, events, CAST(NULL AS text), $pack, run
+    FROM packed_hands WHERE position $among (
     SELECT position FROM packed_hands WHERE position BETWEEN ? AND ?
     UNION SELECT first FROM packed_positions WHERE position BETWEEN ? AND ?
     UNION SELECT position FROM packed_hands WHERE position + run > ?
         AND position = (SELECT max(position) FROM packed_hands WHERE position < ?)))"""
-_LAST_PACKED = """SELECT position + run - 1 FROM packed_hands
+_LAST_PACKED = """SELECT CAST(position + run - 1 AS bigint), 1 FROM packed_hands
     WHERE position = (SELECT max(position) FROM packed_hands)"""
 
 
@@ -83,11 +84,16 @@ class Log:
 
     def size(self, *, roughly: bool = False) -> int:
         """The last position. `roughly` reads no derived table, and may miss a packed live hand."""
-        scattered = "" if roughly else " UNION ALL SELECT max(position) FROM packed_positions"
-        ends = self._both(
-            _Query("SELECT max($position) FROM stored_events"), _Query(_LAST_PACKED + scattered)
-        )
-        return max(end or 0 for (end,) in ends)
+        return self._end(roughly=roughly)[0]
+
+    def next_position(self) -> int:
+        """Where to append. A damaged count must not put new events apart from the rest."""
+        size, is_packed = self._end(roughly=False)
+        if size and is_packed:
+            _, packed = self._range(size, size)
+            if [each.positions[-1] for each in packed] != [size]:
+                raise DatabaseError("its last position is wrong: malformed store")
+        return size + 1
 
     def walk(self) -> Iterator[EventRow | PackedHand]:
         """The whole log in order, from no derived table. Call it inside a transaction.
@@ -165,13 +171,13 @@ class Log:
         """The first events in a range of positions, of any topic unless some are given."""
         found: list[EventRow] = []
         last, step = min(last, self.size()), SCANNED_AT_ONCE if topics else max(limit, 1)
-        for start in range(max(first, 1), last + 1, step):
+        start = max(first, 1)
+        while start <= last and len(found) < limit:
             end = min(start + step - 1, last)
             rows, packed = self._range(start, end)
             rows += [row for each in packed for row in each.rows() if start <= row.position <= end]
             found += [row for row in sorted(rows) if not topics or row.topic in topics]
-            if len(found) >= limit:
-                break
+            start = end + 1 if rows else self._first_after(end) or last + 1
         return found[:limit]
 
     def hashes_at(self, positions: Sequence[int]) -> dict[int, bytes]:
@@ -216,8 +222,7 @@ class Log:
         return {(level, index): node for level, index, node in rows}
 
     def add_nodes(self, nodes: Sequence[tuple[int, int, bytes]]) -> None:
-        for start in range(0, len(nodes), NODES_AT_ONCE):
-            some = nodes[start : start + NODES_AT_ONCE]  # Another process may have added them.
+        for some in in_pages(nodes, NODES_AT_ONCE):  # Another process may have added them.
             query = f"INSERT INTO tree {values_for(some)} ON CONFLICT DO NOTHING"
             self.sql.rows(query, *chain.from_iterable(some))
 
@@ -234,6 +239,24 @@ class Log:
     def add_checkpoint(self, number: int, document: str) -> None:
         self.sql.rows("INSERT INTO checkpoints VALUES (?, ?)", number, document)
         self.sql.rows("UPDATE settings SET value = ? WHERE name = 'checkpoints'", number)
+
+    def _end(self, *, roughly: bool) -> tuple[int, int]:
+        """The last position, and 1 if a pack has it or 0 if a row does."""
+        scattered = "" if roughly else " UNION ALL SELECT max(position), 1 FROM packed_positions"
+        ends = self._both(
+            _Query("SELECT max($position), 0 FROM stored_events"), _Query(_LAST_PACKED + scattered)
+        )
+        return max((end or 0, is_packed) for end, is_packed in ends)
+
+    def _first_after(self, position: int) -> int | None:
+        """The far side of a gap, which damage can make too wide to step through."""
+        tables = "packed_hands", "packed_positions"
+        packed = (f"SELECT min(position) FROM {table} WHERE position > ?" for table in tables)
+        firsts = self._both(
+            _Query("SELECT min($position) FROM stored_events WHERE $position > ?", [position]),
+            _Query(" UNION ALL ".join(packed), [position, position]),
+        )
+        return min((first for (first,) in firsts if first is not None), default=None)
 
     def _hashes(self, first: int, last: int) -> dict[int, bytes]:
         rows, packed = self._range(first, last)

@@ -66,7 +66,7 @@ class HandMapper(Mapper[UUID]):
         """The same events as `read` gives for the hand's rows, without making the rows."""
         hand_id, shared_time, events = UUID(hand.id), _time_in(hand.stamp), []
         for version, each in enumerate(hand.events):
-            read = self._read_before if version else self._read
+            read = self._read_before if version and hand.is_cacheable else self._read
             at, request, kind, *body = read(each.public, each.secret or b"", bool(version))
             events.append(kind(hand_id, version, shared_time or at, *body, request=request))
         return events
@@ -78,7 +78,8 @@ class HandMapper(Mapper[UUID]):
         if event.HasField("live") or not event.HasField("origin"):
             return None
         opening = self.codec.decode(event.fact)
-        *_, receipt = self._read_before(last.public, last.secret or b"", True)
+        read = self._read_before if hand.is_cacheable else self._read
+        *_, receipt = read(last.public, last.secret or b"", True)
         assert isinstance(opening, Opening)
         return opening, _origin_back(event.origin, sealed), receipt
 
@@ -86,7 +87,13 @@ class HandMapper(Mapper[UUID]):
         """The facts of a packed hand, which ends with its receipt."""
         event = pb.Event.FromString(hand.events[0].public)
         opening = aggregate.in_mode(self.codec.decode(event.fact), live_back(event))
-        return [opening, *map(self._fact_before, hand.events[1:-1])]
+        read = self._fact_before if hand.is_cacheable else self._fact
+        return [opening, *map(read, hand.events[1:-1])]
+
+    def packed_origin(self, hand: PackedHand) -> aggregate.Origin | None:
+        first = hand.events[0]
+        event, sealed = pb.Event.FromString(first.public), pb.Sealed.FromString(first.secret or b"")
+        return _origin_back(event.origin, sealed) if event.HasField("origin") else None
 
     def _fact(self, event: EncodedEvent) -> Fact:
         fact = _whole_fact(

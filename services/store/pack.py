@@ -37,6 +37,7 @@ _SETTINGS = zstandard.ZstdCompressionParameters(
 CHECK_BYTES = 8
 # Far above any hand, so that a forged pack cannot use up the memory.
 MOST_BYTES, MOST_EVENTS = 1 << 25, 1 << 16
+CACHED_BYTES = 1 << 10  # Longer events seldom repeat, and a cache of them could fill the memory.
 _STAMP = re.compile(rb"(\x18[\x80-\xff]*[\x00-\x7f])?")  # `Event.recorded_at`, or nothing.
 
 
@@ -78,6 +79,8 @@ class PackedHand(NamedTuple):
     stamp: bytes
     salts: bytes
     hashes: list[bytes]
+    size: int  # In bytes, decompressed.
+    is_cacheable: bool  # No event after its opening is long.
 
     def rows(self) -> list[EventRow]:
         unlinked = encoded.each_stamped(self.events, self.stamp, self.salts)
@@ -150,14 +153,15 @@ def _unpacked(row: PackRow) -> PackedHand:
     frame = pack.events
     if not 0 < row.run <= row.events <= MOST_EVENTS:
         raise ValueError("its count of events is wrong")
-    if zstandard.frame_content_size(frame) > MOST_BYTES:
+    if not 0 < (size := zstandard.frame_content_size(frame)) <= MOST_BYTES:
         raise ValueError("it is too large")
     packed = PackedEvents.FromString(_zstd.decompressor.decompress(frame))
     stamp = packed.stamp
     if len(packed.events) != row.events or not _STAMP.fullmatch(stamp):
         raise ValueError("its events are wrong")
     opening, *later = packed.events[:]
-    events = [_event(opening), *map(_repeated_event, later)]
+    is_cacheable = max(map(len, later), default=0) <= CACHED_BYTES
+    events = [_event(opening), *map(_repeated_event if is_cacheable else _event, later)]
     salts = _salts_from(pack.seed, events) if pack.seed else pack.salts
     hashes = encoded.hashes_of(row.hand, events, stamp, salts)
     if hashes[-1][:CHECK_BYTES] != pack.check or len(salts) != encoded.salt_bytes_for(events):
@@ -165,7 +169,7 @@ def _unpacked(row: PackRow) -> PackedHand:
     positions: Sequence[int] = range(row.position, row.position + row.run)
     if row.run < row.events:
         positions = [*positions, *row.later_positions()]
-    return PackedHand(row.hand, positions, events, stamp, salts, hashes)
+    return PackedHand(row.hand, positions, events, stamp, salts, hashes, size, is_cacheable)
 
 
 def _event(item: bytes) -> EncodedEvent:

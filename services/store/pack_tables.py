@@ -6,9 +6,9 @@ neighbouring events, which a damaged pack cannot give, so that pack is made agai
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, starmap
+from itertools import chain, starmap
 
-from cardspeak.services.store.database import Sql, marks, values_for
+from cardspeak.services.store.database import Sql, in_pages, marks, values_for
 from cardspeak.services.store.pack import PackRow
 
 STRIPE = 4096  # Positions. This is part of stored format 2.
@@ -31,7 +31,8 @@ def index(sql: Sql, packs: Sequence[PackRow]) -> None:
         stripes.setdefault(each.position // STRIPE, []).append(_ended(each.pack))
     query = f"SELECT stripe, parity FROM packed_parity WHERE stripe IN ({marks([*stripes])})"
     for stripe, parity in sql.rows(query, *stripes):
-        stripes[stripe].append(parity)
+        if isinstance(parity, bytes):  # Otherwise it is damaged, which `verify` reports.
+            stripes[stripe].append(parity)
     rows = [(stripe, _xor(parts)) for stripe, parts in stripes.items()]
     sql.rows(
         f"INSERT INTO packed_parity {values_for(rows)}"
@@ -49,13 +50,11 @@ def event_counts(sql: Sql, hands: Sequence[str]) -> dict[str, int]:
 def pages(sql: Sql) -> Iterator[list[PackRow]]:
     """Every pack, in the log's order. Call it inside a transaction."""
     query = "SELECT position, $hand, events, run, pack FROM packed_hands ORDER BY position"
-    packs = starmap(PackRow, sql.stream(query))
-    while page := list(islice(packs, PACKS_AT_ONCE)):
-        yield page
+    return in_pages(starmap(PackRow, sql.stream(query)), PACKS_AT_ONCE)
 
 
 def recovered(sql: Sql, damaged: PackRow) -> PackRow:
-    """The row as the rest of its stripe gives it. It is right if it matches its own check."""
+    """The row as its stripe and the catalogue give it. It is right if it matches its check."""
     stripe = damaged.position // STRIPE
     rows = sql.rows(
         "SELECT 0, parity FROM packed_parity WHERE stripe = ? UNION ALL"
@@ -66,7 +65,8 @@ def recovered(sql: Sql, damaged: PackRow) -> PackRow:
         damaged.position,
     )
     parts = (_ended(part) if is_pack else part for is_pack, part in rows if isinstance(part, bytes))
-    return damaged._replace(pack=_xor(parts)[:-1])
+    listed_as = sql.one("SELECT id FROM hands WHERE position = ?", damaged.position)
+    return damaged._replace(hand=listed_as or damaged.hand, pack=_xor(parts)[:-1])
 
 
 def _ended(pack: bytes) -> bytes:

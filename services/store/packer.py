@@ -4,7 +4,7 @@ Each batch swaps rows for packs in one short transaction, so a kill loses nothin
 up to a hand's receipt are packed. Disputes and later rulings stay rows, as do other streams.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
+from cardspeak.services.runtime.progress import JobProgress
 from cardspeak.services.store import pack_tables
 from cardspeak.services.store.database import Database, Sql, values_for
 from cardspeak.services.store.log import Log
@@ -36,7 +37,7 @@ class Batch(NamedTuple):
     reached: int  # The position of the last receipt that was looked at.
 
 
-def pack_store(database: Database, progress: Callable[[int, int], object] | None) -> Packed:
+def pack_store(database: Database, progress: JobProgress | None) -> Packed:
     upgrade(database)
     counts = Packed()
     with database.connect() as sql:  # One connection throughout, so a failover ends the run.

@@ -107,6 +107,7 @@ SCHEMA = {
 _WORDS = {
     "position": "notification_id",
     "state": "state",
+    "pack": "pack",
     "hand": "encode(hand, 'hex') COLLATE \"C\"",
     "among": "= ANY (ARRAY",  # Unlike IN, it is never planned as a join that reads a whole index.
     "hash": "substr(state, length(state) - 31)",

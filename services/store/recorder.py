@@ -63,7 +63,7 @@ class Commit:
             # After a failover or a restore, a hand may have other events under the same versions.
             if not Log(sql).holds(self.built_on):
                 raise IntegrityError("a hand is not as it was read")
-            first = Log(sql).size() + 1
+            first = Log(sql).next_position()
             *starts, end = accumulate((len(each.hashes) for each in self.hands), initial=first)
             self._insert_hands(sql, starts)
             rows = [(position, *row) for position, row in enumerate(self.rows, end)]

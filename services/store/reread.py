@@ -12,10 +12,10 @@ from cardspeak.formats.wording import word
 from cardspeak.projections.receipt import Receipt, receipt_for
 from cardspeak.projections.replay import rule_on
 from cardspeak.release import EDITION
+from cardspeak.services.runtime.progress import JobProgress
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Filter, Listing
-from cardspeak.services.store.copying import Progress
 from cardspeak.services.store.errors import undamaged
 from cardspeak.services.store.importer import Importer
 from cardspeak.services.store.readings import Readings, Rereading, TextReading
@@ -65,23 +65,18 @@ class Rereader:
         self._history, self._language, self._dry_run = history, language, dry_run
         self._readings, self._importer = Readings(history), Importer(history, None)
 
-    def run(self, on_change: Callable[[Change], object], progress: Progress | None) -> Reread:
-        counts, head, after = Reread(), self._history.head(), 0
-        while page := self._page(after, head):
+    def run(self, on_change: Callable[[Change], object], progress: JobProgress | None) -> Reread:
+        counts, head = Reread(), self._history.head()
+        for page in self._history.catalogue.pages(Filter(live=False), 0, head, HANDS_AT_ONCE):
             changes = self._update([listing for _, listing in page])
             counts.hands += len(page)
             counts.unchanged += len(page) - len({change.id for change in changes})
             for change in changes:
                 setattr(counts, change.outcome, getattr(counts, change.outcome) + 1)
                 on_change(change)
-            after = page[-1][0]
             if progress:
-                progress(after, head)
+                progress(page[-1][0], head)
         return counts
-
-    def _page(self, after: int, head: int) -> list[tuple[int, Listing]]:
-        page = self._history.catalogue.page(Filter(live=False), after, HANDS_AT_ONCE)
-        return [(position, listing) for position, listing in page if position <= head]
 
     def _update(self, listings: list[Listing]) -> list[Change]:
         events = self._history.events_of_each([listing.id for listing in listings])

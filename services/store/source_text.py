@@ -15,7 +15,7 @@ from cardspeak.services.store.aggregate import Origin
 
 # Matches the heading of a site's hand: a first line that does not look like TOML, JSON or XML.
 _HEADING = re.compile(r"[^#\[{<=\s][^=\n]*+\n")
-_COMMENT = re.compile(r"(?m)^[ \t]*+#.*")
+_COMMENT = re.compile(r"\n[ \t]*+#.*")  # A newline is far quicker to search for than `^`.
 _NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 # The encodings that are detected, and others that users commonly name with --encoding.
 _ENCODINGS = [*ENCODINGS, "latin_1", "cp1250", "cp1251", "cp932", "cp949"]
@@ -31,7 +31,7 @@ def text_key(text: str) -> str | None:
     if not text:
         return None
     heading = _HEADING.match(text)
-    identifying = heading[0] if heading else _COMMENT.sub("", text) if "#" in text else text
+    identifying = heading[0] if heading else _COMMENT.sub("", f"\n{text}")
     letters = identifying.encode("ascii", "ignore").translate(None, _NOT_ALPHANUMERIC)
     return sha256(letters).hexdigest()[:16]
 

@@ -16,7 +16,6 @@ from typing import Any
 
 from eventsourcing.persistence import IntegrityError
 
-from cardspeak.services.store import database
 from cardspeak.services.store.address import StoreAddress
 from cardspeak.services.store.database import (
     ADDED_IN_FORMAT_2,
@@ -46,6 +45,7 @@ SCHEMA = {
     "stored_events": """CREATE TABLE stored_events (
         originator_id TEXT, originator_version INTEGER, topic TEXT, state BLOB,
         notification_id INTEGER PRIMARY KEY, UNIQUE (originator_id, originator_version))""",
+    # pack_tables.py describes these three.
     "packed_hands": """CREATE TABLE packed_hands (
         position INTEGER PRIMARY KEY, hand BLOB NOT NULL UNIQUE, events INTEGER NOT NULL,
         run INTEGER NOT NULL, pack BLOB NOT NULL)""",
@@ -53,17 +53,23 @@ SCHEMA = {
         position INTEGER PRIMARY KEY, first INTEGER NOT NULL)""",
     "packed_parity": """CREATE TABLE packed_parity (
         stripe INTEGER PRIMARY KEY, parity BLOB NOT NULL)""",
+    # Each set of house rules once, under the SHA-256 of its text.
     "house_rules": """CREATE TABLE house_rules (
         id TEXT PRIMARY KEY, content TEXT NOT NULL) WITHOUT ROWID""",
+    # The store's secret, how many checkpoints it has signed, followers' positions, and the offsets
+    # and refused commands of `consume`.
     "settings": "CREATE TABLE settings (name TEXT PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID",
     "checkpoints": "CREATE TABLE checkpoints (number INTEGER PRIMARY KEY, document TEXT NOT NULL)",
+    # Each token's hash, role and site. An issuer's hash is its public key.
     "tokens": """CREATE TABLE tokens (
         hash BLOB NOT NULL UNIQUE, id TEXT NOT NULL UNIQUE, role TEXT NOT NULL,
         player TEXT NOT NULL, site TEXT NOT NULL, label TEXT NOT NULL, issued TEXT NOT NULL,
         revoked TEXT)""",
+    # The Merkle tree's nodes over 64 events or more.
     "tree": """CREATE TABLE tree (
         level INTEGER, place INTEGER, hash BLOB NOT NULL, PRIMARY KEY (level, place))
         WITHOUT ROWID""",
+    # These three are the catalogue.
     "hands": """CREATE TABLE hands (
         position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, hand TEXT NOT NULL,
         source TEXT NOT NULL, site TEXT NOT NULL, table_name TEXT NOT NULL, date TEXT NOT NULL,
@@ -81,9 +87,11 @@ SCHEMA = {
         player TEXT, position INTEGER, PRIMARY KEY (player, position)) WITHOUT ROWID""",
     "hand_rules": """CREATE TABLE hand_rules (
         rule TEXT, position INTEGER, PRIMARY KEY (rule, position)) WITHOUT ROWID""",
+    # The commands that have been served, for retries.
     "requests": """CREATE TABLE requests (
         key BLOB PRIMARY KEY, digest BLOB NOT NULL, hand_id TEXT NOT NULL,
         first INTEGER NOT NULL, last INTEGER NOT NULL) WITHOUT ROWID""",
+    # Each tournament's streams and hands, by site and number.
     "tournaments": """CREATE TABLE tournaments (
         id TEXT PRIMARY KEY, site TEXT NOT NULL, number TEXT NOT NULL,
         position INTEGER NOT NULL) WITHOUT ROWID;
@@ -97,7 +105,9 @@ _TRIGGER = f"""CREATE TRIGGER refuse_packed BEFORE INSERT ON stored_events WHEN 
 _WORDS = {
     "position": "rowid",
     "state": "CAST(state AS BLOB)",  # Even where a damaged row holds another type.
-    "hand": "lower(hex(hand))",  # A pack's, as the other tables spell it.
+    "pack": "CAST(pack AS BLOB)",
+    # A pack's hand, as the other tables spell it. No look-up finds one that is not a blob.
+    "hand": "lower(hex(hand)) || CASE typeof(hand) WHEN 'blob' THEN '' ELSE '?' END",
     "among": "IN (SELECT * FROM",  # Then a subquery, and a closing bracket.
     "hash": "substr(CAST(state AS BLOB), -32)",
     "secret": "SELECT CAST(value AS BLOB) FROM settings WHERE name = 'secret'",
@@ -339,16 +349,12 @@ class SQLiteDatabase(Database):
 
 
 @contextmanager
-def scratch_indexes() -> Iterator[Sql]:
-    """Empty index tables, in a private file that SQLite removes."""
+def scratch_database() -> Iterator[Sql]:
+    """An empty database. What outgrows its cache goes to a private file, which SQLite removes."""
     with closing(_connect("")) as db:
         db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
         db.execute("BEGIN")
-        sql = SQLiteSql(db)
-        for table in database.INDEXES:
-            sql.remake(table)
-        sql.has_seen_packs = True  # It has every index, whatever the store's format.
-        yield sql
+        yield SQLiteSql(db)
 
 
 def file_uri(path: PurePath) -> str:

@@ -11,7 +11,7 @@ from uuid import UUID
 
 from cardspeak.services.store.aggregate import HandAggregate
 from cardspeak.services.store.catalogue import CURRENT, PAGE
-from cardspeak.services.store.database import Database, Sql, marks, values_for
+from cardspeak.services.store.database import Database, Sql, in_pages, marks, values_for
 from cardspeak.services.store.errors import undamaged
 from cardspeak.services.store.log import Log
 from cardspeak.services.store.mapper import HandMapper
@@ -29,8 +29,7 @@ def add(sql: Sql, keys: Sequence[tuple[str | None, int]]) -> None:
 def find(sql: Sql, keys: Sequence[str]) -> dict[str, dict[str, str]]:
     """For each key, the id and source of every hand that has it and is not superseded."""
     found: dict[str, dict[str, str]] = {key: {} for key in keys}
-    for start in range(0, len(keys), PAGE):
-        some = [_PREFIX + key for key in keys[start : start + PAGE]]
+    for some in in_pages((_PREFIX + key for key in keys), PAGE):
         query = (
             "SELECT position, rule, id, source FROM hand_rules JOIN hands USING (position)"
             f" WHERE rule IN ({marks(some)}) AND {CURRENT}"

@@ -51,9 +51,8 @@ class TournamentAggregate(Aggregate):
 
     def __init__(self, opening: TournamentOpened) -> None:
         self.tournament = Tournament(opening)
-        self.statements: list[
-            tuple[LaterFact, str]
-        ] = []  # What no hand says, with any file's path.
+        # What no hand says, each with the path of any file that says it.
+        self.statements: list[tuple[LaterFact, str]] = []
 
     @classmethod
     def open(cls, stream_id: UUID, opening: TournamentOpened) -> Self:

@@ -18,7 +18,7 @@ from cardspeak.formats.input.records import SummaryRecord
 from cardspeak.projections.across.tournaments.notes import HandNotes, news_for
 from cardspeak.services.store import packer
 from cardspeak.services.store.aggregate import RequestMark
-from cardspeak.services.store.database import marks
+from cardspeak.services.store.database import in_pages, marks
 from cardspeak.services.store.errors import undamaged
 from cardspeak.services.store.log import Head
 from cardspeak.services.store.tournament_aggregate import (
@@ -34,7 +34,7 @@ CACHED_EVENTS = 200_000  # Those of the tournaments in play, so that each write 
 TRIES = 20
 PAGE = 500
 
-Change = tuple[TournamentOpened, Callable[[TournamentAggregate], object]]
+_Change = tuple[TournamentOpened, Callable[[TournamentAggregate], object]]
 
 
 class TournamentName(NamedTuple):
@@ -101,7 +101,7 @@ class Tournaments:
         """The site of each of these streams that is a tournament's."""
         if not (ids and self.are_indexed):
             return {}
-        parts = (ids[start : start + PAGE] for start in range(0, len(ids), PAGE))
+        parts = in_pages(ids, PAGE)
         query, rows = "SELECT id, site FROM tournaments WHERE id IN", self._history.database.rows
         return dict(row for part in parts for row in rows(f"{query} ({marks(part)})", *part))
 
@@ -123,7 +123,7 @@ class Tournaments:
         self, records: Sequence[SummaryRecord], sender: RequestMark | None = None
     ) -> list[Added]:
         """A summary that says just what a stored one says adds nothing."""
-        changes: list[Change] = [
+        changes: list[_Change] = [
             (TournamentOpened(r.site, r.number, r.summary.buy_in), partial(_add_summary, r))
             for r in records
         ]
@@ -135,10 +135,10 @@ class Tournaments:
         """Adds what a platform states. Raises IntegrityError if another served the request."""
         buy_ins = (fact.buy_in for fact in facts if isinstance(fact, TournamentTerms))
         buy_in: BuyIn | None = next(buy_ins, None)
-        changes: list[Change] = [(TournamentOpened(*name, buy_in), partial(_add_facts, facts))]
+        changes: list[_Change] = [(TournamentOpened(*name, buy_in), partial(_add_facts, facts))]
         return self._write(changes, request)[0]
 
-    def _write(self, changes: Sequence[Change], mark: RequestMark | None = None) -> list[Added]:
+    def _write(self, changes: Sequence[_Change], mark: RequestMark | None = None) -> list[Added]:
         """Makes the changes in one transaction, and again if another process wrote first."""
         packer.upgrade(self._history.database)
         with self._lock:
@@ -149,7 +149,7 @@ class Tournaments:
                     continue
             return self._try(changes, mark)
 
-    def _try(self, changes: Sequence[Change], mark: RequestMark | None) -> list[Added]:
+    def _try(self, changes: Sequence[_Change], mark: RequestMark | None) -> list[Added]:
         streams: dict[TournamentName, list[TournamentAggregate]] = {}
         heads: dict[str, Head] = {}
         events: list[TournamentEvent] = []

@@ -20,7 +20,7 @@ from cardspeak.services.store.application import open_database
 from cardspeak.services.store.catalogue import Filter
 from cardspeak.services.store.encoded import hashes_of
 from cardspeak.services.store.pack import unpack
-from cardspeak.services.store.ranges import read_range, split_log
+from cardspeak.services.store.ranges import read_range
 from cardspeak.services.store.sqlite import SQLiteSql
 from cardspeak.v1 import poker_pb2 as poker
 from proofs import outsider
@@ -204,7 +204,7 @@ def test_any_range_of_the_log_is_read_alike(db):
             assert [each.state for each in page] == [row.state for row in events[start - 1 :][:3]]
         some = {row.position: row.state[-32:] for row in events[::7]}
         assert history.hashes_at([*some, len(events) + 1]) == some
-        ranges = split_log(history, 25)
+        ranges = [range(start, start + 25) for start in range(1, len(events) + 1, 25)]
         read = [hand for each in ranges for hand in read_range(history, Filter(), each)]
         assert [hand.facts for hand in read] == [history.facts_of(h.id) for h in store.hands()]
 
