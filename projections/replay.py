@@ -43,4 +43,4 @@ def rule_on(hand: Hand, schedule: Schedule | None = None) -> Ruling:
         ruling = settle_poker(hand, schedule.terms_for(hand.opening))
     else:
         ruling = _SETTLE[games.family_of(hand.opening)](hand)
-    return with_decks_checked(hand, ruling) if hand.decks and hand.closed else ruling
+    return with_decks_checked(hand, ruling) if hand.decks else ruling

@@ -1,8 +1,8 @@
 """A hand's committed decks, and when each of their facts may come."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from cardspeak.domain.cards import UNKNOWN, Cards
@@ -12,8 +12,7 @@ from cardspeak.domain.facts import CannotApply, Fact, Seat, WrongState
 from cardspeak.domain.phrases import say
 
 
-@dataclass(slots=True)
-class CommittedDeck:
+class CommittedDeck(Struct):
     event: int
     committed: f.DeckCommitted
     seeds: dict[Seat, bytes] = field(default_factory=dict)

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from hashlib import sha256
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from cardspeak.domain import merkle
 from cardspeak.domain.cards import NAMES, Card, Cards, spell
@@ -10,7 +11,7 @@ from cardspeak.domain.committed.facts import DeckCommitted
 from cardspeak.domain.facts import Seat
 
 
-class CardProof(NamedTuple):
+class CardProof(Struct, frozen=True):
     """Shows that a deck has this card at this index, and nothing of its other cards."""
 
     at: int  # The index in the committed order.

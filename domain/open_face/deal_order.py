@@ -19,10 +19,13 @@ def portions(hand: OpenFaceHand) -> list[Portion]:
         seat = player.seat
         for turn, own in zip(player.turns, places[seat], strict=False):
             found.append(Portion(min(turn.events.values()), seat, turn.from_deck, own))
+        all_own = [place for own in places[seat] for place in own]
         if player.events and not player.turns:
             cards = cards_in(player.rows) + player.discards
-            all_own = [place for own in places[seat] for place in own]
             found.append(Portion(min(player.events.values()), seat, cards, all_own))
+        elif player.shown and UNKNOWN in cards_in(player.built):
+            cards = cards_in(player.shown)
+            found.append(Portion(player.events["rows"], seat, cards, all_own, is_opened=False))
     return sorted(found, key=lambda portion: portion.event)
 
 

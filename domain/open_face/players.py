@@ -1,8 +1,8 @@
 """One player's part in an open-face hand: their turns, and the rows that those build."""
 
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from cardspeak.domain.cards import UNKNOWN, Cards, known
 from cardspeak.domain.facts import Seat
@@ -16,7 +16,7 @@ from cardspeak.domain.thirteen.house import ROW_SIZES
 NO_ROWS: Rows = ((), (), ())
 
 
-class TurnSize(NamedTuple):
+class TurnSize(Struct, frozen=True):
     dealt: int
     placed: int
 
@@ -44,8 +44,7 @@ def added(rows: Rows, more: Rows) -> Rows:
     return tuple([row + new for row, new in zip(rows, more, strict=True)])
 
 
-@dataclass(slots=True)
-class Turn:
+class Turn(Struct):
     """A turn as far as it is recorded. It begins at the deal, or else when its cards are set."""
 
     seat: Seat
@@ -78,8 +77,7 @@ class Turn:
         return rest + (UNKNOWN,) * (self.size.discarded - len(rest))
 
 
-@dataclass(slots=True)
-class Player:
+class Player(Struct):
     seat: Seat
     name: str
     fantasy: int  # The cards that they are dealt in Fantasyland, or 0 outside it.

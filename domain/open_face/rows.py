@@ -2,7 +2,9 @@
 
 from functools import cache, lru_cache
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from cardspeak.domain.cards import (
     ACE,
@@ -37,7 +39,7 @@ BEST_LOW = (SEVEN, FIVE, FOUR, THREE, TWO)
 _ACE_IS_HIGH = RowOptions(wheel="none", five_of_a_kind="none")
 
 
-class Setting(NamedTuple):
+class Setting(Struct, frozen=True):
     """A player's three rows, with each joker at its best."""
 
     rows: tuple[Row, ...]

@@ -1,7 +1,5 @@
 """Where a player's rows leave them, before anyone is compared."""
 
-from dataclasses import dataclass
-
 from cardspeak.domain.findings import Rule, Severity
 from cardspeak.domain.open_face import fantasyland, royalties
 from cardspeak.domain.open_face.house import OpenFaceRules
@@ -12,8 +10,7 @@ from cardspeak.domain.thirteen.players import Standing
 FOUL = Rule("foul", Severity.RULING, cites="open-face: rows")
 
 
-@dataclass(slots=True, kw_only=True)
-class OpenStanding(Standing):
+class OpenStanding(Standing, kw_only=True):
     setting: Setting
     royalties: tuple[int, ...]  # By row. A player who fouls has none.
     fantasy: int  # The cards earned for the next hand, or 0.

@@ -7,7 +7,7 @@ which.
 
 from bisect import bisect_right
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from cardspeak.domain.cards import UNKNOWN, Card, Cards, known
@@ -60,6 +60,16 @@ class Dealer:
         """What is left of the deck, from the top."""
         return [Place(self._deck, depth) for depth in self._stub]
 
+    def unnamed(self, seat: Seat, cards: Counter[Card], until: int) -> tuple[Cards, list[Place]]:
+        """Which of a player's cards and places the deal leaves unnamed, up to an event."""
+        own = [each for each in self.portions if each.seat == seat and each.event <= until]
+        recorded = {place for each in own for place in each.places}
+        first = first_deal(self._house, seat, self._hand.size, self._hand.opening.hole_cards)
+        places = [place for place in first if place not in recorded]
+        places += [place for each in own if UNKNOWN in each.cards for place in each.places]
+        named = Counter(card for each in own if UNKNOWN not in each.cards for card in each.cards)
+        return tuple((cards - named).elements()), places
+
     def _follow(self, event: int, fact: Fact) -> None:
         match fact:
             case f.HoleCards(seat, cards) | f.UpCards(seat, cards):
@@ -70,8 +80,9 @@ class Dealer:
                 self._to_board(self._portion(event, None, cards))
             case f.RunAgreed():
                 self._shared = self._boards[0]
-            case f.Discard(seat):
-                self._draw += self._hand.variant.has_draws and seat <= self._last_to_discard
+            case f.Discard(seat, cards) if self._hand.variant.has_draws:
+                self._draw += seat <= self._last_to_discard
+                self.have_drawn |= {seat} if cards else set()
                 self._last_to_discard = seat
             case f.Check() | f.Call() | f.Bet() | f.AllIn():
                 self._last_to_discard = self._hand.size
@@ -159,30 +170,54 @@ class Dealer:
 
 
 def portions(hand: PokerState) -> list[Portion]:
+    """The cards as dealt, and those named only later, so that an unrecorded deal hides no swap."""
     dealer = Dealer(hand)
-    # Opening a card that was drawn would tell the table which of a player's cards are new.
-    seats = [seat for seat in range(hand.size) if seat not in dealer.have_drawn]
-    return [*dealer.portions, *_turned_up(hand, seats, dealer.portions)]
+    later = [
+        portion
+        for seat in range(hand.size)
+        for portion in (*_turned_up(hand, dealer, seat), *_with_discards(hand, dealer, seat))
+    ]
+    return [*dealer.portions, *later]
 
 
-def _turned_up(hand: PokerState, seats: list[Seat], dealt: Sequence[Portion]) -> Iterator[Portion]:
-    """What was shown or exposed of each player's unknown cards, with all those cards' places."""
-    # A stud show may list the community card.
-    community = Counter(hand.board.runs[0] if hand.variant.is_stud else ())
-    for seat in seats:
-        own = [portion for portion in dealt if portion.seat == seat]
-        places = [place for each in own if UNKNOWN in each.cards for place in each.places]
-        if not own and not hand.variant.has_draws:  # Leaving a deal unrecorded hides no swap.
-            places = first_deal(hand.decks[0].committed, seat, hand.size, hand.opening.hole_cards)
-        seen: Counter[Card] = Counter()
-        last = 0
-        for event, fact in enumerate(hand.facts):
-            if isinstance(fact, f.Show | f.Exposed) and fact.seat == seat:
-                seen |= Counter(known(fact.cards if isinstance(fact, f.Show) else (fact.card,)))
-                last = event
-        seen -= Counter(card for each in own if UNKNOWN not in each.cards for card in each.cards)
-        if places and (cards := tuple((seen - community).elements())):
-            yield Portion(last, seat, cards, places)
+def _turned_up(hand: PokerState, dealer: Dealer, seat: Seat) -> Iterator[Portion]:
+    """What a player who did not draw has shown or had exposed."""
+    seen: Counter[Card] = Counter()
+    last = 0
+    for event, fact in enumerate(hand.facts):
+        if isinstance(fact, f.Show | f.Exposed) and fact.seat == seat:
+            seen, last = seen | _named_by(fact), event
+    if hand.variant.is_stud:  # A show may list the community card.
+        seen -= Counter(hand.board.runs[0])
+    cards, places = dealer.unnamed(seat, seen, len(hand.facts))
+    if cards and places and seat not in dealer.have_drawn:
+        yield Portion(last, seat, cards, places)
+
+
+def _with_discards(hand: PokerState, dealer: Dealer, seat: Seat) -> Iterator[Portion]:
+    """At each discard or show, all of a player's cards so far, if they drew or named a discard.
+
+    These are never opened, as that would tell which cards were drawn and which were thrown away.
+    """
+    seen: Counter[Card] = Counter()
+    owed, is_needed = 0, seat in dealer.have_drawn
+    for event, fact in enumerate(hand.facts):
+        if isinstance(fact, f.HoleCards) and fact.seat == seat:
+            owed = max(0, owed - len(fact.cards))
+        elif isinstance(fact, f.Discard | f.Show | f.Exposed) and fact.seat == seat:
+            is_discard, named = isinstance(fact, f.Discard), _named_by(fact)
+            seen, is_needed = seen | named, is_needed or (is_discard and bool(named))
+            cards, places = dealer.unnamed(seat, seen, event)
+            if is_needed and named and cards and places:
+                # A replacement that is not recorded has no place, and may be any of these cards.
+                rest = _down(len(places) + owed - len(cards))
+                yield Portion(event, seat, cards + rest, places, is_opened=False)
+            if isinstance(fact, f.Discard) and hand.variant.has_draws:
+                owed += len(fact.cards)
+
+
+def _named_by(fact: f.Discard | f.Show | f.Exposed) -> Counter[Card]:
+    return Counter(known((fact.card,) if isinstance(fact, f.Exposed) else fact.cards))
 
 
 def due(hand: PokerState) -> list[Fact]:

@@ -17,7 +17,7 @@ class Pile(NamedTuple):
 
     needed: Counter[Card]
     allowed: Counter[Card]
-    is_known: bool  # If not, cards that are face down decide the other two.
+    is_known: bool  # If not, cards that are face down or not recorded decide the other two.
 
 
 def pile_due(hand: PokerState, card_at: Callable[[Place], Card]) -> Pile | None:
@@ -62,4 +62,6 @@ def _all_but_live_hands(hand: PokerState) -> Pile:
         if isinstance(fact, f.Boxed | f.Exposed | f.Premature):
             optional.update(fact.cards if isinstance(fact, f.Premature) else (fact.card,))
     allowed = Counter(hand.whole_deck()) - held
-    return Pile(allowed - optional, allowed, UNKNOWN not in held + optional)
+    holes, discards = hand.cards.holes, hand.cards.discards
+    is_dealt = all(holes[seat] or seat in discards for seat in hand.seats.live)
+    return Pile(allowed - optional, allowed, is_dealt and UNKNOWN not in held + optional)

@@ -13,7 +13,8 @@ def portions(hand: ThirteenHand) -> list[Portion]:
         places = first_deal(hand.decks[0].committed, player.seat, len(hand.players), HAND_SIZE)
         if player.dealt is not None:
             found.append(Portion(player.events["dealt"], player.seat, player.dealt, places))
-        if player.rows is not None and (player.dealt is None or UNKNOWN in player.dealt):
+        # Where every card is known, the game's own rules hold the rows to the deal.
+        if player.rows and (player.dealt is None or UNKNOWN in player.dealt + player.arranged):
             found.append(Portion(player.events["rows"], player.seat, player.arranged, places))
     return found
 

@@ -1,9 +1,10 @@
 """One player's part in a hand, and where it leaves them before anyone is compared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import chain
+
+from msgspec import Struct, field
 
 from cardspeak.domain.cards import JOKER, RANKS, UNKNOWN, Cards
 from cardspeak.domain.evaluators import Category
@@ -24,8 +25,7 @@ SURRENDER = Rule("surrender", Severity.RULING, cites="house rule: surrender")
 SURRENDER_ACCEPTED = Rule("surrender-accepted", Severity.VIOLATION, cites="house rule: surrender")
 
 
-@dataclass(slots=True)
-class Player:
+class Player(Struct):
     seat: Seat
     name: str
     dealt: Cards | None = None
@@ -54,8 +54,7 @@ class Player:
         return rule.found(self.events.get(about), self.seat, kind, player=self.name, **values)
 
 
-@dataclass(slots=True)
-class Standing:
+class Standing(Struct):
     natural: Natural | None = None
     rows: Sequence[Row] | None = None  # None where the rows are not read.
     fouled: bool = False

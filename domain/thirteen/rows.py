@@ -3,6 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from cardspeak.domain.cards import ACE, FIVE, FOUR, THREE, TWO, Cards, Rank
 from cardspeak.domain.evaluators import Category
 from cardspeak.domain.thirteen.house import FRONT_CATEGORIES, ThirteenRules
@@ -31,7 +33,7 @@ _BY_GROUPS = {
 }
 
 
-class RowOptions(NamedTuple):
+class RowOptions(Struct, frozen=True):
     """The two options that change what five cards are worth."""
 
     wheel: str

@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace as changed
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from cardspeak.domain.cards import UNKNOWN, Card, Cards, known
@@ -14,7 +13,7 @@ from cardspeak.domain.findings import Finding, Rule, Severity
 from cardspeak.domain.hand import Hand
 from cardspeak.domain.phrases import Faces, Phrase, Value, say
 from cardspeak.domain.poker.hand import play_poker
-from cardspeak.domain.poker.reshuffles import pile_due
+from cardspeak.domain.poker.reshuffles import Pile, pile_due
 from cardspeak.projections.committed.orders import portions_of
 from cardspeak.projections.ruling import Ruling, Unchecked
 
@@ -39,7 +38,7 @@ class DeckCards:
         return self.by_deck[place.deck][place.depth] if self.has(place) else UNKNOWN
 
 
-class Comparison(NamedTuple):
+class Comparison(Struct, frozen=True):
     portion: Portion
     committed: Cards  # The deck's card at each of the portion's places.
     is_past_the_end: bool
@@ -50,10 +49,14 @@ class Comparison(NamedTuple):
         return _less(self.portion.cards, self.committed)
 
     @property
-    def differs(self) -> bool:
+    def surplus(self) -> int:
         """Cards beyond a hand's number have no place, and are left to the game's own rules."""
-        surplus = max(0, len(self.portion.cards) - len(self.committed))
-        return self.is_past_the_end or len(self.unmatched) > self.committed.count(UNKNOWN) + surplus
+        return max(0, len(self.portion.cards) - len(self.committed))
+
+    @property
+    def differs(self) -> bool:
+        excused = self.committed.count(UNKNOWN) + self.surplus
+        return self.is_past_the_end or len(self.unmatched) > excused
 
 
 def comparisons(hand: Hand) -> list[Comparison]:
@@ -66,26 +69,48 @@ def comparisons(hand: Hand) -> list[Comparison]:
 
 def with_decks_checked(hand: Hand, ruling: Ruling) -> Ruling:
     """The result stands, since nobody can say how other cards would have been played."""
+    not_checked = (*ruling.unchecked, Unchecked.COMMITTED_DECK)
+    if not hand.closed:
+        return replace(ruling, unchecked=not_checked)
     decks, compared = examined_decks(hand), comparisons(hand)
     cards = DeckCards(decks)
+    # Only a poker hand takes a second deck.
+    piles = [pile_due(play_poker(hand.facts[: deck.event]), cards.at) for deck in decks[1:]]
     findings = [
         *(found for deck in decks for found in _check_commitment(deck)),
         *_check_whole(decks[0], hand.whole_deck()),
-        *(found for deck in decks[1:] for found in _check_reshuffle(hand, deck, cards)),
+        *filter(None, map(_check_reshuffle, decks[1:], piles)),
         *(_differing(hand, each) for each in compared if each.differs),
     ]
     ruling = ruling.with_findings(findings)
-    is_hidden = any(UNKNOWN in deck for deck in cards.by_deck)
-    if is_hidden or any(UNKNOWN in getattr(fact, "cards", ()) for fact in hand.facts):
-        return replace(ruling, unchecked=(*ruling.unchecked, Unchecked.COMMITTED_DECK))
-    return ruling
+    is_checked = (
+        not any(UNKNOWN in deck for deck in cards.by_deck)
+        and all(pile is None or pile.is_known for pile in piles)
+        and _names_every_card(compared, len(hand.opening.players))
+    )
+    return ruling if is_checked else replace(ruling, unchecked=not_checked)
+
+
+def _names_every_card(compared: Sequence[Comparison], players: int) -> bool:
+    """Whether everyone's cards are recorded, each with a place, and each place's card is named."""
+    portions = [each.portion for each in compared]
+    named = [each for each in portions if len(known(each.cards)) == len(each.places)]
+    return (
+        {each.seat for each in portions} >= set(range(players))
+        and not any(each.surplus for each in compared)
+        and _places_in(named) == _places_in(portions)
+    )
+
+
+def _places_in(portions: Sequence[Portion]) -> set[Place]:
+    return {place for portion in portions for place in portion.places}
 
 
 def examined_decks(hand: Hand) -> list[CommittedDeck]:
     """The decks, with each face-up opening's faults worked out again rather than trusted."""
     whole = hand.whole_deck()
     return [
-        changed(deck, opened=deck.opened and examined(deck.opened, deck, None if number else whole))
+        replace(deck, opened=deck.opened and examined(deck.opened, deck, None if number else whole))
         for number, deck in enumerate(hand.decks)
     ]
 
@@ -110,16 +135,17 @@ def _check_whole(deck: CommittedDeck, whole: Cards) -> Iterator[Finding]:
         yield DECK_NOT_WHOLE.found(deck.event, None, "hidden")
 
 
-def _check_reshuffle(hand: Hand, deck: CommittedDeck, earlier: DeckCards) -> Iterator[Finding]:
-    """Only a poker hand takes a second deck."""
-    pile, cards = pile_due(play_poker(hand.facts[: deck.event]), earlier.at), deck.cards
+def _check_reshuffle(deck: CommittedDeck, pile: Pile | None) -> Finding | None:
     if pile is None:
-        yield DECK_RESHUFFLED.found(deck.event, None)
-    elif pile.is_known and UNKNOWN not in cards:
-        extra = _less(cards, tuple(pile.allowed.elements()))
-        lacking = _less(tuple(pile.needed.elements()), cards)
-        if extra or lacking:
-            yield DECK_RESHUFFLED.found(deck.event, None, "cards", faults=_faults(extra, lacking))
+        return DECK_RESHUFFLED.found(deck.event, None)
+    cards = deck.cards
+    if UNKNOWN in cards or UNKNOWN in pile.allowed:
+        return None
+    extra = _less(cards, tuple(pile.allowed.elements()))
+    # A card that it lacks may be in a hand that is not known.
+    lacking = _less(tuple(pile.needed.elements()), cards) if pile.is_known else ()
+    faults = _faults(extra, lacking)
+    return DECK_RESHUFFLED.found(deck.event, None, "cards", faults=faults) if faults else None
 
 
 def _differing(hand: Hand, compared: Comparison) -> Finding:

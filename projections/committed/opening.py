@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -24,7 +25,7 @@ def indexes_to_open(seen: Hand, cards: DeckCards) -> set[tuple[int, int]]:
     Where they saw only some, a place is opened only if it holds one of those.
     """
     places: list[Place] = []
-    for portion in portions_of(seen):
+    for portion in filter(attrgetter("is_opened"), portions_of(seen)):
         unplaced = Counter(known(portion.cards))
         saw_all = unplaced.total() >= len(portion.places)
         for place in portion.places:

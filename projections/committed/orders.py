@@ -1,7 +1,9 @@
 """The table of how each family deals from a committed deck."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from cardspeak.domain import games
 from cardspeak.domain.committed.places import Portion
@@ -12,7 +14,7 @@ from cardspeak.domain.poker import deal_order as poker
 from cardspeak.domain.thirteen import deal_order as thirteen
 
 
-class DealOrder(NamedTuple):
+class DealOrder(Struct, frozen=True):
     portions: Callable[[Any], list[Portion]]  # Each card of a hand so far, with its place.
     due: Callable[[Any], list[Fact]]  # What the dealer owes next, face down.
 

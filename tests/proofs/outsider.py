@@ -163,7 +163,8 @@ def verify_store(path, dictionary: bytes, checkpoint_text: str, trusted_key_hex=
     return len(events)
 
 
-# A committed deck. A fact is (kind, bytes), and a portion is (cards, places).
+# A committed deck. A fact is (kind, bytes), and a portion is (cards, places). One that
+# is never opened has a third item.
 
 STUD, DRAW, COURCHEVEL, SHORT_DECK = range(10, 13), range(13, 21), (5, 6), 2
 INCIDENTS = {"Boxed": 1, "NoBurn": 2, "Exposed": 3, "Premature": 1}  # The field with new cards.
@@ -243,7 +244,7 @@ def open_face_portions(facts, house, rules):
             for size in fantasy.get(seat, [5, *later])[turn : turn + 1]:
                 turns[seat].append([(0, place + n) for n in range(size)])
                 place += size
-    taken, loose = Counter(), defaultdict(list)
+    taken, loose, set_unseen = Counter(), defaultdict(list), set()
     for kind, body in facts:
         if kind in ("Dealt", "CardsSet", "Discarded", "RowsShown"):
             seat = integer(body, 1)
@@ -252,6 +253,9 @@ def open_face_portions(facts, house, rules):
                 yield from ((cards_in(body, 2), places) for places in turns[seat][turn : turn + 1])
             elif not taken[seat]:
                 loose[seat] += cards_in(body, 2)
+            elif seat in set_unseen:
+                yield cards_in(body, 2), list(chain(*turns[seat])), "closed"
+            set_unseen |= {seat} if kind == "CardsSet" and "??" in cards_in(body, 2) else set()
             taken[seat] += kind == "CardsSet"
     yield from ((cards, list(chain(*turns[seat]))) for seat, cards in loose.items())
 
@@ -266,7 +270,7 @@ class PokerDealer:
         self.burnt = {(0, 1, 0) for kind, _ in facts if kind == "NoBurn"}
         self.boards, self.run, self.shared = [0] * (1 + integer(opening, 11)), 0, 0
         self.draw, self.last_discard, self.have_drawn = 0, self.players, set()
-        self.held, self.portions = defaultdict(list), []
+        self.held, self.portions, self.so_far = defaultdict(list), [], []
 
     def take(self):
         return self.deck, self.stub.pop(0) if self.stub else 1 << 16
@@ -329,6 +333,7 @@ class PokerDealer:
         elif kind == "Discard":
             self.draw += self.game in DRAW and integer(body, 1) <= self.last_discard
             self.last_discard = integer(body, 1)
+            self.have_drawn |= {integer(body, 1)} if self.game in DRAW and field(body, 2) else set()
         elif kind in ("Check", "Call", "Bet", "AllIn"):
             self.last_discard = self.players
         elif kind == "Burned":
@@ -343,6 +348,7 @@ def poker_portions(facts, house, rules):
     dealer = PokerDealer(facts, house)
     for kind, body in facts:
         dealer.follow(kind, body)
+        dealer.so_far.append(len(dealer.portions))
     dealer.deal_waiting()
     for seat, held in dealer.held.items():
         door_last = sorted(held[: dealer.count], key=lambda card: card[0])
@@ -350,20 +356,41 @@ def poker_portions(facts, house, rules):
         for (_, places), place in zip(door_last, first, strict=False):
             places.append(place)
     yield from ((cards, places) for _, cards, places in dealer.portions)
-    owners = (None,) if dealer.game in STUD else ()  # A stud show may list the community card.
-    for seat in set(range(dealer.players)) - dealer.have_drawn:
-        seen, hidden = Counter(), []
-        if dealer.game not in DRAW and all(owner != seat for owner, _, _ in dealer.portions):
-            hidden = first_places(house, seat, dealer.players, dealer.count)
-        for kind, body in facts:
-            if kind in ("Show", "Exposed") and integer(body, 1) == seat:
-                seen |= known(cards_in(body, 2))
-        for owner, cards, places in dealer.portions:
-            if owner == seat and "??" in cards:
+    for seat in range(dealer.players):
+        yield from named_later(facts, dealer, seat)
+
+
+def named_later(facts, dealer, seat):
+    first = first_places(dealer.house, seat, dealer.players, dealer.count)
+    owners = (seat, None) if dealer.game in STUD else (seat,)  # A show may list a community card.
+
+    def unnamed(cards, portions):
+        hidden = first[len([each for each in dealer.held[seat] if {*each[1]} & {*first}]) :]
+        for owner, dealt, places in portions:
+            if owner == seat and "??" in dealt:
                 hidden += places
-            elif owner in (seat, *owners):
-                seen -= Counter(cards)
-        yield list(seen.elements()), hidden
+            elif owner in owners:
+                cards = cards - Counter(dealt)
+        return list(cards.elements()), hidden
+
+    shown, discarded, owed = Counter(), Counter(), 0
+    for (kind, body), count in zip(facts, dealer.so_far, strict=True):
+        if kind not in ("HoleCards", "Show", "Exposed", "Discard") or integer(body, 1) != seat:
+            continue
+        cards = cards_in(body, 2)
+        if kind == "HoleCards":
+            owed = max(0, owed - len(cards))
+            continue
+        if kind == "Discard":
+            discarded |= known(cards)
+        else:
+            shown |= known(cards)
+        named, hidden = unnamed(shown | discarded, dealer.portions[:count])
+        if hidden and (discarded or seat in dealer.have_drawn):
+            yield named + ["??"] * (len(hidden) + owed - len(named)), hidden, "closed"
+        owed += len(cards) * (kind == "Discard" and dealer.game in DRAW)
+    if seat not in dealer.have_drawn:
+        yield unnamed(shown, dealer.portions)
 
 
 PORTIONS = {
@@ -404,12 +431,13 @@ def deck_faults(evidence):
 
     house = next(body for kind, body in facts if kind == "DeckCommitted")
     orders = [deck.order() for deck in decks]
-    for cards, places in PORTIONS[facts[0][0]](facts, house, rules):
+    for cards, places, *is_closed in PORTIONS[facts[0][0]](facts, house, rules):
         if any(place >= decks[deck].size for deck, place in places):
             faults.add("deck-card")
         elif all(decks[deck].cards is not None for deck, _ in places):
             found = [decks[deck].cards.get(orders[deck][place], "??") for deck, place in places]
-            assert "??" not in found or known(cards).total() < len(places), "card withheld"
+            saw_all = known(cards).total() >= len(places)
+            assert is_closed or not saw_all or "??" not in found, "card withheld"
             surplus = max(0, len(cards) - len(places))
             if (known(cards) - Counter(found)).total() > found.count("??") + surplus:
                 faults.add("deck-card")

@@ -244,9 +244,9 @@ def test_open_face_opens_no_other_players_discard(platform, auditor, rules, fiel
 # Rigged hands
 
 
-def caught(auditor, hand):
+def caught(auditor, hand, readers=("", "Bo", "Cy")):
     """The violations that the auditor finds, and those in Bo's and in Cy's evidence."""
-    found = [violations_shown(auditor.evidence(hand.id, player=name)) for name in ("", "Bo", "Cy")]
+    found = [violations_shown(auditor.evidence(hand.id, player=name)) for name in readers]
     assert found[0] == violations(auditor.report(hand.id))
     return tuple(found)
 
@@ -277,6 +277,67 @@ def test_cards_shown_with_no_recorded_deal_are_held_to_the_deck(platform, audito
     hand.record(commitment, poker.Fold(seat=2), poker.Fold(seat=0))
     hand.close(poker.Show(seat=0, cards=shown), opening)
     assert caught(auditor, hand) == (faults,) * 3
+
+
+def drawn_hand(platform, *draws, shown):
+    """Only the draw is recorded. Ann's first cards are the deck's top five, and 4c Kc come next."""
+    cards = split("AsAhKsKhQs" + "2c7d9h4dJd" + "4cKc")
+    commitment, opening = committed(
+        [*cards, *(card for card in NAMES[:52] if card not in cards)], in_packets=True
+    )
+    hand = start_poker(platform, "deuce-single-draw", 2, observe=True)
+    hand.record(commitment, *draws)
+    hand.close(poker.Show(seat=0, cards=shown), opening)
+    return hand
+
+
+def draws(discard, replacements="????"):
+    return poker.Discard(seat=0, cards=discard), poker.HoleCards(seat=0, cards=replacements)
+
+
+@pytest.mark.parametrize(
+    ("play", "shown", "caught_by", "opened"),
+    [
+        ([poker.Discard(seat=0)], "AsAhKsKhQs", 0, 5),
+        ([poker.Discard(seat=0)], "AsAhKsKhAd", 3, 5),
+        (draws("????"), "AsAhKs4cKc", 0, 0),
+        (draws("????"), "AsAhAd4cKc", 1, 0),
+        (draws("KhQs", "4cKc"), "AsAhKs4cKc", 0, 0),
+        (draws("KhQs", "4cKc"), "AsAhAd4cKc", 1, 0),
+        (draws("Kh4c"), "AsAhKsQsKc", 1, 0),  # She discards a card that she has yet to draw.
+        (draws("????")[:1], "AsAhKs4cKc", 0, 0),  # Her replacements are not recorded either.
+        (draws("????")[:1], "AsAhAd4cKc", 1, 0),
+    ],
+)
+def test_a_draw_hand_with_no_recorded_deal_is_held_to_the_deck(
+    platform, auditor, play, shown, caught_by, opened
+):
+    hand = drawn_hand(platform, *play, shown=shown)
+    found = ["deck-card" in each for each in caught(auditor, hand, ("", "Ann", "Bo"))]
+    assert found == [True] * caught_by + [False] * (3 - caught_by)
+    assert len(json.loads(auditor.evidence(hand.id, player="Bo")).get("deck") or ()) == opened
+    assert "committed-deck" in auditor.report(hand.id).unchecked  # Bo's cards are not recorded.
+
+
+def test_rows_with_an_unknown_card_are_held_to_the_deck(platform, auditor):
+    commitment, opening = committed(STACKED, in_packets=True)
+    rows = ["??" + "".join(STACKED[1:3]), "".join(STACKED[3:8]), "".join(STACKED[9:14])]
+    dealt = thirteen.Dealt(seat=0, cards="".join(STACKED[:13]))
+    hand = platform.start_hand(thirteen.ThirteenStarted(players=["Bo", "Cy"]), commitment, dealt)
+    hand.close(thirteen.Arranged(seat=0, rows=rows), opening)
+    assert caught(auditor, hand, ("", "Bo")) == ({"deck-card"},) * 2
+
+
+@pytest.mark.parametrize("holes", [["AsAh", "KsKh"], ["AsAh", "KsKh", "????"], ["????"] * 3])
+def test_the_deck_is_unchecked_unless_every_card_dealt_is_named(platform, auditor, holes):
+    commitment, opening = committed(STACKED, in_packets=True)
+    hand = start_poker(platform, rules="live", observe=True)
+    hand.record(commitment, *(poker.HoleCards(seat=n, cards=own) for n, own in enumerate(holes)))
+    hand.record(poker.Fold(seat=2), poker.Fold(seat=0))
+    assert "committed-deck" in auditor.report(hand.id).unchecked
+    shows = [poker.Show(seat=n, cards="".join(TOP[2 * n : 2 * n + 2])) for n in range(3)]
+    hand.close(*shows[: 1 + 2 * (holes[0] == "????")], opening)
+    assert ("committed-deck" in auditor.report(hand.id).unchecked) == (holes[0] != "????")
 
 
 def test_a_bundle_proves_live_hands_that_have_a_deck(server, platform, tmp_path):
@@ -332,6 +393,22 @@ def test_a_reshuffle_needs_a_cause_and_the_right_cards(platform, auditor, is_due
     hand.record(poker.Payout(seat=1, amount=10), *first, opening, hand_pb2.HandClosed())
     bo = set() if is_due else {"deck-reshuffled"}
     assert caught(auditor, hand) == ({"deck-reshuffled"}, bo, bo)
+
+
+@pytest.mark.parametrize("kept_too", [False, True])
+def test_a_reshuffle_may_lack_the_cards_of_hands_that_are_not_recorded(platform, auditor, kept_too):
+    commitment, opening = committed(STACKED, in_packets=True)
+    hand = start_poker(platform, "deuce-single-draw", 8, rules="live", observe=True)
+    held = ["".join(STACKED[at : at + 5]) for at in (0, 5, 10)]
+    hand.record(commitment, *(poker.HoleCards(seat=n, cards=own) for n, own in enumerate(held)))
+    hand.record(*(poker.Call(seat=seat, implied=True) for seat in (*range(2, 8), 0, 1)))
+    held[2] = held[2][:-2]
+    hand.record(*(poker.Discard(seat=seat, cards=cards) for seat, cards in enumerate(held)))
+    reshuffle, second_opening = committed(STACKED[: 14 + kept_too] + STACKED[40:])
+    hand.close(reshuffle, opening, second_opening)
+    report = auditor.report(hand.id)
+    assert ("deck-reshuffled" in violations(report)) == kept_too
+    assert "committed-deck" in report.unchecked
 
 
 def test_hands_that_change_seats_in_thirteen_are_caught(platform, auditor):
