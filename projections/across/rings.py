@@ -19,6 +19,7 @@ from cardspeak.domain.money import MAX_SCALE, to_amount
 from cardspeak.projections.across import identity
 from cardspeak.projections.across.checks import EndedHand, Lead, PlayerId
 from cardspeak.projections.across.datasets import Dataset, Output, Run
+from cardspeak.projections.across.graphs import components
 
 MOST_LISTED = 1_000  # Of a ring's flows, and of those who played against it, in one unit.
 MOST_UNITS = 20
@@ -102,28 +103,20 @@ _SUMS = Dataset[_Key, _Sum]("ring-sums", most=50_000)
 
 def rings_in(leads: Sequence[Lead]) -> list[Ring]:
     """Each set of players that pairs' leads connect, in the order of their first leads."""
-    partners: defaultdict[PlayerId, list[PlayerId]] = defaultdict(list)
+    pairs: list[tuple[PlayerId, PlayerId]] = []
     own: defaultdict[PlayerId, list[Lead]] = defaultdict(list)
     for lead in leads:
         if lead.player is not None:
             own[player := PlayerId(lead.site, lead.player)].append(lead)
             if lead.other is not None:
-                partners[player].append(other := PlayerId(lead.site, lead.other))
-                partners[other].append(player)
+                pairs.append((player, PlayerId(lead.site, lead.other)))
     rings: list[Ring] = []
-    seen: set[PlayerId] = set()
-    for first in (player for player in partners if player not in seen):
-        players = [first]
-        seen.add(first)
-        for player in players:  # The list grows as it is walked.
-            new = [each for each in dict.fromkeys(partners[player]) if each not in seen]
-            players += new
-            seen.update(new)
+    for players in components(pairs):
         found = [lead for player in players for lead in own[player]]
         apart = [lead for lead in found if lead.other is None or lead.rule == ONE_PERSON]
         alone = sorted({name for lead in apart for name in (lead.player, lead.other) if name})
         names, rules = sorted(p.name for p in players), sorted({lead.rule for lead in found})
-        rings.append(Ring(len(rings) + 1, first.site, names, rules, len(found), alone))
+        rings.append(Ring(len(rings) + 1, players[0].site, names, rules, len(found), alone))
     return rings
 
 

@@ -11,8 +11,6 @@ from math import ceil, floor
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import nnls
-from scipy.sparse import csr_array
 
 from cardspeak.domain.cards import NAMES, UNKNOWN
 from cardspeak.domain.thirteen.house import ROYALTIES, ThirteenRules
@@ -37,6 +35,7 @@ _NUMBERS = (
 _AT = {name: column for column, name in enumerate(_NUMBERS)}
 _NO_CAP = 1e4
 _MOST_HANDS = 400
+_MOST_PIVOTS = 500
 _LEAST_HANDS = 20  # With fewer, so many numbers could fit anything.
 
 
@@ -76,9 +75,18 @@ class _Pairs:
             self._fill(row, fit, pair, rules)
         claimed = {8 * n + seat: to for n, fit in enumerate(fits) for seat, to in _claimed(fit)}
         self.claimed = np.array([*claimed.values()])
-        sides, columns = np.tile([1.0, -1.0], len(pairs)), np.repeat(np.arange(len(pairs)), 2)
-        shape = (8 * len(fits), len(pairs))
-        self.to_totals = csr_array((sides, (self.players.ravel(), columns)), shape)[[*claimed]]
+        # Each claim's pairs, and the side that its player has in each. The padding has no side.
+        own: dict[int, list[tuple[int, int]]] = {player: [] for player in claimed}
+        for row, players in enumerate(self.players.tolist()):
+            for player, side in zip(players, (1, -1), strict=True):
+                own.get(player, []).append((row, side))
+        width = max([1, *map(len, own.values())])
+        padded = np.array([each + [(0, 0)] * (width - len(each)) for each in own.values()], int)
+        self._rows, self._sides = padded.reshape(-1, width, 2).transpose(2, 0, 1)
+
+    def by_claim(self, by_pair: Array) -> Array:
+        """Adds up a figure of each pair, or a row of figures, for each player with a claim."""
+        return np.asarray(np.einsum("ij,ij...->i...", 1.0 * self._sides, by_pair[self._rows]))
 
     def _fill(self, row: int, fit: Fit, pair: Pair, rules: ThirteenRules) -> None:
         standings, players = fit.score.standings, fit.hand.players
@@ -135,15 +143,14 @@ class _Pairs:
         best = replace(model, loss=np.inf)
         for power in (1, 1, 1, 1, 1, 1.5, 1.5, 2, 2, 2):
             totals, slopes = self.totals(model)
-            gaps, slopes = self.claimed - self.to_totals @ totals, self.to_totals @ slopes
+            gaps, slopes = self.claimed - self.by_claim(totals), self.by_claim(slopes)
             if (loss := float(np.log1p(np.abs(gaps)).sum())) < best.loss:
                 best = replace(model, loss=loss)
             weighted = slopes.T / (np.abs(gaps) + 0.3) ** power
             normal = weighted @ slopes
             normal += np.diag(damping + leaning + 1e-9 * normal.diagonal())
             target = normal @ (model.numbers - least) + weighted @ gaps - leaning * model.numbers
-            lower = np.linalg.cholesky(normal)
-            above, _ = nnls(lower.T, np.linalg.solve(lower, target), maxiter=2_000)
+            above = _solve_nonnegative(normal, target)
             model = replace(model, numbers=np.minimum(least + above, _NO_CAP))
         return best
 
@@ -168,9 +175,9 @@ class _Pairs:
     def _likeliest_horse(self, model: _Model) -> int:
         """The card whose holders' pairs are most often larger than the model has them."""
         totals, _ = self.totals(model)
-        gaps = self.claimed - self.to_totals @ totals
+        gaps = self.claimed - self.by_claim(totals)
         holders = self.cards[:, :UNKNOWN] - self.cards[:, :UNKNOWN].mean(0)
-        effects = self.to_totals @ (holders * np.clip(totals, -8, 8)[:, None])
+        effects = self.by_claim(holders * np.clip(totals, -8, 8)[:, None])
         return int(np.argmax(np.sign(gaps) @ effects))
 
 
@@ -239,3 +246,18 @@ def _change_to(model: _Model, rules: ThirteenRules, has_effect: NDArray[np.bool_
         ("home_run_players", model.home_run_players),
         ("horse", "" if model.horse is None else NAMES[model.horse]),
     )
+
+
+def _solve_nonnegative(normal: Array, target: Array) -> Array:
+    """Least squares from its normal equations, with no number below 0, by block pivoting."""
+    free, slack = np.ones(len(target), bool), 1e-9 * normal.diagonal()
+    for attempt in range(_MOST_PIVOTS):
+        numbers = np.zeros(len(target))
+        numbers[free] = np.linalg.solve(normal[free][:, free], target[free])
+        # A free number may have gone below 0, and one that is held at 0 may fit better above it.
+        wrong = np.flatnonzero(np.where(free, numbers < -1e-9, normal @ numbers < target - slack))
+        if not len(wrong):
+            break
+        # Swapping them all is quick but can go round in circles, which one at a time cannot.
+        free[wrong if attempt < 10 else wrong[-1]] ^= True
+    return np.maximum(numbers, 0)

@@ -15,10 +15,12 @@ from cardspeak.domain.cards import UNKNOWN
 from cardspeak.domain.phrases import say
 from cardspeak.projections.across.checks import Conclusion, Lead, PlayerId, Series
 from cardspeak.projections.across.datasets import Dataset, Group, Output, Run
-from cardspeak.projections.leads import shuffle, stats, strength
+from cardspeak.projections.leads import exchange, strength
 from cardspeak.projections.leads.blocks import Samples
+from cardspeak.projections.leads.columns import Column, batches, groups, numbered, total_by
+from cardspeak.projections.leads.exchange import Piece
+from cardspeak.projections.leads.p_values import saddlepoint_p_value
 from cardspeak.projections.leads.sample import NEVER, NONE, Sample
-from cardspeak.projections.leads.shuffle import Piece
 from cardspeak.projections.leads.significance import (
     MOST_SUSPECTS,
     Candidate,
@@ -33,7 +35,6 @@ from cardspeak.projections.leads.significance import (
     note_share_that_shows,
     telling,
 )
-from cardspeak.projections.leads.stats import Column, groups, numbered, total_by
 
 RULE = "all-in-luck"
 FAMILIES = 2  # The families of tests: each player's all-ins, and each site's favourites.
@@ -102,13 +103,13 @@ def gather(sample: Sample, out: Output) -> None:
     results = (hands.ref[seats.hand], decided, shares > 0.5, chance, sample.put_in)
     unseen = (hidden & (seats.net >= 0), hidden & (seats.net <= 0))
     by_seat = (seats.player, *results, *unseen, has_favourite)
-    shuffle.send(out, _BY_PLAYER, sample.players, [column[ran_out] for column in by_seat])
+    exchange.send(out, _BY_PLAYER, sample.players, [column[ran_out] for column in by_seat])
 
     sites = sorted({deal.site for deal in sample.deals})
     site = np.array([sites.index(deal.site) for deal in sample.deals])[hands.deal[seats.hand]]
     once = np.flatnonzero(hidden)[np.unique(seats.hand[hidden], return_index=True)[1]]
     rows, by_site = np.append(favourites, once), (site, *results, hidden, hidden, has_favourite)
-    shuffle.send(out, _FAVOURITES, sites, [column[rows] for column in by_site])
+    exchange.send(out, _FAVOURITES, sites, [column[rows] for column in by_site])
 
 
 def conclude(run: Run, _: Samples) -> Conclusion:
@@ -135,7 +136,7 @@ def conclude(run: Run, _: Samples) -> Conclusion:
 
 def _sum_favourites(sites: list[Group[PlayerId | str, Piece]], _: Output) -> Column:
     """The favourites' all-ins, their wins, and the mean and variance of those in a fair game."""
-    all_ins = AllIns(*shuffle.receive(sites))
+    all_ins = AllIns(*exchange.receive(sites))
     won, chance = all_ins.won[all_ins.decided], all_ins.chance[all_ins.decided]
     return np.array([len(won), won.sum(), chance.sum(), chance @ (1 - chance)])
 
@@ -178,7 +179,7 @@ def _family(who: PlayerId | str) -> str:
 def _test_all(
     explained: Explained, subjects: list[Group[PlayerId | str, Piece]], out: Output
 ) -> list[Suspect]:
-    all_ins = AllIns(*shuffle.receive(subjects))
+    all_ins = AllIns(*exchange.receive(subjects))
     counted = all_ins.decided & ~np.isin(all_ins.hand, explained.hands)
     tests: list[LuckTest] = []
     for number, rows in groups(all_ins.who):
@@ -231,7 +232,7 @@ def _results(sample: Sample, contesting: Column) -> Column:
     players, known = total_by(hand), np.bincount(seats.hand, seats.known).astype(int)[hand]
     shares, chances = results = np.zeros((2, len(seats.hand)))
     for _, rows in groups(numbered(hands.deal[hand], hands.all_in[hand], players, known)):
-        for some in stats.batches(contesting[rows].reshape(-1, players[rows[0]]), 40):
+        for some in batches(contesting[rows].reshape(-1, players[rows[0]]), 40):
             shares[some.T], chances[some.T] = run_out(sample, some)
     return results
 
@@ -253,8 +254,8 @@ def run_out(sample: Sample, contesting: Column) -> tuple[Column, Column]:
 
     holes = seats.cards[contesting.T, : deal.size]
     # A shuffle for each hand keeps the Monte Carlo error independent when a match-up recurs.
-    shuffle = np.random.default_rng(crc32(holes.tobytes())).permuted
-    left = shuffle(np.nonzero(free)[1].astype(np.uint8).reshape(len(hand), -1), axis=1)
+    rng = np.random.default_rng(crc32(holes.tobytes()))
+    left = rng.permuted(np.nonzero(free)[1].astype(np.uint8).reshape(len(hand), -1), axis=1)
     most = OMAHA_RUN_OUTS if deal.variant.high.uses_two else RUN_OUTS
     places, complete = strength.run_outs(left.shape[1], 5 - board_size, most)
     dealt = np.broadcast_to(boards[:, None, :board_size], (len(hand), len(places), board_size))
@@ -270,7 +271,7 @@ def _test(all_ins: AllIns, who: int, part: str, rows: Column, lucky: bool, unsee
     """Tests these all-ins. Losers muck, so `unseen` contrary results count as lost certainties."""
     happened = np.append(all_ins.won[rows] == lucky, np.zeros(unseen))
     chances = all_ins.chance[rows] if lucky else 1 - all_ins.chance[rows]
-    p_value = stats.saddlepoint_p_value(happened, np.append(chances, [1] * unseen))
+    p_value = saddlepoint_p_value(happened, np.append(chances, [1] * unseen))
     return LuckTest(who, part, rows, lucky, p_value)
 
 

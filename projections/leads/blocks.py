@@ -15,10 +15,10 @@ import numpy as np
 from cardspeak.domain.cards import UNKNOWN
 from cardspeak.projections.across.checks import PlayerId
 from cardspeak.projections.across.datasets import Dataset, Group, Output, Result, Run
-from cardspeak.projections.leads import quality, shuffle
+from cardspeak.projections.leads import exchange, quality
+from cardspeak.projections.leads.columns import Column, groups
+from cardspeak.projections.leads.exchange import Piece
 from cardspeak.projections.leads.sample import MOST_CARDS_HELD, DealKind, Sample
-from cardspeak.projections.leads.shuffle import Piece
-from cardspeak.projections.leads.stats import Column, groups
 
 MOVES_IN_BLOCK = 300_000
 # This many cards do not recur by chance, so a repeat is a copy and no new evidence.
@@ -72,7 +72,7 @@ def add(sample: Sample, out: Output) -> None:
     telling = [at for at, cards in enumerate(deals) if len(cards) >= CARDS_THAT_IDENTIFY]
     hashes = b"".join([blake2b(deals[at], digest_size=8).digest() for at in telling])
     ids = np.frombuffer(hashes, "<i8")
-    shuffle.send_by_id(out, _DEALS, ids, np.full(len(ids), key), hands.ref[telling])
+    exchange.send_by_id(out, _DEALS, ids, np.full(len(ids), key), hands.ref[telling])
 
 
 def assemble(run: Run) -> Samples:
@@ -83,7 +83,7 @@ def assemble(run: Run) -> Samples:
 
 
 def _find_repeats(buckets: list[Group[int, Piece]], out: Output) -> None:
-    _, ids, keys, hands = shuffle.receive(buckets)
+    _, ids, keys, hands = exchange.receive(buckets)
     repeats = np.delete(np.arange(len(ids)), np.unique(ids, return_index=True)[1])
     out.counts["leads.repeats"] += len(repeats)
     for key, rows in groups(keys[repeats]):
@@ -100,13 +100,13 @@ def _make_block(samples: list[Group[int, Sample | Column]], out: Output) -> list
     key, counted = samples[0].key, quality.count(block)
     out.add(_BLOCKS, key, block)
     keys = np.full(len(counted.ids), key)
-    shuffle.send_by_id(out, _COUNTS, counted.ids, keys, counted.counts.astype(np.int32))
+    exchange.send_by_id(out, _COUNTS, counted.ids, keys, counted.counts.astype(np.int32))
     return block.deals
 
 
 def _add_up_counts(buckets: list[Group[int, Piece]], out: Output) -> None:
     """Tells each block the totals of those of its players and files that are in others too."""
-    _, ids, keys, counts = shuffle.receive(buckets)
+    _, ids, keys, counts = exchange.receive(buckets)
     _, which, blocks = np.unique(ids, return_inverse=True, return_counts=True)
     totals = np.stack([np.bincount(which, column) for column in counts.T], 1).astype(np.int64)
     shared = np.flatnonzero(blocks[which] > 1)

@@ -5,7 +5,6 @@ looks the same, so the habit is a lead only at a site where it is rare.
 """
 
 from collections import Counter
-from heapq import nsmallest
 from math import ceil, log
 from typing import NamedTuple
 
@@ -14,23 +13,22 @@ import numpy as np
 from cardspeak.domain.phrases import Value, say
 from cardspeak.projections.across.checks import Conclusion, PlayerId, Series
 from cardspeak.projections.across.datasets import Dataset, Group, Output, Run
-from cardspeak.projections.leads import shuffle
+from cardspeak.projections.leads import exchange
 from cardspeak.projections.leads.blocks import Samples
+from cardspeak.projections.leads.columns import Column, groups, rows_of
+from cardspeak.projections.leads.exchange import Piece
+from cardspeak.projections.leads.p_values import binomial_p_value
 from cardspeak.projections.leads.sample import Sample
-from cardspeak.projections.leads.shuffle import Piece
 from cardspeak.projections.leads.significance import (
-    MOST_SUSPECTS,
     Candidate,
+    add_leads,
     bar_plot,
-    correct,
     could_be_lead,
     figure,
-    lead,
     level_of,
-    note_if_capped,
+    strongest,
     telling,
 )
-from cardspeak.projections.leads.stats import Column, binomial_p_value, groups
 
 RULE = "bot"
 FRACTIONS = 8
@@ -49,7 +47,7 @@ class Bets(NamedTuple):
     pot: Column
 
 
-class Screened(NamedTuple):
+class BotScreen(NamedTuple):
     found: list[Candidate]
     compared: Counter[str]  # By site: the players with enough bets to show a habit.
     rigid: Counter[str]  # Those of them who keep to their fractions.
@@ -70,7 +68,7 @@ def gather(sample: Sample, out: Output) -> None:
     seat, large = moves.seat[rows], pot >= LEAST_POT
     out.counts["bot.small"] += int((~large).sum())
     bets = Bets(seats.player[seat], sample.indexes_of(seat), bet, pot)
-    shuffle.send(out, _BETS, sample.players, [column[large] for column in bets])
+    exchange.send(out, _BETS, sample.players, [column[large] for column in bets])
 
 
 def _commonest(bet: Column, pot: Column) -> list[Column]:
@@ -87,21 +85,21 @@ def _commonest(bet: Column, pot: Column) -> list[Column]:
     return found
 
 
-def _test_players(players: list[Group[PlayerId, Piece]], out: Output) -> Screened:
-    bets, screened = Bets(*shuffle.receive(players)), Screened([], Counter(), Counter())
+def _test_players(players: list[Group[PlayerId, Piece]], out: Output) -> BotScreen:
+    bets, screened = Bets(*exchange.receive(players)), BotScreen([], Counter(), Counter())
     for number, rows in groups(bets.player):
         player, count = players[number].key, len(rows)
         out.counts["bot.players" if count >= ENOUGH else "bot.few"] += 1
         out.counts["bot.bets"] += count * (count >= ENOUGH)
         if count < ENOUGH_TO_COMPARE:
             continue
-        own = Bets(*(column[rows] for column in bets))
+        own = rows_of(bets, rows)
         sizes = _commonest(own.bet, own.pot)
         on = sum(map(len, sizes))
         screened.compared[player.site] += 1
         screened.rigid[player.site] += count - on <= HONEST_OFF * count
         # The first bet at each fraction only sets it.
-        p_value = float(binomial_p_value(on - len(sizes), count - len(sizes), 1 - HONEST_OFF))
+        p_value = binomial_p_value(on - len(sizes), count - len(sizes), 1 - HONEST_OFF)
         if count >= ENOUGH and could_be_lead(p_value, 1, 1):
             screened.found.append(_candidate(player, own, sizes, p_value))
     return screened
@@ -109,18 +107,14 @@ def _test_players(players: list[Group[PlayerId, Piece]], out: Output) -> Screene
 
 def conclude(run: Run, _: Samples) -> Conclusion:
     conclusion, counts = Conclusion(RULE), run.counts
-    found, compared, rigid = Screened([], Counter(), Counter())
+    found, compared, rigid = BotScreen([], Counter(), Counter())
     for some in run.map(_BETS, _test_players):
-        found = nsmallest(MOST_SUSPECTS, found + some.found, lambda each: each.p_value)
+        found = strongest([found, some.found])
         compared.update(some.compared)
         rigid.update(some.rigid)
     common = sorted(site for site in rigid if _is_common(rigid[site], compared[site]))
-    for each in found:
-        assert isinstance(each.who, PlayerId)
-        chance = correct(each.p_value, counts["bot.players"], 1)
-        if chance.is_lead and each.who.site not in common:
-            conclusion.leads.append(lead(run, RULE, each, chance))
-    note_if_capped(conclusion, len(conclusion.leads))
+    rare = [e for e in found if isinstance(e.who, PlayerId) and e.who.site not in common]
+    add_leads(run, conclusion, rare, counts["bot.players"])
     if not (players := counts["bot.players"]):
         conclusion.could_not("leads.bot-none", least=ENOUGH)
     elif len(common) < len(compared):

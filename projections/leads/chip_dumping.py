@@ -17,17 +17,18 @@ import numpy as np
 from cardspeak.domain.phrases import say
 from cardspeak.projections.across.checks import Conclusion, Lead, PlayerId, Series
 from cardspeak.projections.across.datasets import Dataset, Group, Output, Run
-from cardspeak.projections.leads import dump_patterns, gross_dumps, shuffle, thrown_hands
+from cardspeak.projections.leads import dump_patterns, exchange, gross_dumps, thrown_hands
 from cardspeak.projections.leads.blocks import Samples
+from cardspeak.projections.leads.columns import Column, ids_of
 from cardspeak.projections.leads.dump_patterns import (
     ENOUGH,
     BetsFaced,
     PotsFaced,
     Suspicion,
 )
+from cardspeak.projections.leads.exchange import Piece
 from cardspeak.projections.leads.gross_dumps import LargePots, PoolFolds
 from cardspeak.projections.leads.sample import Sample
-from cardspeak.projections.leads.shuffle import Piece
 from cardspeak.projections.leads.significance import (
     MOST_SUSPECTS,
     Candidate,
@@ -41,7 +42,6 @@ from cardspeak.projections.leads.significance import (
     note_if_capped,
     telling,
 )
-from cardspeak.projections.leads.stats import Column, ids_of
 
 RULE = "chip-dumping"
 # Each pattern is a family of tests: three of dump_patterns.py, two gross ones, and 十三支's.
@@ -55,7 +55,7 @@ _PAIRS = Dataset[int, Piece]("tested-pairs", most=2_000_000)
 _SUSPECTS_HANDS = Dataset[PlayerId, Sample]("suspects-hands", most=50_000)
 
 
-class Case(NamedTuple):
+class DumpingCase(NamedTuple):
     found: Candidate
     pattern: int
     dumps: Column  # The ids of the giver's seats.
@@ -76,17 +76,17 @@ def gather(sample: Sample, out: Output) -> None:
         for each in (bets, pots, large)
     ]
     played = np.unique(sample.seats.player[followed], return_counts=True)
-    shuffle.send(out, _SPOTS, sample.players, *spots, played)
+    exchange.send(out, _SPOTS, sample.players, *spots, played)
 
 
 def _screen(
     pool: PoolFolds, givers: list[Group[PlayerId, Piece]], out: Output
 ) -> list[tuple[float, int, PlayerId]]:
     """Counts the tests, and returns each suspect with their least possible p-value by pattern."""
-    bets, pots = BetsFaced(*shuffle.receive(givers, 0)), PotsFaced(*shuffle.receive(givers, 1))
-    large = LargePots(*shuffle.receive(givers, 2))
+    bets, pots = BetsFaced(*exchange.receive(givers, 0)), PotsFaced(*exchange.receive(givers, 1))
+    large = LargePots(*exchange.receive(givers, 2))
     if not givers[0].continued:
-        out.counts["dumping.few"] += int((np.bincount(*shuffle.receive(givers, 3)) < FEW).sum())
+        out.counts["dumping.few"] += int((np.bincount(*exchange.receive(givers, 3)) < FEW).sum())
     # Number the givers and the takers alike.
     own_ids = ids_of(giver.key for giver in givers)
     ids = np.unique(np.concatenate([own_ids, bets.taker, pots.taker, large.taker]))
@@ -106,12 +106,12 @@ def _screen(
                 least[at, names[giver]] = min(p_value, least.get((at, names[giver]), 1))
     pairs = np.concatenate([some for pattern in patterns for some in pattern.pairs])
     one, other = dump_patterns.unpacked(pairs)
-    shuffle.send_by_id(out, _PAIRS, np.unique(ids[one] + ids[other]))
+    exchange.send_by_id(out, _PAIRS, np.unique(ids[one] + ids[other]))
     return [(p_value, *key) for key, p_value in least.items()]
 
 
 def _count_pairs(buckets: list[Group[int, Piece]], _: Output) -> int:
-    return len(np.unique(shuffle.receive(buckets)[1]))
+    return len(np.unique(exchange.receive(buckets)[1]))
 
 
 def conclude(run: Run, samples: Samples) -> Conclusion:
@@ -147,7 +147,9 @@ def _collect_hands(suspects: set[PlayerId], sample: Sample, out: Output) -> None
             out.add(_SUSPECTS_HANDS, player, sample.subset(sat_in), weight=int(sat_in.sum()))
 
 
-def _examine(pool: PoolFolds, suspects: list[Group[PlayerId, Sample]], _: Output) -> list[Case]:
+def _examine(
+    pool: PoolFolds, suspects: list[Group[PlayerId, Sample]], _: Output
+) -> list[DumpingCase]:
     cases = []
     for giver, pieces, _continued in suspects:
         sample = Sample.joined(pieces)
@@ -160,7 +162,7 @@ def _examine(pool: PoolFolds, suspects: list[Group[PlayerId, Sample]], _: Output
         )
         patterns += gross_dumps.test_patterns(gross_dumps.large_pots(sample), pool, only)
         cases += [
-            Case(found, at, sample.seat_ids(each.dumps))
+            DumpingCase(found, at, sample.seat_ids(each.dumps))
             for at, pattern in enumerate(patterns)
             for each in pattern.suspicions
             if could_be_lead(each.p_value, 1, PATTERNS) and (found := _candidate(sample, each))

@@ -10,8 +10,9 @@ import numpy as np
 from cardspeak.domain.phrases import Value, say
 from cardspeak.projections.across.checks import Conclusion, FairnessTest, PlayerId, Series
 from cardspeak.projections.across.datasets import Dataset, Output, Run
-from cardspeak.projections.leads import deal_counts, match_ups, shuffle, tallies
+from cardspeak.projections.leads import deal_counts, exchange, match_ups, tallies
 from cardspeak.projections.leads.blocks import Samples
+from cardspeak.projections.leads.columns import Column, groups
 from cardspeak.projections.leads.deal_counts import (
     BOARDS,
     FAMILIES,
@@ -22,6 +23,7 @@ from cardspeak.projections.leads.deal_counts import (
     tally_at,
 )
 from cardspeak.projections.leads.deal_examples import Bias, telling_hands
+from cardspeak.projections.leads.p_values import binomial_p_values
 from cardspeak.projections.leads.sample import ENOUGH, DealKind, Sample
 from cardspeak.projections.leads.significance import (
     Candidate,
@@ -35,7 +37,6 @@ from cardspeak.projections.leads.significance import (
     note_if_capped,
     note_share_that_shows,
 )
-from cardspeak.projections.leads.stats import Column, binomial_p_value, groups
 from cardspeak.projections.leads.tallies import Tally
 
 RULE = "deal-bias"
@@ -90,7 +91,7 @@ class BiasResult(NamedTuple):
 
 def gather(sample: Sample, out: Output) -> None:
     holdings, seats = tallies.holdings_in(sample)
-    shuffle.send(out, HOLDINGS, sample.players, holdings)
+    exchange.send(out, HOLDINGS, sample.players, holdings)
     match_ups.gather(sample, out)
     nobody = np.zeros(len(sample.seats.hand), bool)
     for key, sums in deal_counts.overall_sums(sample, holdings, seats, nobody):
@@ -307,8 +308,8 @@ def _p_values(totals: TallySums, kept: Column) -> tuple[Column, Column]:
     count, chance = seen / totals.dispersion, expected / trials
     trials = trials / totals.dispersion
     return (
-        binomial_p_value(count, trials, np.clip(chance * above, 0, 1)),
-        binomial_p_value(trials - count, trials, np.clip(1 - chance * below, 0, 1)),
+        binomial_p_values(count, trials, np.clip(chance * above, 0, 1)),
+        binomial_p_values(trials - count, trials, np.clip(1 - chance * below, 0, 1)),
     )
 
 

@@ -9,11 +9,12 @@ import numpy as np
 
 from cardspeak.projections.across.checks import PlayerId
 from cardspeak.projections.across.datasets import Dataset, Group, Output
-from cardspeak.projections.leads import shuffle, tallies
+from cardspeak.projections.leads import exchange, tallies
+from cardspeak.projections.leads.columns import Column, batches, groups, rows_of
+from cardspeak.projections.leads.exchange import Piece
+from cardspeak.projections.leads.p_values import binomial_p_values
 from cardspeak.projections.leads.sample import ENOUGH, DealKind, Sample
-from cardspeak.projections.leads.shuffle import Piece
 from cardspeak.projections.leads.significance import MOST_SUSPECTS, could_be_lead
-from cardspeak.projections.leads.stats import Column, batches, binomial_p_value, groups
 from cardspeak.projections.leads.tallies import Holdings, Tally
 
 # The families of tests: four tallies overall and by player, and the boards and match-ups overall.
@@ -89,11 +90,11 @@ def overall_sums(
             continue
         _, hand, sizes = np.unique(holdings.hand[rows], return_inverse=True, return_counts=True)
         if tally.family == "kinds":  # Holdings in one deal are correlated.
-            by_hand = tally.sums(holdings.chosen(rows), hand, len(sizes))
+            by_hand = tally.sums(rows_of(holdings, rows), hand, len(sizes))
             seen, squares = by_hand[0], np.full(len(tally.names), sizes @ sizes)
             sums, moments = by_hand.sum(1), np.array([(seen**2).sum(0), sizes @ seen, squares])
         else:
-            sums, moments = tally.sums(holdings.chosen(rows), 0 * hand, 1)[:, 0], np.zeros(3)
+            sums, moments = tally.sums(rows_of(holdings, rows), 0 * hand, 1)[:, 0], np.zeros(3)
         yield key, OverallSums(len(sizes), len(rows), sums, moments)
     leading = seats[holdings.whole & (sample.places[seats] == 0) & ~apart[seats]]
     for deal, rows in groups(sample.hands.deal[sample.seats.hand[leading]]):
@@ -108,7 +109,7 @@ def screen(
     deals: list[DealKind], tested: set[TallyKey], players: list[Group[PlayerId, Piece]], out: Output
 ) -> Screened:
     """Tests each player against the fair rates alone. The full test can only be more lenient."""
-    holdings, found = Holdings(*shuffle.receive(players)), Screened()
+    holdings, found = Holdings(*exchange.receive(players)), Screened()
     least, is_new = np.ones(len(players)), not players[0].continued
     in_tally, in_test = np.zeros((2, len(players)), bool)
     by_tally = {}
@@ -140,15 +141,16 @@ def _player_sums(tally: Tally, holdings: Holdings, rows: Column) -> tuple[Column
     player = holdings.player[rows]
     enough = np.bincount(player)[player] >= ENOUGH
     players, whose, hands = np.unique(player[enough], return_inverse=True, return_counts=True)
-    return players, hands, tally.sums(holdings.chosen(rows[enough]), whose, len(players))
+    return players, hands, tally.sums(rows_of(holdings, rows[enough]), whose, len(players))
 
 
 def _least_p_values(sums: Column) -> Column:
-    """By player: the least p-value, if any count is over two deviations from its fair rate."""
+    """By player: the least p-value. A count within three deviations of fair is never a lead."""
     seen, expected, trials = sums
     chance, p_values = expected / np.maximum(trials, 1e-9), np.ones(seen.shape)
-    far = (seen - expected) ** 2 > 4 * expected * (1 - chance)
-    seen, trials, chance = seen[far], trials[far], np.clip(chance[far], 0, 1)
-    too_few = binomial_p_value(trials - seen, trials, 1 - chance)
-    p_values[far] = np.minimum(binomial_p_value(seen, trials, chance), too_few)
+    far = (seen - expected) ** 2 > 9 * expected * (1 - chance)
+    # Too few of one kind are too many of all the others.
+    too_few = seen < expected
+    seen, chance = np.where(too_few, trials - seen, seen), np.where(too_few, 1 - chance, chance)
+    p_values[far] = binomial_p_values(seen[far], trials[far], chance[far])
     return np.asarray(p_values.min(1))

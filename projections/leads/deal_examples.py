@@ -9,8 +9,9 @@ import numpy as np
 
 from cardspeak.projections.across.checks import PlayerId
 from cardspeak.projections.across.datasets import Group, Output, Run
-from cardspeak.projections.leads import shuffle, tallies
+from cardspeak.projections.leads import exchange, tallies
 from cardspeak.projections.leads.blocks import Samples
+from cardspeak.projections.leads.columns import Column, batches, rows_of
 from cardspeak.projections.leads.deal_counts import (
     BOARDS,
     HOLDINGS,
@@ -18,10 +19,9 @@ from cardspeak.projections.leads.deal_counts import (
     TallyKey,
     tally_at,
 )
+from cardspeak.projections.leads.exchange import Piece
 from cardspeak.projections.leads.sample import DealKind, Sample
-from cardspeak.projections.leads.shuffle import Piece
 from cardspeak.projections.leads.significance import HANDS_NAMED, telling
-from cardspeak.projections.leads.stats import Column, batches
 from cardspeak.projections.leads.tallies import Holdings
 
 _SEATS_KEPT = 10 * HANDS_NAMED  # Several may be of one hand.
@@ -53,7 +53,7 @@ def _of_players(
     deals: list[DealKind], biases: list[Bias], players: list[Group[PlayerId, Piece]], _: Output
 ) -> dict[Bias, Ranked]:
     return {
-        bias: _rank_holdings(deals, Holdings(*shuffle.receive([group])), bias)
+        bias: _rank_holdings(deals, Holdings(*exchange.receive([group])), bias)
         for group in players
         for bias in biases
         if bias.player == group.key
@@ -74,7 +74,7 @@ def _rank_holdings(deals: list[DealKind], holdings: Holdings, bias: Bias) -> Ran
     tally, ranked = tally_at(deals, bias.tally), []
     rows = np.flatnonzero((holdings.deal == bias.tally[0]) & tally.rows_in(holdings))
     for some in batches(rows, ROWS_AT_ONCE):
-        own = holdings.chosen(some)
+        own = rows_of(holdings, some)
         ranked += _ranked(tally.sums(own, np.arange(len(some)), len(some)), own, bias)
     return ranked
 
@@ -84,7 +84,7 @@ def _rank_boards(sample: Sample, holdings: Holdings, seats: Column, bias: Bias) 
     rows = np.flatnonzero((holdings.deal == deal) & holdings.whole & (sample.places[seats] == 0))
     for some in batches(rows, ROWS_AT_ONCE):
         sums = tallies.of_boards(sample, sample.deals[deal], sample.seats.hand[seats[some]])
-        ranked += _ranked(sums, holdings.chosen(some), bias)
+        ranked += _ranked(sums, rows_of(holdings, some), bias)
     return ranked
 
 

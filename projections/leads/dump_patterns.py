@@ -11,10 +11,11 @@ import numpy as np
 
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.domain.poker.variants import PREFLOP
-from cardspeak.projections.leads import stats
+from cardspeak.projections.leads.columns import Column, groups, numbered, rows_of
+from cardspeak.projections.leads.p_values import binomial_p_value, fisher_p_value
+from cardspeak.projections.leads.regression import with_odds
 from cardspeak.projections.leads.sample import NEVER, NONE, Act, Sample
 from cardspeak.projections.leads.significance import percent
-from cardspeak.projections.leads.stats import Column, groups, numbered
 
 Pair = tuple[int, int]  # The giver and the taker.
 
@@ -103,7 +104,7 @@ def plays_high(sample: Sample) -> Column:
 def _last_of_each_hand(bets: BetsFaced, chosen: Column) -> BetsFaced:
     rows = np.flatnonzero(chosen)[::-1]
     rows = rows[np.unique(bets.seat[rows], return_index=True)[1]]
-    return BetsFaced(*(column[rows] for column in bets))
+    return rows_of(bets, rows)
 
 
 def _says(pattern: str, dump: Column, others: Column, least: int) -> Phrase:
@@ -139,7 +140,7 @@ def paying_with_nothing(faced: BetsFaced, only: int | None) -> PatternResult:
             if 2 * paid[rest].sum() * len(mine) > dumps[mine].sum() * len(rest):
                 continue  # The giver pays off other players at over half this rate.
             tables = [_contingency(dumps[one], paid[other]) for one, other in strata]
-            p_value = stats.fisher_p_value(tables, HONEST_ODDS_RATIO)
+            p_value = fisher_p_value(tables, HONEST_ODDS_RATIO)
             says = _says("paid-with-nothing", dumps[mine], paid[rest], least=least)
             given = bets.seat[mine[dumps[mine]]]
             result.suspicions.append(Suspicion((giver, taker), p_value, given, says))
@@ -190,7 +191,7 @@ def folding_the_best_hand(faced: BetsFaced, only: int | None) -> PatternResult:
                 tables = [_contingency(dumps[mine], others)]
             says = _says("folded-the-best", dumps[mine], others, least=round(100 * least))
             given = bets.seat[mine[dumps[mine]]]
-            p_value = stats.fisher_p_value(tables, odds)
+            p_value = fisher_p_value(tables, odds)
             result.suspicions.append(Suspicion((giver, taker), p_value, given, says))
     return result
 
@@ -291,13 +292,13 @@ def building_pots_to_lose(pots: PotsFaced, only: int | None, usual: UsualShare) 
         for pair in result.to_test(giver, taker, dump):
             mine = chances_of[pair[0]][taker[chances_of[pair[0]]] == pair[1]]
             given, share = pots.seat[rows[mine[dump[mine]]]], kind.floor
-            if stats.binomial_p_value(len(given), len(mine), share) > 0.001:
+            if binomial_p_value(len(given), len(mine), share) > 0.001:
                 continue
             if kind.heads_up is None:
-                share = max(share, float(stats.with_odds(usual(number, pair, given), kind.odds)))
+                share = max(share, float(with_odds(usual(number, pair, given), kind.odds)))
             counts = {"count": len(given), "chances": len(mine), "least": kind.least}
             says = say(f"leads.{kind.name}", **counts, share=percent(share))
-            p_value = float(stats.binomial_p_value(len(given), len(mine), share))
+            p_value = binomial_p_value(len(given), len(mine), share)
             result.suspicions.append(Suspicion(pair, p_value, given, says))
     return result
 

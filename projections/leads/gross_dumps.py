@@ -13,6 +13,7 @@ import numpy as np
 
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.domain.poker.variants import PREFLOP
+from cardspeak.projections.leads.columns import Column, groups, rows_of
 from cardspeak.projections.leads.dump_patterns import (
     WEAK,
     PatternResult,
@@ -20,9 +21,9 @@ from cardspeak.projections.leads.dump_patterns import (
     count_pairs,
     plays_high,
 )
+from cardspeak.projections.leads.p_values import binomial_p_value
 from cardspeak.projections.leads.sample import NEVER, Act, Sample
 from cardspeak.projections.leads.significance import figure
-from cardspeak.projections.leads.stats import Column, binomial_p_value, groups
 
 LARGE, ODDS = 20, 10  # A gross fold: with this much put in, and the pot offering this much to 1.
 HUGE, PREMIUM = 40, 0.875  # A gross all-in: this much before the flop, against such a holding.
@@ -99,7 +100,7 @@ def what_shows(pool: PoolFolds, level: float) -> Phrase:
 
 def test_patterns(pots: LargePots, pool: PoolFolds, only: int | None = None) -> list[PatternResult]:
     folds, all_ins = PatternResult(only), PatternResult(only)
-    contested, junk = (LargePots(*(c[rows] for c in pots)) for rows in (pots.contested, pots.junk))
+    contested, junk = rows_of(pots, pots.contested), rows_of(pots, pots.junk)
     pairs, counts = count_pairs(contested.giver, contested.taker)
     folds.pairs.append(pairs[counts >= FEWEST_FOLDS])
     folds.tests = len(folds.pairs[0])
@@ -121,7 +122,7 @@ def test_patterns(pots: LargePots, pool: PoolFolds, only: int | None = None) -> 
 def _by_giver(pots: LargePots, only: int | None) -> Iterator[tuple[int, LargePots]]:
     for giver, rows in groups(pots.giver):
         if only in (None, giver):
-            yield giver, LargePots(*(column[rows] for column in pots))
+            yield giver, rows_of(pots, rows)
 
 
 def _of_folds(own: LargePots, pool: PoolFolds, takers: Column) -> Bound:
@@ -157,7 +158,7 @@ def _suspicions(
         count, bound = len(np.unique(own.seat[given])), bound_for(chosen)
         if count < bound.gross * bound.chances:
             continue
-        p_value = min(1, ways * float(binomial_p_value(count, bound.chances, bound.share)))
+        p_value = min(1, ways * binomial_p_value(count, bound.chances, bound.share))
         got = np.isin(takers, chosen) * counts
         named = takers[3 * got > got.max()].tolist()  # Not whoever came by a stray hand.
         says = say(

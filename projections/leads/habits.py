@@ -3,24 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
+from cardspeak.projections.leads.columns import Column
+from cardspeak.projections.leads.p_values import chi_square_below
 from cardspeak.projections.leads.sample import Act, Sample
-from cardspeak.projections.leads.stats import Column
 
 CELLS = 24  # For each spot.
-# The spots. Opening raises have one for each of six positions, and bets one for each street.
-OPEN, AFTER_LIMP, RERAISE, FOUR_BET, BET, RAISE, ROUNDING, ACTS, SPOTS = (
-    0,
-    6,
-    7,
-    8,
-    9,
-    12,
-    13,
-    15,
-    19,
-)
+# The first spot of each kind.
+OPEN = 0  # One for each of six positions.
+AFTER_LIMP, RERAISE, FOUR_BET = 6, 7, 8
+BET = 9  # One for each street after the flop.
+RAISE = 12
+ROUNDING = 13  # How amounts are rounded: before the flop, and after.
+ACTS = 15  # Folds, calls and so on: before the flop or after, and facing a bet or not.
+SPOTS = 19
 SIZES, PLAY = slice(ACTS), slice(ACTS, SPOTS)
 _ROUND_TO = (1, 2, 4, 10, 20)  # Parts of a big blind.
 
@@ -37,10 +33,10 @@ class Difference(NamedTuple):
         """About 0 for the same habits, and 1 for those with nothing in common."""
         return np.asarray((self.chi_square - self.freedom) / np.maximum(self.weight, 1))
 
-    def p_value(self, least: float) -> Column:
-        """The chance of so small a difference, were the true distance `least` or more."""
-        freedom = np.maximum(self.freedom, 1)
-        return np.asarray(special.chndtr(self.chi_square, freedom, least * self.weight))
+    def p_value(self, least: float) -> float:
+        """For one pair: the chance of so small a difference, were the distance `least` or more."""
+        chi_square, freedom, weight = map(float, self)
+        return chi_square_below(chi_square, max(freedom, 1), least * weight)
 
 
 def difference(ones: Column, others: Column) -> Difference:
@@ -68,10 +64,8 @@ def habits_in(sample: Sample) -> tuple[Column, Column]:
     """A row for each thing that a player did: their seat, and its spot × CELLS + its cell."""
     moves = sample.moves
     made = np.flatnonzero(moves.act != Act.WAIT)
-    acts = (ACTS + 2 * (moves.street[made] > 0) + (moves.raises[made] > 0)) * CELLS + moves.act[
-        made
-    ]
-
+    situation = ACTS + 2 * (moves.street[made] > 0) + (moves.raises[made] > 0)
+    acts = situation * CELLS + moves.act[made]
     rows = np.flatnonzero(moves.raised_to > 0)
     seat, street, raises, total = (
         c[rows] for c in (moves.seat, moves.street, moves.raises, moves.raised_to)

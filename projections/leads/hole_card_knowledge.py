@@ -6,33 +6,31 @@ holds.
 """
 
 from collections.abc import Iterator
-from heapq import nsmallest
 from typing import NamedTuple
 
 import numpy as np
 
 from cardspeak.domain.phrases import say
 from cardspeak.domain.poker.variants import PREFLOP, RIVER
-from cardspeak.projections.across.checks import Conclusion, PlayerId, Series
+from cardspeak.projections.across.checks import Conclusion, PlayerId
 from cardspeak.projections.across.datasets import Dataset, Group, Output, Run
-from cardspeak.projections.leads import ranges, shuffle
+from cardspeak.projections.leads import exchange, ranges
 from cardspeak.projections.leads.blocks import Samples
+from cardspeak.projections.leads.columns import Column, groups
+from cardspeak.projections.leads.contrast import Contrast, rates
+from cardspeak.projections.leads.exchange import Piece
+from cardspeak.projections.leads.p_values import saddlepoint_p_value
 from cardspeak.projections.leads.ranges import Decisions
+from cardspeak.projections.leads.regression import with_odds
 from cardspeak.projections.leads.sample import Sample
-from cardspeak.projections.leads.shuffle import Piece
 from cardspeak.projections.leads.significance import (
-    MOST_SUSPECTS,
     Candidate,
-    bar_plot,
-    correct,
+    add_leads,
     could_be_lead,
-    lead,
-    note_if_capped,
     note_share_that_shows,
-    percent,
+    strongest,
     telling,
 )
-from cardspeak.projections.leads.stats import Column, groups, saddlepoint_p_value, with_odds
 
 RULE = "hole-card-knowledge"
 ENOUGH = 30  # The fewest decisions for one test.
@@ -70,14 +68,14 @@ def gather(sample: Sample, out: Output) -> None:
     out.counts["knowledge.hidden"] += len(np.unique(hand[~open_hands[hand]]))
     if len(rows) >= ENOUGH:
         made = ranges.decisions(sample, rows)
-        shuffle.send(out, _DECISIONS, sample.players, made)
+        exchange.send(out, _DECISIONS, sample.players, made)
         out.counts["knowledge.hands"] += len(np.unique(hand[rows]))
         out.counts["knowledge.decisions"] += len(made.player)
 
 
 def _test_players(players: list[Group[PlayerId, Piece]], out: Output) -> list[Candidate]:
-    made = Decisions(*shuffle.receive(players))
-    tests, strongest = 0, []
+    made = Decisions(*exchange.receive(players))
+    tests, best = 0, []
     for player, rows in groups(made.player):
         is_new = not players[player].continued
         out.counts["knowledge.few"] += is_new and len(rows) < FEW
@@ -85,25 +83,19 @@ def _test_players(players: list[Group[PlayerId, Piece]], out: Output) -> list[Ca
             out.counts["knowledge.players"] += is_new
             out.counts["knowledge.tested"] += len(rows)
             tests += len(own)
-            strongest.append(min(reversed(own), key=lambda test: test.p_value))
+            best.append(min(reversed(own), key=lambda test: test.p_value))
     out.counts["knowledge.tests"] += tests
     return [
         _candidate(made, players[test.player].key, test)
-        for test in strongest
+        for test in best
         if could_be_lead(test.p_value, tests, 1)
     ]
 
 
 def conclude(run: Run, _: Samples) -> Conclusion:
     conclusion, counts = Conclusion(RULE), run.counts
-    found = (each for some in run.map(_DECISIONS, _test_players) for each in some)
-    named: set[PlayerId | str] = set()
-    for each in nsmallest(MOST_SUSPECTS, found, lambda each: each.p_value):
-        chance = correct(each.p_value, counts["knowledge.tests"], 1)
-        if chance.is_lead and each.who not in named:
-            named.add(each.who)
-            conclusion.leads.append(lead(run, RULE, each, chance))
-    note_if_capped(conclusion, len(named))
+    found = strongest(run.map(_DECISIONS, _test_players))
+    add_leads(run, conclusion, found, counts["knowledge.tests"])
     if players := counts["knowledge.players"]:
         made, hands = counts["knowledge.decisions"], counts["knowledge.hands"]
         conclusion.did("leads.knowledge-checked", count=made, hands=hands, players=players)
@@ -182,12 +174,9 @@ def _p_value(made: Decisions, rows: Column, choice: str, hidden: str) -> float:
 def _candidate(made: Decisions, player: PlayerId, test: ChoiceTest) -> Candidate:
     chose, predicted = _choice(made, test.rows, test.choice)
     happened, chances = _hidden(made, test.rows, test.hidden)
-    seen, expected = (
-        np.array([values[side].sum() / max(1, side.sum()) for side in (happened, ~happened)])
-        for values in (chose, predicted)
-    )
-    if test.hidden == "wins":  # Expect the rates given by the real and resampled boards alike.
-        expected = np.array([chose @ side / max(1, side.sum()) for side in (chances, 1 - chances)])
+    # For "wins", expect the rates that the real and the resampled boards give alike.
+    expected = rates(chose, chances) if test.hidden == "wins" else rates(predicted, happened)
+    contrast = Contrast(rates(chose, happened), expected)
     scores = (chose - predicted) * (happened - chances) * np.log1p(made.pot[test.rows])
     sides = [say(f"leads.{test.hidden}"), say(f"leads.not-{test.hidden}")]
     what = say(
@@ -198,18 +187,9 @@ def _candidate(made: Decisions, player: PlayerId, test: ChoiceTest) -> Candidate
         choice=say(f"leads.{test.choice}"),
         when=sides[0],
         otherwise=sides[1],
-        seen=percent(seen[0]),
-        seen_otherwise=percent(seen[1]),
-        expected=percent(expected[0]),
-        expected_otherwise=percent(expected[1]),
+        **contrast.percentages,
     )
-    plot = bar_plot(
-        say("leads.knowledge-plot", player=player.name, choice=say(f"leads.{test.choice}")),
-        (say("leads.hidden-cards"), say("leads.percent-of-choices")),
-        sides,
-        Series(say("leads.observed"), (100 * seen).tolist()),
-        Series(say("leads.explained"), (100 * expected).tolist(), "expected"),
-    )
-    effect = 100 * ((seen - expected) @ (1, -1))
+    title = say("leads.knowledge-plot", player=player.name, choice=say(f"leads.{test.choice}"))
+    plot, count = contrast.plot(title, sides), len(test.rows)
     hands = telling(made.hand[test.rows[np.argsort(-scores, kind="stable")]])
-    return Candidate(what, player, test.p_value, effect, "points", len(test.rows), hands, plot)
+    return Candidate(what, player, test.p_value, contrast.effect, "points", count, hands, plot)

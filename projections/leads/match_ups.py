@@ -10,14 +10,15 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from cardspeak.domain.cards import ACE, JACK, KING, QUEEN
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.projections.across.checks import Conclusion, Series
 from cardspeak.projections.across.datasets import Dataset, Output, Run
 from cardspeak.projections.leads.blocks import Samples
+from cardspeak.projections.leads.columns import Column, groups
 from cardspeak.projections.leads.deal_counts import FAMILIES
+from cardspeak.projections.leads.p_values import poisson_p_value
 from cardspeak.projections.leads.sample import ENOUGH, DealKind, Sample
 from cardspeak.projections.leads.significance import (
     HANDS_NAMED,
@@ -28,7 +29,6 @@ from cardspeak.projections.leads.significance import (
     figure,
     lead,
 )
-from cardspeak.projections.leads.stats import Column, groups
 from cardspeak.projections.leads.strength import card_set, every_holding
 
 Ranks = list[tuple[int, int]]  # Holdings, each by its higher and its lower rank.
@@ -128,9 +128,11 @@ def conclude(run: Run, samples: Samples, conclusion: Conclusion) -> None:
                 conclusion.tests.append(fairness(says, hands, seen, expected, expected * times))
         # Too many aces for somebody is a lead of its own, and no sign that they are aimed.
         bound = own.expected * np.maximum(own.stronger / own.stronger_expected, 1)
-        tails = special.gammainc(np.maximum(own.seen, 1) / clustering, bound / clustering)
-        p_values = np.where(own.seen > bound, tails, 1)
-        at = int(p_values.argmin())
+        p_values = [
+            poisson_p_value(seen / times, most / times) if seen > most else 1.0
+            for seen, most, times in zip(own.seen, bound, clustering, strict=True)
+        ]
+        at = int(np.argmin(p_values))
         if (chance := correct(p_values[at], len(tested) * len(MATCH_UPS), FAMILIES)).is_lead:
             named = list(dict.fromkeys(hand for _, hand in examples[at]))
             found = _candidate(deal, own, at, chance.uncorrected, named)

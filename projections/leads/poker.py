@@ -13,9 +13,9 @@ from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import VARIANTS, Game, Limit, Variant
 from cardspeak.projections.across.checks import EndedHand
 from cardspeak.projections.leads import strength
+from cardspeak.projections.leads.columns import Column, row_counts
 from cardspeak.projections.leads.sample import NONE, Act, Classified, DealKind
 from cardspeak.projections.leads.sampling import MOVE_WIDTH, SampleBuilder, SampledPlay
-from cardspeak.projections.leads.stats import Column, row_counts
 from cardspeak.projections.leads.strength import BOARD_SIZES
 
 _NO_CHOICE = (TimedOut, Disconnected)  # The house acted for the player.

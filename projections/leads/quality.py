@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cardspeak.domain.poker.facts import MAX_PLAYERS
+from cardspeak.projections.leads.columns import Column, ids_of
 from cardspeak.projections.leads.sample import ENOUGH, NEVER, Quality, Sample
-from cardspeak.projections.leads.stats import Column, ids_of
 
 _MIXER = 0x2545F4914F6CDD1D  # An odd multiplier, to make one id of two.
 

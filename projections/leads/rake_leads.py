@@ -43,7 +43,7 @@ CHANGE, DEPARTURE, FEE_DEPARTURE = "rake-change", "rake-departure", "fee-departu
 LONGEST_PAUSE_DAYS = 31
 LEAST_WITH_FEE, FEE_SHARE_PERCENT = 20, 80
 SAMPLED_A_DAY = 2_000
-HANDS_NAMED, STAKES_NAMED = 100, 20
+HANDS_LISTED, STAKES_NAMED = 100, 20
 
 
 class _Overpaid:
@@ -57,7 +57,7 @@ class _Overpaid:
         self.count += int(which.sum())
         self.chips += sum(excess[which].tolist())
         both = joined([self.first, hands.part(which)])
-        self.first = both.part(np.lexsort((both.place, both.moment, both.day))[:HANDS_NAMED])
+        self.first = both.part(np.lexsort((both.place, both.moment, both.day))[:HANDS_LISTED])
 
 
 class _Era:

@@ -11,9 +11,9 @@ import numpy as np
 
 from cardspeak.domain.cards import ACE, TEN, UNKNOWN
 from cardspeak.domain.poker.variants import RIVER
-from cardspeak.projections.leads import stats
+from cardspeak.projections.leads.columns import Column, batches, groups, numbered, rows_of, total_by
+from cardspeak.projections.leads.regression import Term, fit_logistic, log_odds
 from cardspeak.projections.leads.sample import NONE, Act, MoveColumns, Sample
-from cardspeak.projections.leads.stats import Column, Term, log_odds, numbered, total_by
 from cardspeak.projections.leads.strength import BOARD_SIZES, high
 
 WEAK = 0.6  # A hand is weak if it beats less than this share of all holdings.
@@ -44,7 +44,7 @@ class Decisions(NamedTuple):
 
 def decisions(sample: Sample, rows: Column) -> Decisions:
     """Fits the models to `rows`, which are all the moves of hands with every card known."""
-    moves = MoveColumns(*(column[rows] for column in sample.moves))
+    moves = rows_of(sample.moves, rows)
     seats, hands, (order, shares) = sample.seats, sample.hands, sample.strengths
     hand, player = seats.hand[moves.seat], seats.player[moves.seat]
     own = shares[moves.seat, moves.street]
@@ -116,15 +116,15 @@ def decisions(sample: Sample, rows: Column) -> Decisions:
         pot,
         unread,
         ahead,
-        stats.fit(ahead, situation, beats_all, ridge=3),
+        fit_logistic(ahead, situation, beats_all, ridge=3),
         weak,
-        stats.fit(weak, situation, all_weak, ridge=3),
+        fit_logistic(weak, situation, all_weak, ridge=3),
         wins[chose],
         (wins[chose].astype(np.float32) + would_win[chose]) / 2,
         stayed,
-        stats.fit(stayed, situation + habits, even, ridge=3),
+        fit_logistic(stayed, situation + habits, even, ridge=3),
         raised,
-        stats.fit(raised, situation + habits, even, ridge=3),
+        fit_logistic(raised, situation + habits, even, ridge=3),
     )
 
 
@@ -175,14 +175,14 @@ def _read_ranges(
         Term(numbered(player, size)),
         Term(numbered(player, line)),
     ]
-    ranges = stats.fit(own, terms, np.zeros(count), ridge=0.5)
+    ranges = fit_logistic(own, terms, np.zeros(count), ridge=0.5)
     past = np.where(has_past, log_odds(ranges)[before], 0)
     terms = [
         Term(numbered(action, earlier(moves.street)), past),
         Term(line),
         Term(earlier(size) + 1),
     ]
-    ranges = stats.fit(own, [*terms, Term(habit, past)], log_odds(ranges), ridge=0.5)
+    ranges = fit_logistic(own, [*terms, Term(habit, past)], log_odds(ranges), ridge=0.5)
     return line, size, np.clip(ranges, 0.05, 0.97)
 
 
@@ -193,10 +193,10 @@ def _river_strengths(sample: Sample, hands: Column) -> Column:
     """
     seats = sample.seats
     final = np.zeros((len(seats.hand), RIVER + 1), np.int32)
-    for kind, rows in stats.groups(sample.hands.deal[hands]):
+    for kind, rows in groups(sample.hands.deal[hands]):
         deal = sample.deals[kind]
         assert deal.variant is not None
-        for some in stats.batches(hands[rows], 1000):
+        for some in batches(hands[rows], 1000):
             table = sample.table_of(some)
             holes = seats.cards[table, : deal.size]
             rng = np.random.default_rng(crc32(holes.tobytes()))

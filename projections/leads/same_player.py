@@ -16,11 +16,13 @@ import numpy as np
 from cardspeak.domain.phrases import say
 from cardspeak.projections.across.checks import Conclusion, PlayerId, Series
 from cardspeak.projections.across.datasets import Dataset, Group, Output, Run
-from cardspeak.projections.leads import habits, shuffle
+from cardspeak.projections.across.graphs import components
+from cardspeak.projections.leads import exchange, habits
 from cardspeak.projections.leads.blocks import Samples
+from cardspeak.projections.leads.columns import Column, groups, numbered, rows_of
+from cardspeak.projections.leads.exchange import Piece
 from cardspeak.projections.leads.habits import BET, CELLS, PLAY, SIZES, SPOTS, Difference
 from cardspeak.projections.leads.sample import Sample
-from cardspeak.projections.leads.shuffle import Piece
 from cardspeak.projections.leads.significance import (
     HANDS_NAMED,
     Candidate,
@@ -30,7 +32,6 @@ from cardspeak.projections.leads.significance import (
     figure,
     lead,
 )
-from cardspeak.projections.leads.stats import Column, groups, numbered
 
 RULE = "same-player"
 ENOUGH = 150  # The fewest sized bets for a name to be compared.
@@ -76,7 +77,7 @@ def gather(sample: Sample, out: Output) -> None:
     bets = np.bincount(sample.moves.seat[sample.moves.raised_to > 0], minlength=len(played))
     sat = np.flatnonzero(sample.people)
     hands = seats.player[sat], sample.indexes_of(sat), bets[sat].astype(np.int8)
-    shuffle.send(out, _HABITS, sample.players, done, hands)
+    exchange.send(out, _HABITS, sample.players, done, hands)
 
 
 def _counts(cells: Column, times: Column) -> Column:
@@ -84,7 +85,7 @@ def _counts(cells: Column, times: Column) -> Column:
 
 
 def _make_profiles(players: list[Group[PlayerId, Piece]], out: Output) -> None:
-    player, deal, cell, times = shuffle.receive(players)
+    player, deal, cell, times = exchange.receive(players)
     for _, rows in groups(numbered(player, deal)):
         counts, (name, _, continued) = _counts(cell[rows], times[rows]), players[player[rows[0]]]
         if habits.sized_bets(counts) < ENOUGH:
@@ -130,10 +131,8 @@ def _compare_neighbours(
         sizes = habits.difference(counts[one, SIZES], counts[other, SIZES])
         play = habits.difference(counts[one, PLAY], counts[other, PLAY]).distance
         near = {
-            (names[one[at]], names[other[at]]): Lookalike(
-                Difference(*(column[at] for column in sizes)), play[at] < SAME_PLAY
-            )
-            for at in np.flatnonzero(sizes.distance < APART)
+            (names[one[at]], names[other[at]]): Lookalike(rows_of(sizes, at), play[at] < SAME_PLAY)
+            for at in np.flatnonzero(sizes.distance < APART).tolist()
         }
         found.append((deal, near))
     return found
@@ -194,22 +193,14 @@ def standing_out(near: Lookalikes) -> tuple[float, Lookalikes, int]:
     that have a common style instead. The bound is 0 if nobody can be told apart."""
     if not near or len(near) >= MOST_LOOKALIKES:
         return 0 if near else APART, {}, 0
-    from scipy.sparse import coo_array, csgraph  # It is slow to load, and often not needed.
-
-    numbers: dict[PlayerId, int] = {}
-    ends = np.array([[numbers.setdefault(name, len(numbers)) for name in pair] for pair in near])
-    alike = np.array([each.sizes.distance < ALIKE for each in near.values()])
-    links = coo_array((alike[alike], tuple(ends[alike].T)), shape=(len(numbers), len(numbers)))
-    style = csgraph.connected_components(links, directed=False)[1]
-    is_common = np.bincount(style)[style] > MOST_NAMES
+    alike = {pair: each for pair, each in near.items() if each.sizes.distance < ALIKE}
+    styles = list(components(alike))
+    style_of = {name: names[0] for names in styles for name in names}
+    common = {name for names in styles if len(names) > MOST_NAMES for name in names}
     # Each style that several names share, and each near miss of two styles, counts once.
-    crowding = len(np.unique(np.sort(style[ends], axis=1), axis=0))
-    pairs = {
-        pair: each
-        for (pair, each), is_rare in zip(near.items(), alike & ~is_common[ends[:, 0]], strict=True)
-        if is_rare
-    }
-    return APART * min(1, FEW_LOOKALIKES / crowding) ** 2, pairs, int(is_common.sum())
+    crowding = len({frozenset(style_of.get(name, name) for name in pair) for pair in near})
+    rare = {pair: each for pair, each in alike.items() if pair[0] not in common}
+    return APART * min(1, FEW_LOOKALIKES / crowding) ** 2, rare, len(common)
 
 
 def _bets_to_show(bound: float, deviations: float) -> int:
@@ -224,8 +215,8 @@ def _accounts(
 ) -> list[tuple[PlayerId, Account]]:
     accounts = []
     for group in players:
-        _owner, deals, cell, times = shuffle.receive([group])
-        _owner, hands, bets = shuffle.receive([group], 1)
+        _owner, deals, cell, times = exchange.receive([group])
+        _owner, hands, bets = exchange.receive([group], 1)
         most = hands[np.argsort(-bets, kind="stable")[: HANDS_NAMED // 2]].tolist()
         accounts.append((group.key, Account(_counts(cell, times * (deals == deal)), hands, most)))
     return accounts
@@ -260,5 +251,5 @@ def _candidates(
             Series(say("leads.name", name=other.name), shares[1].tolist(), "expected"),
         )
         hands = [hand for two in zip(own.with_bets, theirs.with_bets, strict=True) for hand in two]
-        p_value = float(sizes.p_value(bound))
+        p_value = sizes.p_value(bound)
         yield Candidate(what, one, p_value, distance, "same", sum(bets), hands, plot, other)

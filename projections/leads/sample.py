@@ -14,7 +14,7 @@ from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import RIVER, Game, Variant, variant_of
 from cardspeak.projections.across.checks import PlayerId
 from cardspeak.projections.leads import strength
-from cardspeak.projections.leads.stats import Column, batches, groups, ids_of
+from cardspeak.projections.leads.columns import Column, batches, groups, ids_of, rows_of, stacked
 from cardspeak.projections.leads.strength import BOARD_SIZES
 
 Name = TypeVar("Name", bound=Hashable)
@@ -217,9 +217,9 @@ class Sample:
         """The hands for which `chosen` is true."""
         at_seat = chosen[self.seats.hand]
         at_move = at_seat[self.moves.seat]
-        hands = HandColumns(*(column[chosen] for column in self.hands))
-        seats = SeatColumns(*(column[at_seat] for column in self.seats))
-        moves = MoveColumns(*(column[at_move] for column in self.moves))
+        hands = rows_of(self.hands, chosen)
+        seats = rows_of(self.seats, at_seat)
+        moves = rows_of(self.moves, at_move)
         # A row's new number is the count of the chosen rows before it.
         hand, seat, move = (
             np.append(0, each).cumsum(dtype=np.int32) for each in (chosen, at_seat, at_move)
@@ -236,7 +236,7 @@ class Sample:
             moves._replace(
                 seat=seat[moves.seat], foe=np.where(moves.foe == NONE, NONE, seat[moves.foe])
             ),
-            self.assessed and Quality(*(column[at_seat] for column in self.assessed)),
+            self.assessed and rows_of(self.assessed, at_seat),
         )
 
     def with_deals(self, deals: list[DealKind]) -> "Sample":
@@ -249,7 +249,7 @@ class Sample:
         players: dict[PlayerId, int] = {}
         sources: dict[str, int] = {}
         deals: dict[DealKind, int] = {}
-        parts = []
+        all_hands, all_seats, all_moves = [], [], []
         hand = seat = move = 0  # The rows so far.
         for each in samples:
             hands, seats, moves = each.hands, each.seats, each.moves
@@ -264,23 +264,20 @@ class Sample:
                 folded=seats.folded + np.int32(move) * (seats.folded != NEVER),
             )
             foe = moves.foe + np.int32(seat) * (moves.foe != NONE)
-            parts.append((hands, seats, moves._replace(seat=moves.seat + seat, foe=foe)))
+            all_hands.append(hands)
+            all_seats.append(seats)
+            all_moves.append(moves._replace(seat=moves.seat + seat, foe=foe))
             hand, seat, move = hand + len(hands.size), seat + len(seats.hand), move + len(foe)
-        of_hands, of_seats, of_moves = map(_stacked, zip(*parts, strict=True))
-        quality = _stacked([each.assessed or () for each in samples])
+        assessed = [each.assessed for each in samples if each.assessed]
         return Sample(
             list(players),
             list(sources),
             list(deals),
-            HandColumns(*of_hands),
-            SeatColumns(*of_seats),
-            MoveColumns(*of_moves),
-            Quality(*quality) if quality else None,
+            stacked(all_hands),
+            stacked(all_seats),
+            stacked(all_moves),
+            stacked(assessed) if assessed else None,
         )
-
-
-def _stacked(tables: Sequence[Sequence[Column]]) -> list[Column]:
-    return [np.concatenate(column) for column in zip(*tables, strict=True)]
 
 
 def _numbers(known: dict[Name, int], names: list[Name]) -> Column:

@@ -8,6 +8,7 @@ import numpy as np
 from cardspeak.domain.cards import UNKNOWN, Cards
 from cardspeak.domain.facts import Seat
 from cardspeak.projections.across.checks import EndedHand, PlayerId
+from cardspeak.projections.leads.columns import Column
 from cardspeak.projections.leads.sample import (
     MOST_CARDS_HELD,
     NEVER,
@@ -19,7 +20,6 @@ from cardspeak.projections.leads.sample import (
     Sample,
     SeatColumns,
 )
-from cardspeak.projections.leads.stats import Column
 
 _FACE_DOWN = bytes([UNKNOWN] * MOST_CARDS_HELD)
 # How many values each move adds to `SampledPlay.moves` and `amounts`, in `MoveColumns`' order.

@@ -17,20 +17,18 @@ from cardspeak.domain.phrases import say
 from cardspeak.projections.across.checks import Conclusion, PlayerId, Series
 from cardspeak.projections.across.datasets import Dataset, Group, Output, Run
 from cardspeak.projections.leads import sittings
+from cardspeak.projections.leads.p_values import binomial_p_value
 from cardspeak.projections.leads.significance import (
-    MOST_SUSPECTS,
     Candidate,
-    correct,
+    add_leads,
     could_be_lead,
     figure,
-    lead,
     level_of,
     line_plot,
-    note_if_capped,
+    strongest,
     telling,
 )
 from cardspeak.projections.leads.sittings import SITTINGS, Sitting
-from cardspeak.projections.leads.stats import binomial_p_value
 
 RULE = "seated-together"
 ENOUGH = 4  # The fewest sittings, with a choice of tables, for a player to be tested.
@@ -59,13 +57,8 @@ def _find_companions(players: list[Group[PlayerId, Sitting]], out: Output) -> No
         bare = [each._replace(company=[]) for each in own]
         for name, times in nsmallest(COMPANIONS, met.items(), lambda each: (-each[1], each[0])):
             if times >= ENOUGH:
-                other = PlayerId(player.site, name)
-                out.add(
-                    _PAIRS,
-                    (min(player, other), max(player, other)),
-                    (player, bare),
-                    weight=len(own),
-                )
+                one, other = sorted((player, PlayerId(player.site, name)))
+                out.add(_PAIRS, (one, other), (player, bare), weight=len(own))
 
 
 def _trials(sides: list[tuple[PlayerId, list[Sitting]]]) -> Iterator[Trial]:
@@ -89,7 +82,7 @@ def _test_pairs(
     for pair, sides, _continued in pairs:
         if trials := list(_trials(sides)):
             shared, by_lot = sum(t.shared for t in trials), sum(t.chance for t in trials)
-            p_value = float(binomial_p_value(shared, len(trials), ALLOWANCE * by_lot / len(trials)))
+            p_value = binomial_p_value(shared, len(trials), ALLOWANCE * by_lot / len(trials))
             if could_be_lead(p_value, 1, 1):
                 found.append(_candidate(*pair, trials, p_value))
     return found
@@ -100,11 +93,7 @@ def conclude(run: Run) -> Conclusion:
     sittings.assemble(run)
     run.each(SITTINGS, _find_companions)
     players = counts["seated.players"]
-    found = (each for some in run.map(_PAIRS, _test_pairs) for each in some)
-    for each in nsmallest(MOST_SUSPECTS, found, lambda each: each.p_value):
-        if (chance := correct(each.p_value, comb(players, 2), 1)).is_lead:
-            conclusion.leads.append(lead(run, RULE, each, chance))
-    note_if_capped(conclusion, len(conclusion.leads))
+    add_leads(run, conclusion, strongest(run.map(_PAIRS, _test_pairs)), comb(players, 2))
     if players > 1:
         tested = counts["seated.sittings"]
         conclusion.did("leads.seated-checked", sittings=tested, players=players)

@@ -11,31 +11,31 @@ from heapq import nsmallest
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from cardspeak.domain.phrases import say
 from cardspeak.domain.poker.variants import PREFLOP
-from cardspeak.projections.across.checks import Conclusion, Lead, PlayerId, Series
+from cardspeak.projections.across.checks import Conclusion, Lead, PlayerId
 from cardspeak.projections.across.datasets import Dataset, Group, Output, Run
-from cardspeak.projections.leads import shuffle, stats
+from cardspeak.projections.leads import exchange
 from cardspeak.projections.leads.blocks import Samples
+from cardspeak.projections.leads.columns import Column, groups, numbered, rows_of, stacked
+from cardspeak.projections.leads.contrast import Contrast, rates
+from cardspeak.projections.leads.exchange import Piece
+from cardspeak.projections.leads.p_values import normal_tail, saddlepoint_p_value
+from cardspeak.projections.leads.regression import Term, fit_logistic, log_odds
 from cardspeak.projections.leads.sample import NEVER, Act, Sample
-from cardspeak.projections.leads.shuffle import Piece
 from cardspeak.projections.leads.significance import (
     MOST_SUSPECTS,
     Candidate,
     PValue,
-    bar_plot,
     correct,
     could_be_lead,
     deviations_to_show,
     lead,
     note_if_capped,
     note_share_that_shows,
-    percent,
     telling,
 )
-from cardspeak.projections.leads.stats import Column, Term, log_odds, numbered
 
 RULE = "shared-cards"
 ENOUGH = 60  # The fewest decisions of a pair for a test.
@@ -61,9 +61,6 @@ class Meetings(NamedTuple):
     held: Column
     chance: Column
 
-    def chosen(self, rows: Column) -> "Meetings":
-        return Meetings(*(column[rows] for column in self))
-
     def scores(self) -> Column:
         """By row: the product of the two surprises, and its variance, each by hypothesis."""
         surprise = self.chose - self.predicted
@@ -79,7 +76,7 @@ class Side(NamedTuple):
     elsewhere: Column
 
 
-class Case(NamedTuple):
+class SharingCase(NamedTuple):
     found: Candidate
     alone: bool  # It rests on one player's decisions.
     hands: Column  # Those in which the choice and the partner's cards were both a surprise.
@@ -119,13 +116,13 @@ def _meetings(sample: Sample, rows: Column, which: Column, other: Column) -> Mee
         Term(numbered(facing, me)),
     ]
     made = {"folded": moves.act[rows] == Act.FOLD, "raised": moves.act[rows] == Act.RAISE}
-    predicted = {how: stats.fit(made[how], terms, np.zeros(len(rows)), ridge=1) for how in made}
+    predicted = {how: fit_logistic(made[how], terms, np.zeros(len(rows)), ridge=1) for how in made}
     held = {"better": shares[other] > own[which], "strong": shares[other] > STRONG}
     # The player's own cards are out of the deck, which moves these chances a little.
     fair = {"better": 1 - own[which], "strong": np.full(len(which), 1 - STRONG)}
     removal = [Term(holding[which])]
     chances = {
-        fact: stats.fit(held[fact], removal, log_odds(fair[fact]), ridge=20) for fact in held
+        fact: fit_logistic(held[fact], removal, log_odds(fair[fact]), ridge=20) for fact in held
     }
     return Meetings(
         sample.player_ids[me[which]],
@@ -149,7 +146,7 @@ def gather(sample: Sample, out: Output) -> None:
         side = 2 * pair + (met.player > met.partner)
         scores = met.scores().reshape(len(side), -1)
         sums = _sums(side, scores, 2 * len(pairs)).reshape(len(pairs), -1).astype(np.float32)
-        shuffle.send_by_id(out, _SUMS, pairs, np.bincount(pair).astype(np.int32), sums)
+        exchange.send_by_id(out, _SUMS, pairs, np.bincount(pair).astype(np.int32), sums)
 
 
 def _sums(group: Column, rows: Column, groups: int) -> Column:
@@ -158,7 +155,7 @@ def _sums(group: Column, rows: Column, groups: int) -> Column:
 
 def _screen(buckets: list[Group[int, Piece]], out: Output) -> list[tuple[float, int]]:
     """Counts the pairs, and returns each suspect pair after a p-value that errs low."""
-    _, ids, counts, rows = shuffle.receive(buckets)
+    _, ids, counts, rows = exchange.receive(buckets)
     pairs, pair = np.unique(ids, return_inverse=True)
     decisions = np.bincount(pair, counts)
     tested = decisions >= ENOUGH
@@ -167,7 +164,7 @@ def _screen(buckets: list[Group[int, Piece]], out: Output) -> list[tuple[float, 
     sums = _sums(pair, rows, len(pairs))[tested].reshape(-1, 2, 2, len(HYPOTHESES))
     by_way = np.stack([sums[:, way].sum(1) for way in _WAYS], 1)
     z = (by_way[:, :, 0] / np.sqrt(by_way[:, :, 1] + 1e-9)).max((1, 2), initial=0)
-    suspects = zip(special.ndtr(-z - 0.2).tolist(), pairs[tested].tolist(), strict=True)
+    suspects = zip(map(normal_tail, (z + 0.2).tolist()), pairs[tested].tolist(), strict=True)
     return [each for each in suspects if could_be_lead(each[0], len(z) * len(HYPOTHESES), FAMILIES)]
 
 
@@ -203,37 +200,33 @@ def _collect(suspects: list[int], sample: Sample, out: Output) -> None:
         return
     met = _meetings(sample, rows, which, other)
     in_all = _sums(player, met.scores().reshape(len(seat), -1), len(sample.players))
-    for number, own in stats.groups(player[chosen]):
-        for key, some in stats.groups(pair[chosen[own]]):
-            here = met.chosen(chosen[own[some]])
+    for number, own in groups(player[chosen]):
+        for key, some in groups(pair[chosen[own]]):
+            here = rows_of(met, chosen[own[some]])
             elsewhere = in_all[number].reshape(2, -1) - here.scores().sum(0)
             out.add(_SIDES, key, Side(sample.players[number], here, elsewhere), weight=len(some))
 
 
-def _examine(pairs: list[Group[int, Side]], _: Output) -> list[Case]:
+def _examine(pairs: list[Group[int, Side]], _: Output) -> list[SharingCase]:
     cases = []
     for _pair, sides, _continued in pairs:
         if len(names := sorted({side.player for side in sides})) < 2:
             continue
-        own = [_joined([s.meetings for s in sides if s.player == name]) for name in names]
+        own = [stacked([s.meetings for s in sides if s.player == name]) for name in names]
         elsewhere = [np.sum([s.elsewhere for s in sides if s.player == name], 0) for name in names]
         tests = []
         for way in _WAYS:
-            met = _joined([own[side] for side in way])
+            met = stacked([own[side] for side in way])
             if any(_follows_everyone(own[side], elsewhere[side]) for side in way):
                 continue
             for at, surprise in enumerate((met.chose - met.predicted).T):
-                p_value = stats.saddlepoint_p_value(met.held[:, at], met.chance[:, at], surprise)
+                p_value = saddlepoint_p_value(met.held[:, at], met.chance[:, at], surprise)
                 tests.append((p_value * (3 - len(way)), p_value, at, way))
         if tests and could_be_lead(min(tests)[0], 1, FAMILIES):
             _rank, p_value, at, way = min(tests)
             order = names[::-1] if way == [1] else names
-            cases.append(_case(order, _joined([own[s] for s in way]), at, p_value, len(way) == 1))
+            cases.append(_case(order, stacked([own[s] for s in way]), at, p_value, len(way) == 1))
     return cases
-
-
-def _joined(parts: list[Meetings]) -> Meetings:
-    return Meetings(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _follows_everyone(met: Meetings, elsewhere: Column) -> bool:
@@ -249,7 +242,7 @@ def _follows_everyone(met: Meetings, elsewhere: Column) -> bool:
 def _leads(run: Run) -> Iterator[Lead]:
     """Yields leads, strongest first. A pair's play moves the others', who are not to be named."""
     cases = [case for some in run.map(_SIDES, _examine) for case in some]
-    named: list[Case] = []
+    named: list[SharingCase] = []
     for case in sorted(cases, key=lambda case: case.found.p_value):
         pair, p_value = {case.found.who, case.found.other}, case.found.p_value
         is_explained = any(
@@ -263,37 +256,24 @@ def _leads(run: Run) -> Iterator[Lead]:
             yield lead(run, RULE, case.found, chance)
 
 
-def _case(names: list[PlayerId], met: Meetings, at: int, p_value: float, alone: bool) -> Case:
+def _case(
+    names: list[PlayerId], met: Meetings, at: int, p_value: float, alone: bool
+) -> SharingCase:
     (one, other), (how, fact) = names, HYPOTHESES[at]
     chose, predicted, held = met.chose[:, at], met.predicted[:, at], met.held[:, at]
-    seen, expected = (
-        np.array([values[side].sum() / max(1, side.sum()) for side in (held, ~held)])
-        for values in (chose, predicted)
-    )
-    sides, choice = (
-        [say(f"leads.{fact}-partner"), say("leads.otherwise")],
-        say(f"leads.{how}-first"),
-    )
+    contrast = Contrast(rates(chose, held), rates(predicted, held))
+    sides = [say(f"leads.{fact}-partner"), say("leads.otherwise")]
+    choice = say(f"leads.{how}-first")
     what = say(
         "leads.shared",
         who=say("leads.follows" if alone else "leads.follow", player=one.name, other=other.name),
         count=len(held),
         choice=choice,
         when=sides[0],
-        seen=percent(seen[0]),
-        seen_otherwise=percent(seen[1]),
-        expected=percent(expected[0]),
-        expected_otherwise=percent(expected[1]),
+        **contrast.percentages,
     )
-    plot = bar_plot(
-        say("leads.shared-plot", choice=choice),
-        (say("leads.hidden-cards"), say("leads.percent-of-choices")),
-        sides,
-        Series(say("leads.observed"), (100 * seen).tolist()),
-        Series(say("leads.explained"), (100 * expected).tolist(), "expected"),
-    )
+    plot = contrast.plot(say("leads.shared-plot", choice=choice), sides)
     surprise = (chose - predicted) * held
     hands = telling(met.hand[np.argsort(-surprise, kind="stable")])
-    effect = 100 * ((seen - expected) @ (1, -1))
-    found = Candidate(what, one, p_value, effect, "points", len(held), hands, plot, other)
-    return Case(found, alone, met.hand[surprise >= min(0.3, surprise.max())])
+    found = Candidate(what, one, p_value, contrast.effect, "points", len(held), hands, plot, other)
+    return SharingCase(found, alone, met.hand[surprise >= min(0.3, surprise.max())])

@@ -7,10 +7,11 @@ however the tests depend on each other, and a check with many tests costs the ot
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from heapq import nsmallest
+from itertools import chain
 from math import ceil, sqrt
+from statistics import NormalDist
 from typing import NamedTuple
-
-from scipy import special
 
 from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.projections.across.checks import (
@@ -22,14 +23,14 @@ from cardspeak.projections.across.checks import (
     Series,
 )
 from cardspeak.projections.across.datasets import Run
-from cardspeak.projections.leads.stats import Column
+from cardspeak.projections.leads.columns import Column
+from cardspeak.projections.leads.p_values import SMALLEST, normal_tail
 
 LEVEL = 0.005  # The family-wise error rate: the chance of any false lead in an investigation.
 CHECKS = 9
 HANDS_NAMED = 10
 MOST_SUSPECTS = 1_000  # For each check. Past this many, only the strongest are followed up.
 PLOT_POINTS = 60
-SMALLEST = 1e-300
 
 
 class PValue(NamedTuple):
@@ -43,7 +44,7 @@ class PValue(NamedTuple):
 
 def correct(p_value: float, tests: int, families: int) -> PValue:
     p_value = max(float(p_value), SMALLEST)
-    return PValue(min(1.0, p_value * tests * families * CHECKS), p_value)
+    return PValue(min(1.0, p_value * max(tests, 1) * families * CHECKS), p_value)
 
 
 class Candidate(NamedTuple):
@@ -91,6 +92,22 @@ def lead(run: Run, rule: str, found: Candidate, chance: PValue) -> Lead:
     )
 
 
+def strongest(parts: Iterable[Iterable[Candidate]]) -> list[Candidate]:
+    """The strongest of the workers' candidates. Once it returns, they have counted every test."""
+    return nsmallest(MOST_SUSPECTS, chain.from_iterable(parts), lambda each: each.p_value)
+
+
+def add_leads(run: Run, conclusion: Conclusion, found: Iterable[Candidate], tests: int) -> None:
+    """For a check with one family of tests. It names each player, or pair, once."""
+    named = set()
+    for each in found:
+        chance = correct(each.p_value, tests, 1)
+        if chance.is_lead and (each.who, each.other) not in named:
+            named.add((each.who, each.other))
+            conclusion.leads.append(lead(run, conclusion.rule, each, chance))
+    note_if_capped(conclusion, len(named))
+
+
 def note_if_capped(conclusion: Conclusion, suspects: int) -> None:
     if suspects >= MOST_SUSPECTS:
         conclusion.could_not("leads.too-many", most=MOST_SUSPECTS)
@@ -103,7 +120,7 @@ def level_of(tests: int, families: int) -> float:
 
 def deviations_to_show(tests: int, families: int) -> float:
     """The size of an effect, in standard deviations, that makes a lead nine times in ten."""
-    return float(special.ndtri(0.9) - special.ndtri(level_of(tests, families)))
+    return NormalDist().inv_cdf(0.9) - NormalDist().inv_cdf(level_of(tests, families))
 
 
 def note_share_that_shows(conclusion: Conclusion, cheat: str, share: float, sample: float) -> None:
@@ -120,7 +137,7 @@ def fairness(
 ) -> FairnessTest:
     """A count against a fair game's, with its two-sided p-value by the normal curve."""
     z = float(seen - expected) / sqrt(max(variance, 1e-9))
-    p_value = float(2 * special.ndtr(-abs(z)))
+    p_value = 2 * normal_tail(abs(z))
     return FairnessTest(
         says, int(sample), round(seen), round(float(expected), 1), round(z, 2), p_value
     )

@@ -4,7 +4,6 @@ Only decisions with two players left count. A model gives the chance of a bet in
 moved to fit the player's own decisions against everybody else.
 """
 
-from heapq import nsmallest
 from typing import NamedTuple
 
 import numpy as np
@@ -12,30 +11,38 @@ import numpy as np
 from cardspeak.domain.phrases import say
 from cardspeak.projections.across.checks import Conclusion, PlayerId, Series
 from cardspeak.projections.across.datasets import Dataset, Group, Output, Run
-from cardspeak.projections.leads import shuffle, stats
+from cardspeak.projections.leads import exchange
 from cardspeak.projections.leads.blocks import Samples
-from cardspeak.projections.leads.sample import NONE, Act, MoveColumns, Sample
-from cardspeak.projections.leads.shuffle import Piece
+from cardspeak.projections.leads.columns import (
+    Column,
+    groups,
+    ids_of,
+    numbered,
+    rows_of,
+    stacked,
+    total_by,
+)
+from cardspeak.projections.leads.exchange import Piece
+from cardspeak.projections.leads.p_values import saddlepoint_p_value
+from cardspeak.projections.leads.regression import Term, fit_logistic, log_odds, with_odds
+from cardspeak.projections.leads.sample import NONE, Act, Sample
 from cardspeak.projections.leads.significance import (
-    MOST_SUSPECTS,
     Candidate,
-    correct,
+    add_leads,
     could_be_lead,
     deviations_to_show,
     figure,
-    lead,
     line_plot,
-    note_if_capped,
     note_share_that_shows,
+    strongest,
     telling,
 )
-from cardspeak.projections.leads.stats import Column, Term, groups, numbered, total_by, with_odds
 
 RULE = "soft-play"
 ENOUGH = 3  # The fewest bets that each of a pair must be expected to make.
 HONEST_ODDS = 1.25  # Honest players may be this much less ready to bet at some opponent.
 MOST_KEPT = 0.75  # A pair who make more than this share of their expected bets are never a lead.
-MOST_DOUBT = 2  # See `Meetings.doubt`.
+MOST_DOUBT = 2  # See `PairChoices.doubt`.
 
 _CHOICES = Dataset[PlayerId, Piece]("heads-up-choices", most=1_000_000)
 
@@ -51,7 +58,7 @@ class Choices(NamedTuple):
     chance: Column
 
 
-class Meetings(NamedTuple):
+class PairChoices(NamedTuple):
     """One player's choices against one opponent."""
 
     player: PlayerId
@@ -59,7 +66,7 @@ class Meetings(NamedTuple):
     doubt: float  # The variance of their usual rate, as a multiple of that of these choices.
 
 
-_PAIRS = Dataset[tuple[int, int], Meetings]("heads-up-pairs", most=500_000)
+_PAIRS = Dataset[tuple[int, int], PairChoices]("heads-up-pairs", most=500_000)
 
 
 def gather(sample: Sample, out: Output) -> None:
@@ -73,13 +80,13 @@ def gather(sample: Sample, out: Output) -> None:
         out.counts["soft.hidden"] += sample.hands_among(seat[~sample.trusted[seat]])
         made = moves.street[rows] > 0, moves.act[rows] == Act.RAISE, _chances(sample, rows)
         choices = Choices(seats.player[seat], opponent, sample.indexes_of(seat), *made)
-        shuffle.send(out, _CHOICES, sample.players, choices)
+        exchange.send(out, _CHOICES, sample.players, choices)
 
 
 def _chances(sample: Sample, rows: Column) -> Column:
     """The chance of a bet or raise at each of these moves."""
     every, seats, hands = sample.moves, sample.seats, sample.hands
-    moves = MoveColumns(*(column[rows] for column in every))
+    moves = rows_of(every, rows)
     hand, me, them = seats.hand[moves.seat], seats.player[moves.seat], seats.player[moves.foe]
     raises = np.where(every.act == Act.RAISE, np.arange(len(every.act)), NONE)
     last = np.append(NONE, np.maximum.accumulate(raises))[rows]
@@ -89,7 +96,7 @@ def _chances(sample: Sample, rows: Column) -> Column:
     # Cards that are only sometimes shown would tell how the hand went on.
     known = sample.trusted[moves.seat]
     own = np.where(known, sample.strengths[1][moves.seat, moves.street], NONE)
-    strength = stats.log_odds(own) * known
+    strength = log_odds(own) * known
     stage = numbered(moves.street > 0, moves.raises > 0)
     spot = numbered(hands.deal[hand], moves.street, np.minimum(moves.raises, 2), moves.due > 0)
     position = numbered(moves.seat > moves.foe, hands.size[hand] == 2)
@@ -102,19 +109,19 @@ def _chances(sample: Sample, rows: Column) -> Column:
         Term(numbered(stage, me), strength),
         Term(numbered(stage, them)),
     ]
-    return stats.fit(moves.act == Act.RAISE, terms, np.zeros(len(rows)), ridge=2)
+    return fit_logistic(moves.act == Act.RAISE, terms, np.zeros(len(rows)), ridge=2)
 
 
 def _compare_with_others(players: list[Group[PlayerId, Piece]], out: Output) -> None:
     """Sends each pair their choices, with chances that fit the player's other opponents."""
-    made = Choices(*shuffle.receive(players))
+    made = Choices(*exchange.receive(players))
     pair = numbered(made.player, np.unique(made.opponent, return_inverse=True)[1])
     own, here = numbered(made.player, made.postflop), numbered(pair, made.postflop)
     surprise, variance = made.bet - made.chance, made.chance * (1 - made.chance)
     elsewhere = 1 + total_by(own, variance) - total_by(here, variance)
     shift = (total_by(own, surprise) - total_by(here, surprise)) / elsewhere
     made = made._replace(chance=with_odds(made.chance, np.exp(np.clip(shift, -1.5, 1.5))))
-    doubts, ids = total_by(here, variance) / elsewhere, stats.ids_of(each.key for each in players)
+    doubts, ids = total_by(here, variance) / elsewhere, ids_of(each.key for each in players)
     often = np.flatnonzero(total_by(pair, made.chance) >= ENOUGH)
     for rows in (often[some] for _, some in groups(pair[often])):
         player, opponent = made.player[rows[0]], int(made.opponent[rows[0]])
@@ -123,16 +130,16 @@ def _compare_with_others(players: list[Group[PlayerId, Piece]], out: Output) -> 
             out.counts["soft.no-others"] += 1
             continue
         key = min(int(ids[player]), opponent), max(int(ids[player]), opponent)
-        own_choices = Choices(*(column[rows] for column in made))
-        out.add(_PAIRS, key, Meetings(players[player].key, own_choices, doubt), weight=len(rows))
+        own_choices = rows_of(made, rows)
+        out.add(_PAIRS, key, PairChoices(players[player].key, own_choices, doubt), weight=len(rows))
 
 
-def _test_pairs(pairs: list[Group[tuple[int, int], Meetings]], out: Output) -> list[Candidate]:
+def _test_pairs(pairs: list[Group[tuple[int, int], PairChoices]], out: Output) -> list[Candidate]:
     found = []
     for _, sides, _ in pairs:
         if len(names := sorted({side.player for side in sides})) < 2:
             continue
-        made = Choices(*map(np.concatenate, zip(*(side.choices for side in sides), strict=True)))
+        made = stacked([side.choices for side in sides])
         first = np.concatenate([np.full(len(s.choices.bet), s.player == names[0]) for s in sides])
         out.counts["soft.pairs"] += 1
         out.counts["soft.decisions"] += len(first)
@@ -152,17 +159,14 @@ def _p_value(made: Choices, chosen: Column, first: Column) -> float:
     both_soft = all((bet - chance)[side].sum() < 0 for side in (first[chosen], ~first[chosen]))
     if not both_soft or bet.sum() > MOST_KEPT * chance.sum():
         return 1.0
-    return stats.saddlepoint_p_value(~bet, 1 - with_odds(chance, 1 / HONEST_ODDS))
+    return saddlepoint_p_value(~bet, 1 - with_odds(chance, 1 / HONEST_ODDS))
 
 
 def conclude(run: Run, _: Samples) -> Conclusion:
     conclusion, counts = Conclusion(RULE), run.counts
     run.each(_CHOICES, _compare_with_others)
-    found = (each for some in run.map(_PAIRS, _test_pairs) for each in some)
-    for each in nsmallest(MOST_SUSPECTS, found, lambda each: each.p_value):
-        if (chance := correct(each.p_value, 2 * counts["soft.pairs"], 1)).is_lead:
-            conclusion.leads.append(lead(run, RULE, each, chance))
-    note_if_capped(conclusion, len(conclusion.leads))
+    found = strongest(run.map(_PAIRS, _test_pairs))
+    add_leads(run, conclusion, found, 2 * counts["soft.pairs"])
     if pairs := counts["soft.pairs"]:
         conclusion.did("leads.soft-checked", hands=counts["soft.hands"], pairs=pairs)
         # A count of bets varies by about 0.85 times its square root.

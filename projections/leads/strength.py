@@ -10,7 +10,7 @@ from cardspeak.domain.cards import ACE, UNKNOWN
 from cardspeak.domain.evaluators import NO_LOW, Category, Ranking
 from cardspeak.domain.lowball import eight_or_better
 from cardspeak.domain.poker.variants import VARIANTS, Game, Variant
-from cardspeak.projections.leads.stats import Column
+from cardspeak.projections.leads.columns import Column
 
 BOARD_SIZES = VARIANTS[Game.HOLDEM].board_sizes  # By street. The leads model no other board.
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from cardspeak.domain.cards import JOKER, RANKS, SUITS, UNKNOWN
 from cardspeak.domain.phrases import Phrase, say
+from cardspeak.projections.leads.columns import Column, Numbers, numbered, rows_of
 from cardspeak.projections.leads.sample import NEVER, DealKind, Sample
-from cardspeak.projections.leads.stats import Column, Numbers, numbered
 from cardspeak.projections.leads.strength import BOARD_SIZES, every_holding
 
 TOP_PERCENTS = (1, 3, 10, 25, 50)
@@ -39,9 +39,6 @@ class Holdings(NamedTuple):
     paired: Column  # This and the next two are a `Count` of board cards that pair the holding.
     paired_expected: Column
     paired_trials: Column
-
-    def chosen(self, rows: Column) -> "Holdings":
-        return Holdings(*(column[rows] for column in self))
 
 
 class Tally(NamedTuple):
@@ -174,7 +171,7 @@ def holdings_in(sample: Sample) -> tuple[Holdings, Column]:
     hand, rows = sample.hands.ref[seats.hand], np.flatnonzero(usable & (is_poker | ~picked))
     columns = seats.player, hand, deal, np.abs(seats.net), seats.cards, picked, whole
     counts = paired[0].astype(np.int8), paired[1], paired[2].astype(np.int8)
-    return Holdings(*columns, *counts).chosen(rows), rows
+    return rows_of(Holdings(*columns, *counts), rows), rows
 
 
 def _cards_left(deal: DealKind, players: Column) -> Column:

@@ -13,9 +13,9 @@ from cardspeak.domain.thirteen.hand import ThirteenHand
 from cardspeak.domain.thirteen.house import ROW_SIZES, Natural
 from cardspeak.domain.thirteen.players import Standing
 from cardspeak.projections.across.checks import EndedHand
+from cardspeak.projections.leads.columns import Column, row_counts
 from cardspeak.projections.leads.sample import FOULED, UNSET, Classified, DealKind
 from cardspeak.projections.leads.sampling import SampleBuilder, SampledPlay
-from cardspeak.projections.leads.stats import Column, row_counts
 
 _RANK_DIGITS = 14 ** np.arange(13)  # Packs the count of each rank into one number, in base 14.
 

@@ -14,11 +14,13 @@ import numpy as np
 from cardspeak.domain.phrases import say
 from cardspeak.projections.across.checks import Conclusion, PlayerId, Series
 from cardspeak.projections.across.datasets import Dataset, Group, Output, Run
-from cardspeak.projections.leads import shuffle
+from cardspeak.projections.leads import exchange
 from cardspeak.projections.leads.blocks import Samples
+from cardspeak.projections.leads.columns import Column, groups, rows_of
 from cardspeak.projections.leads.dump_patterns import HONEST_ODDS_RATIO
+from cardspeak.projections.leads.exchange import Piece
+from cardspeak.projections.leads.p_values import binomial_p_value, fisher_p_value
 from cardspeak.projections.leads.sample import FOULED, NONE, UNSET, Sample
-from cardspeak.projections.leads.shuffle import Piece
 from cardspeak.projections.leads.significance import (
     MOST_SUSPECTS,
     Candidate,
@@ -31,7 +33,6 @@ from cardspeak.projections.leads.significance import (
     note_share_that_shows,
     telling,
 )
-from cardspeak.projections.leads.stats import Column, binomial_p_value, fisher_p_value, groups
 
 ENOUGH, FEWEST_THROWN = 10, 5
 POOR = 0.7  # A poor setting can expect this many rows fewer than such cards usually get.
@@ -77,7 +78,7 @@ def gather(sample: Sample, out: Output) -> None:
     (poor, strong), fouled = _judge_cards(sample), seats.setting == FOULED
     who = seats.player[seat], sample.indexes_of(seat), sample.player_ids[seats.player[other]]
     rows = Settings(*who, fouled[seat], (fouled | poor)[seat], strong[other], seats.net[seat])
-    shuffle.send(out, _SETTINGS, sample.players, rows)
+    exchange.send(out, _SETTINGS, sample.players, rows)
 
 
 def _judge_cards(sample: Sample) -> Column:
@@ -134,9 +135,9 @@ def _share_that_shows(hands: int, level: float) -> float:
 def _test_players(
     families: int, players: list[Group[PlayerId, Piece]], out: Output
 ) -> list[Thrown]:
-    settings, found = Settings(*shuffle.receive(players)), []
+    settings, found = Settings(*exchange.receive(players)), []
     for player, rows in groups(settings.player):
-        own = Settings(*(column[rows] for column in settings))
+        own = rows_of(settings, rows)
         together = np.unique(own.opponent, return_counts=True)[1]
         together, played = together[together >= ENOUGH], len(np.unique(own.hand))
         out.counts["thrown.pairs"] += len(together)
@@ -152,7 +153,7 @@ def _test_players(
             )
             found.append(best._replace(taker=None) if is_tied else best)
             rest = ~np.isin(own.hand, own.hand[own.opponent == best.taker])
-            own = Settings(*(column[rest] for column in own))
+            own = rows_of(own, rest)
     return found
 
 
@@ -176,7 +177,7 @@ def _tests(giver: PlayerId, own: Settings) -> Iterator[Thrown]:
                 given = chosen[bad[chosen]]
                 table = len(given), len(chosen), others, other_hands
                 if compared == "bound":
-                    p_value = float(binomial_p_value(*table[:2], HONEST_FOULS))
+                    p_value = binomial_p_value(len(given), len(chosen), HONEST_FOULS)
                 elif len(given) * other_hands > 2 * others * len(chosen):
                     p_value = fisher_p_value([table], HONEST_ODDS_RATIO)
                 else:

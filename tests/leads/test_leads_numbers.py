@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import VARIANTS, Game, variant_of
@@ -13,8 +13,7 @@ from cardspeak.domain.thirteen.house import Natural, ThirteenRules
 from cardspeak.domain.thirteen.naturals import held_naturals
 from cardspeak.formats.wording import word
 from cardspeak.projections import leads
-from cardspeak.projections.leads import all_in_luck, poker, strength, thirteen
-from cardspeak.projections.leads import stats as lead_stats
+from cardspeak.projections.leads import all_in_luck, p_values, poker, strength, thirteen
 from cardspeak.projections.leads.sample import DealKind
 from cardspeak.projections.leads.tallies import Holdings, of_kinds
 from leads.trials import ended_hands
@@ -70,9 +69,38 @@ def test_equity_before_the_flop_is_sampled_closely():
 )
 def test_the_saddlepoint_tail_is_close_and_errs_high_only_at_the_edge(trials, chance, count):
     exact = stats.binom.sf(count - 1, trials, chance)
-    found = lead_stats.saddlepoint_p_value(np.arange(trials) < count, np.full(trials, chance))
+    found = p_values.saddlepoint_p_value(np.arange(trials) < count, np.full(trials, chance))
     assert 0.9 * exact < found < 1.2 * exact
-    assert lead_stats.binomial_p_value(count, trials, chance) == pytest.approx(exact)
+    assert p_values.binomial_p_value(count, trials, chance) == pytest.approx(exact)
+
+
+@pytest.mark.parametrize("trials", [1, 7.5, 300, 1e5, 3e9])
+@pytest.mark.parametrize("chance", [0, 1e-7, 0.02, 0.5, 0.97, 1 - 1e-7, 1])
+def test_the_binomial_tail_is_scipys(trials, chance):
+    spread = (trials * chance * (1 - chance)) ** 0.5 + 0.3
+    deviations = np.array([-30, -3, -0.01, 0, 0.01, 1, 5, 12, 30])
+    counts = np.clip(trials * chance + deviations * spread, 0.5, trials)
+    exact = special.betainc(counts, trials - counts + 1, chance)
+    found = p_values.binomial_p_values(counts, trials, chance)
+    assert found == pytest.approx(exact, rel=1e-8 + 1e-13 * trials, abs=1e-300)
+
+
+@pytest.mark.parametrize("mean", [0.01, 3, 250, 1e5])
+def test_the_poisson_tail_is_scipys(mean):
+    for count in mean + np.array([0.3, 1, 6, 25]) * (1 + mean**0.5):
+        exact = special.gammainc(count, mean)
+        assert p_values.poisson_p_value(count, mean) == pytest.approx(exact, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("freedom", [1, 40, 300])
+@pytest.mark.parametrize("shift", [0.5, 60, 900, 30_000])
+def test_the_noncentral_chi_square_is_a_poisson_mixture(freedom, shift):
+    terms = np.arange(2 * shift + 200)
+    weights = stats.poisson.pmf(terms, shift / 2)
+    for statistic in (freedom + shift) * np.array([0.02, 0.3, 0.7, 0.95, 1.2]):
+        exact = weights @ stats.chi2.cdf(statistic, freedom + 2 * terms)
+        found = p_values.chi_square_below(statistic, freedom, shift)
+        assert found == pytest.approx(exact, rel=1e-6, abs=1e-290)
 
 
 def test_the_tail_of_a_weighted_sum_is_close_to_a_full_count():
@@ -82,14 +110,16 @@ def test_the_tail_of_a_weighted_sum_is_close_to_a_full_count():
     each = np.where(outcomes, chances, 1 - chances).prod(1)
     order = np.argsort(-(outcomes @ weights))
     for place in (30, 300):
-        found = lead_stats.saddlepoint_p_value(outcomes[order[place]], chances, weights)
+        found = p_values.saddlepoint_p_value(outcomes[order[place]], chances, weights)
         assert found == pytest.approx(each[order[: place + 1]].sum(), rel=0.3)
 
 
 def test_the_odds_test_is_fishers():
     exact = stats.nchypergeom_fisher.sf(11, 55, 15, 16, 3)
-    assert lead_stats.fisher_p_value([(12, 15, 4, 40)], 3) == pytest.approx(exact)
-    assert lead_stats.fisher_p_value([(12, 15, 4, 40), (9, 9, 0, 0)], 3) == pytest.approx(exact)
+    assert p_values.fisher_p_value([(12, 15, 4, 40)], 3) == pytest.approx(exact)
+    assert p_values.fisher_p_value([(12, 15, 4, 40), (9, 9, 0, 0)], 3) == pytest.approx(exact)
+    far = stats.nchypergeom_fisher.pmf(np.arange(280, 301), 2300, 300, 320, 3).sum()
+    assert p_values.fisher_p_value([(280, 300, 40, 2000)], 3) == pytest.approx(far, rel=1e-6, abs=0)
 
 
 def chances_of(deal):

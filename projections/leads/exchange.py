@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from cardspeak.projections.across.datasets import Dataset, Group, Key, Output
-from cardspeak.projections.leads.stats import Column
+from cardspeak.projections.leads.columns import Column
 
 ID_BUCKETS = 1024
 
-Table = Sequence[Column]  # Columns of one length, usually a NamedTuple.
+Columns = Sequence[Column]  # A table, usually a NamedTuple.
 Piece = tuple[tuple[np.dtype[Any], ...], list[bytes]]  # Some rows of each table.
 
 
-def send(out: Output, dataset: Dataset[Key, Piece], keys: Sequence[Key], *tables: Table) -> None:
+def send(out: Output, dataset: Dataset[Key, Piece], keys: Sequence[Key], *tables: Columns) -> None:
     """Adds tables whose first column gives each row's key, as an index into `keys`."""
     owners = np.unique(np.concatenate([table[0] for table in tables]))
     kinds, pieces, weights = [], [], np.zeros(len(owners), int)
