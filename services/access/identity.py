@@ -34,6 +34,9 @@ class Role(StrEnum):
     ISSUER = "issuer"  # Makes short-lived tokens for one site's players, and does nothing else.
 
 
+STAFF = (Role.PLATFORM, Role.AUDITOR)
+
+
 @dataclass(frozen=True, slots=True)
 class Reader:
     """Whoever asks to see a hand. A player is identified by (site, name).
@@ -51,7 +54,7 @@ class Reader:
     @property
     def is_staff(self) -> bool:
         """Whether the reader is told an ended hand's true result, even if hidden cards set it."""
-        return self.role in (Role.PLATFORM, Role.AUDITOR)
+        return self.role in STAFF
 
     def seat_in(self, opening: Opening) -> Seat | None:
         is_seated = self.role is Role.PLAYER and self.player in opening.players

@@ -12,7 +12,7 @@ from operator import is_not
 from msgspec import structs
 
 from cardspeak.domain import games
-from cardspeak.domain.facts import Fact, HandClosed
+from cardspeak.domain.facts import Fact, HandClosed, face_down
 from cardspeak.domain.findings import Finding
 from cardspeak.domain.hand import Hand
 from cardspeak.domain.schedule import Schedule
@@ -76,8 +76,8 @@ class View:
             or any(may_reveal(self.opening, fact) for fact in new)
         ):
             return View(events, reader, self.schedule)
-        hand = self.hand
-        for fact in visible_facts([self.opening, *new], reader)[1:]:
+        hand, is_public = self.hand, all(face_down(fact) is fact for fact in new)
+        for fact in new if is_public else visible_facts([self.opening, *new], reader)[1:]:
             self.visible_facts.append(fact)
             self.facts.append(fact)
             hand.play(fact)

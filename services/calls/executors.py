@@ -17,8 +17,8 @@ from cardspeak.services.calls.investigator import Investigator
 from cardspeak.services.calls.quotas import PerCallerSemaphores
 from cardspeak.services.calls.search_worker import SearchWorker
 from cardspeak.services.calls.telemetry import Telemetry
-from cardspeak.services.commands.decide import ServiceCall
 from cardspeak.services.commands.errors import Rejected, as_rejection
+from cardspeak.services.commands.service_call import ServiceCall
 from cardspeak.services.commands.writer import Answer, CommandWriter
 from cardspeak.services.store.address import shown
 from cardspeak.services.store.errors import plain_errors

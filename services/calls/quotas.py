@@ -1,7 +1,6 @@
 """Per-caller quotas, so that no role, site, token or player can use up what another needs."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from weakref import WeakValueDictionary
@@ -21,7 +20,7 @@ class Quotas:
 
     def __init__(self, quota: Quota) -> None:
         self._quota = quota
-        self._counts: Counter[Hashable] = Counter()
+        self._counts: dict[Hashable, int] = {}
         self.total = 0
 
     @contextmanager
@@ -30,9 +29,10 @@ class Quotas:
         own = quota.player if reader.role is Role.PLAYER else quota.token
         limits = {("caller", caller_of(reader)): own, (reader.role, reader.site): quota.role}
         for key, limit in limits.items():
-            if counts[key] >= limit:
+            if counts.get(key, 0) >= limit:
                 raise rejected(quota.reason, limit=limit)
-        counts.update(limits.keys())
+        for key in limits:
+            counts[key] = counts.get(key, 0) + 1
         self.total += 1
         try:
             yield

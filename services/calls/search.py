@@ -3,9 +3,9 @@
 from datetime import timedelta
 
 from cardspeak.services.calls.executors import Executors
-from cardspeak.services.commands import limits, queries
-from cardspeak.services.commands.decide import ServiceCall
-from cardspeak.services.commands.search import Scan, scan
+from cardspeak.services.commands import limits, messages
+from cardspeak.services.commands.search import Scan, page_asked_for, scan
+from cardspeak.services.commands.service_call import ServiceCall
 from cardspeak.services.store.abandoned import abandoned_among
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Listing
@@ -21,7 +21,7 @@ async def list_hands(
 
     Only the last page is short, unless `limits.SEARCHED_HANDS` were replayed without filling one.
     """
-    reader, (wanted, after, size) = call.reader, queries.page_asked_for(call.request)
+    reader, (wanted, after, size) = call.reader, page_asked_for(call)
     found: list[tuple[int, Listing]] = []
     abandoned: set[str] = set()
     for _ in range(limits.SEARCHED_HANDS // STEP_HANDS):
@@ -46,5 +46,5 @@ async def list_hands(
         if more is None:
             break
         after = more
-    summaries = [queries.summary_of(each, abandoned=each.id in abandoned) for _, each in found]
+    summaries = [messages.summary_out(each, abandoned=each.id in abandoned) for _, each in found]
     return pb.ListHandsResponse(hands=summaries, next_page_token=str(more or ""))

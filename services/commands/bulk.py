@@ -1,6 +1,6 @@
 """Reads and stores whole recorded hands, as `import` does. One bad hand never stops the others."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 
 from cardspeak.domain import games
@@ -12,15 +12,13 @@ from cardspeak.formats.report.build import report_unreadable
 from cardspeak.projections.ruling import Verdict
 from cardspeak.services.access.identity import Reader
 from cardspeak.services.commands import intake, limits, permissions
-from cardspeak.services.commands.decide import ServiceCall
 from cardspeak.services.commands.errors import Reason, rejected
+from cardspeak.services.commands.service_call import ServiceCall
 from cardspeak.services.store import message_checks
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.importer import Importer
 from cardspeak.v1 import events_pb2
 from cardspeak.v1 import service_pb2 as pb
-
-HANDS_PER_COMMIT = 25  # Few, since live commands wait for each such commit.
 
 
 def read(call: ServiceCall) -> list[Found]:
@@ -30,33 +28,33 @@ def read(call: ServiceCall) -> list[Found]:
     sent = (_read_message(hand, source, place) for place, hand in enumerate(request.hands, 1))
     summaries: list[SummaryRecord] = []
     written = read_text(request.text, source, summaries.append) if request.text else ()
-    found = chain(sent, map(within_limits, written), summaries)  # The last fills as text is read.
-    return within_reach(call.reader, _within_count(found))
+    found = chain(sent, written, summaries)  # The last fills as the text is read.
+    return storable(call.reader, _within_count(found))
 
 
-def read_file(data: bytes, source: str) -> list[Found]:
+def read_file(reader: Reader, data: bytes, source: str) -> list[Found]:
     message_checks.check_text(source, "source")
     summaries: list[SummaryRecord] = []
     hands = read_bytes(data, source, on_summary=summaries.append)
-    return _within_count(chain(map(within_limits, hands), summaries))
+    return storable(reader, _within_count(chain(hands, summaries)))
 
 
-def within_reach(reader: Reader, records: Iterable[Found]) -> list[Found]:
-    """Replaces each hand or summary of a site that is not the sender's with an `Unreadable`."""
+def storable(reader: Reader, records: Iterable[Found]) -> list[Found]:
+    """Replaces with an `Unreadable` each record that is of another site, or past a limit."""
+    return [_checked(reader, each) for each in records]
 
-    def check(record: Record) -> None:
-        permissions.check_new_hand(reader, record.opening)
 
-    def checked(found: Found) -> Found:
-        if not isinstance(found, SummaryRecord):
-            return _checked(found, check)
-        try:
+def _checked(reader: Reader, found: Found) -> Found:
+    try:
+        if isinstance(found, SummaryRecord):
             permissions.check_site(reader, found.site)
-        except CardspeakError as error:
-            return Unreadable(found.source, found.number, found.line, error.says)
-        return found
-
-    return list(map(checked, records))
+        elif isinstance(found, Record):
+            games.play(found.facts).check_size(CARDS_AT_ONCE, BOARD_CARDS)
+            permissions.check_site(reader, found.opening.details.site)
+    except (CardspeakError, CannotApply) as error:
+        name = found.number if isinstance(found, SummaryRecord) else found.hand
+        return Unreadable(found.source, name, found.line, error.says)
+    return found
 
 
 def _within_count(read: Iterable[Found]) -> list[Found]:
@@ -67,7 +65,7 @@ def _within_count(read: Iterable[Found]) -> list[Found]:
 
 
 def store(
-    history: HandHistory, records: Sequence[Found], language: str, token: str = ""
+    history: HandHistory, records: Sequence[Found], language: str, token: str
 ) -> list[pb.ImportedHand]:
     """Stores what is readable and returns a result for each record. `token` is a token's id."""
     importer = Importer(history, None, token)
@@ -92,23 +90,6 @@ def store(
     return results
 
 
-def is_new(hand: pb.ImportedHand) -> bool:
-    return bool(hand.hand_id) and not hand.duplicate
-
-
-def within_limits(record: Record | Unreadable) -> Record | Unreadable:
-    return _checked(record, lambda r: games.play(r.facts).check_size(CARDS_AT_ONCE, BOARD_CARDS))
-
-
-def _checked(record: Record | Unreadable, check: Callable[[Record], None]) -> Record | Unreadable:
-    if isinstance(record, Record):
-        try:
-            check(record)
-        except (CardspeakError, CannotApply) as error:
-            return Unreadable(record.source, record.hand, record.line, error.says)
-    return record
-
-
 def _read_message(message: pb.RecordedHand, source: str, place: int) -> Record | Unreadable:
     name = str(place)
     try:
@@ -121,7 +102,6 @@ def _read_message(message: pb.RecordedHand, source: str, place: int) -> Record |
         for fact in facts:
             hand.check_next(fact)
             hand.play(fact)
-        hand.check_size(CARDS_AT_ONCE, BOARD_CARDS)
     except (CardspeakError, CannotApply) as error:
         return Unreadable(source, name, None, error.says)
     return Record(source, name, opening.details.number, 0, "", hand.facts, list)

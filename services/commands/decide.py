@@ -1,7 +1,6 @@
 """The table of commands: who may send each, what it does to its hand, and what it answers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -13,7 +12,7 @@ from cardspeak.domain.facts import Fact, HandClosed, Opening, WrongState
 from cardspeak.domain.phrases import say
 from cardspeak.domain.thirteen.facts import ShowdownCalled
 from cardspeak.formats.input.records import bad, quote
-from cardspeak.services.access.identity import Reader, Role
+from cardspeak.services.access.identity import STAFF, Reader, Role
 from cardspeak.services.access.views import View
 from cardspeak.services.commands import (
     disputes,
@@ -37,16 +36,6 @@ from cardspeak.services.store.duplicates import holders
 from cardspeak.services.store.tracking import ServedRequest
 from cardspeak.v1 import events_pb2
 from cardspeak.v1 import service_pb2 as pb
-
-
-@dataclass(frozen=True, slots=True)
-class ServiceCall:
-    """A request message, who sent it, and the language to answer in."""
-
-    request: Any
-    reader: Reader
-    language: str
-    delivery: str = ""  # Identifies the request's Kafka record, which may be delivered twice.
 
 
 class Command(NamedTuple):
@@ -133,8 +122,8 @@ def _redeal(work: UnitOfWork, request: pb.RedealRequest) -> HandAggregate:
 def _open(
     work: UnitOfWork, hand_id: UUID, opening: Opening, facts: list[Fact], live: LiveMode
 ) -> HandAggregate:
-    permissions.check_new_hand(work.reader, opening)
     details = opening.details
+    permissions.check_site(work.reader, details.site)
     if details.unique_number:  # The commit checks this again, in case of a race.
         with work.history.database.connect() as sql:
             others = holders(sql, details.site, details.number)
@@ -149,7 +138,7 @@ def _open(
 
 def _events_response(kind: Any, view: View, first: int, language: str, codec: Codec) -> Any:
     """Builds a response of the events that the command stored, their findings and the new state."""
-    response = kind(findings=messages.findings_since(first, view, language))
+    response = kind()
     for index in range(first, view.version + 1):
         messages.fill_event(response.events.add(), view, index, codec)
     messages.fill_state(response.state, view)
@@ -157,12 +146,16 @@ def _events_response(kind: Any, view: View, first: int, language: str, codec: Co
         response.seats.extend(view.opening.details.seats)
     if not first:
         response.hand_id = view.id
-    elif isinstance(view.facts[-1], HandClosed | ShowdownCalled):
-        response.report.CopyFrom(messages.report_out(view.report(view.ruling, language), view))
+    elif not (view.ended or service_for(view.opening).may_have_findings(view.hand)):
+        return response  # The usual case, which needs no settlement worked out.
+    report = view.report(view.ruling, language)
+    response.findings.extend(messages.findings_since(first, report))
+    if first and isinstance(view.facts[-1], HandClosed | ShowdownCalled):
+        response.report.CopyFrom(messages.report_out(report, view))
     return response
 
 
-_PLATFORM, _STAFF = (Role.PLATFORM,), (Role.PLATFORM, Role.AUDITOR)
+_PLATFORM = (Role.PLATFORM,)
 
 COMMANDS: dict[type[Message], Command | DirectCommand] = {
     pb.StartHandRequest: Command(
@@ -172,13 +165,13 @@ COMMANDS: dict[type[Message], Command | DirectCommand] = {
         _PLATFORM, _start_next, partial(_events_response, pb.StartNextHandResponse)
     ),
     pb.CloseAbandonedRequest: Command(
-        _STAFF, _close_abandoned, partial(_events_response, pb.CloseAbandonedResponse)
+        STAFF, _close_abandoned, partial(_events_response, pb.CloseAbandonedResponse)
     ),
     pb.RecordRequest: Command(_PLATFORM, _record, partial(_events_response, pb.RecordResponse)),
     pb.RedealRequest: Command(_PLATFORM, _redeal, partial(_events_response, pb.RedealResponse)),
     pb.OpenDisputeRequest: Command(
-        (*_STAFF, Role.PLAYER), disputes.open_dispute, disputes.opened_response
+        (*STAFF, Role.PLAYER), disputes.open_dispute, disputes.opened_response
     ),
-    pb.CloseDisputeRequest: Command(_STAFF, disputes.close_dispute, disputes.closed_response),
+    pb.CloseDisputeRequest: Command(STAFF, disputes.close_dispute, disputes.closed_response),
     pb.RecordTournamentRequest: DirectCommand(_PLATFORM, tournaments.record),
 }

@@ -1,12 +1,12 @@
 """The table of what the service does differently for each family of games."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import Fact, HandClosed, Opening
 from cardspeak.domain.hand import Hand
-from cardspeak.services.commands import open_face, poker, thirteen
+from cardspeak.services.commands import open_face, poker, poker_state, thirteen
 from cardspeak.v1 import open_face_pb2, poker_pb2, state_pb2, thirteen_pb2
 
 
@@ -20,7 +20,7 @@ class FamilyService(NamedTuple):
     checked_fact: Callable[[Fact], Fact] = lambda fact: fact
     describe: Callable[[Any, state_pb2.HandState], None] | None = None
     may_have_findings: Callable[[Any], bool] = lambda hand: True
-    what_if_opening: Callable[[Any, Mapping[str, str]], Fact] = lambda opening, options: opening
+    own_options: tuple[str, ...] = ()  # The house options that an opening may set for itself.
     redeal: Callable[..., list[Fact]] | None = None
 
 
@@ -30,7 +30,7 @@ BY_FAMILY = {
         fill_defaults=poker.fill_defaults,
         checked_opening=poker.checked_opening,
         checked_fact=poker.checked_fact,
-        describe=poker.describe,
+        describe=poker_state.describe,
         may_have_findings=poker.may_have_findings,
         redeal=poker.redeal_facts,
     ),
@@ -40,7 +40,7 @@ BY_FAMILY = {
         checked_opening=thirteen.checked_opening,
         checked_fact=thirteen.checked_fact,
         describe=thirteen.describe,
-        what_if_opening=thirteen.what_if_opening,
+        own_options=("unit", "horse"),
         redeal=thirteen.redeal_facts,
     ),
     games.OPEN_FACE: FamilyService(
@@ -49,7 +49,7 @@ BY_FAMILY = {
         checked_opening=open_face.checked_opening,
         checked_fact=open_face.checked_fact,
         describe=open_face.describe,
-        what_if_opening=open_face.what_if_opening,
+        own_options=("unit",),
         redeal=open_face.redeal_facts,
     ),
     games.NOT_COVERED: FamilyService(),

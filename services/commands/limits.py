@@ -29,3 +29,7 @@ STREAMS = Quota(Reason.TOO_MANY_STREAMS, role=256, token=32, player=32)  #: Open
 CALLS = Quota(Reason.BUSY, role=2 * WAITING_CALLS, token=WAITING_CALLS, player=64)
 #: The page's calls that are waiting. Each may hold an upload.
 PAGE_CALLS = Quota(Reason.BUSY, role=64, token=32, player=8)
+
+
+def page_size(asked_for: int) -> int:
+    return min(asked_for or USUAL_PAGE_HANDS, PAGE_HANDS)

@@ -16,9 +16,10 @@ from cardspeak.formats.report.types import Balance, FindingReport, Report
 from cardspeak.projections.receipt import Receipt
 from cardspeak.services.access.views import View
 from cardspeak.services.access.visibility import WITHHELD
-from cardspeak.services.commands.families import describe, service_for
+from cardspeak.services.commands.families import describe
 from cardspeak.services.store import disputes
 from cardspeak.services.store.aggregate import Superseded
+from cardspeak.services.store.catalogue import Listing
 from cardspeak.services.store.codec import Codec
 from cardspeak.services.store.disputes import Dispute, DisputeOpened
 from cardspeak.services.store.tournament_aggregate import TournamentEvent, body_of
@@ -52,13 +53,11 @@ def fill_state(message: state_pb2.HandState, view: View, at: int | None = None) 
         message.redeal_of = view.live.redeal_of
 
 
-def findings_since(first: int, view: View, language: str) -> list[report_pb2.Finding]:
+def findings_since(first: int, report: Report) -> list[report_pb2.Finding]:
     """Returns the findings from event `first` on, except that the hand is undetermined."""
-    if first and not (view.ended or service_for(view.opening).may_have_findings(view.hand)):
-        return []  # The usual case, which needs no settlement worked out.
     return [
         finding_out(found)
-        for found in view.report(view.ruling, language).findings
+        for found in report.findings
         if found.rule != UNDETERMINED.id and (found.event is None or found.event >= first)
     ]
 
@@ -116,6 +115,26 @@ def balance_out(balance: Balance) -> service_pb2.Balance:
         owed=f"{balance.owed:f}",
         refunded=f"{balance.refunded:f}",
         outstanding=f"{balance.outstanding:f}",
+    )
+
+
+def summary_out(listing: Listing, *, abandoned: bool) -> service_pb2.HandSummary:
+    return service_pb2.HandSummary(
+        hand_id=listing.id,
+        hand=listing.hand,
+        site=listing.site,
+        table=listing.table,
+        date=listing.date,
+        time=listing.time,
+        game=listing.game,
+        players=listing.players,
+        verdict=listing.verdict,
+        status=listing.status,
+        rules=listing.rules,
+        live=listing.live,
+        abandoned=abandoned,
+        open_disputes=listing.open_disputes,
+        superseded_by=listing.superseded_by or "",
     )
 
 

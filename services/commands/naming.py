@@ -10,7 +10,7 @@ from cardspeak.services.store import message_checks
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Filter
 
-_MOST_NAMESAKES = 100
+_MOST_WITH_ONE_NUMBER = 100
 
 
 def id_of_number(history: HandHistory, reader: Reader, number: str) -> str:
@@ -19,7 +19,7 @@ def id_of_number(history: HandHistory, reader: Reader, number: str) -> str:
         raise bad("missing", field="hand_id")
     message_checks.check_text(number, "hand_id")
     wanted = permissions.narrowed(reader, Filter(number=number))
-    found = [listing for _, listing in history.catalogue.page(wanted, 0, _MOST_NAMESAKES)]
+    found = [listing for _, listing in history.catalogue.page(wanted, 0, _MOST_WITH_ONE_NUMBER)]
     if not found:
         raise permissions.no_such_hand(reader, number)
     *earlier, last = records.collapse_agreeing(found)
@@ -28,6 +28,6 @@ def id_of_number(history: HandHistory, reader: Reader, number: str) -> str:
         each.status == Status.VOID and (each.site, each.table) == (last.site, last.table)
         for each in earlier
     )
-    if not is_redealt or len(found) == _MOST_NAMESAKES:
+    if not is_redealt or len(found) == _MOST_WITH_ONE_NUMBER:
         raise rejected(Reason.AMBIGUOUS_HAND, hand=quote(number))
     return last.id

@@ -1,6 +1,6 @@
 """The service's hooks for open-face 十三支, which `families.py` lists."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -32,11 +32,6 @@ def checked_fact(fact: Fact) -> Fact:
     if isinstance(fact, ResultClaimed) and fact.jackpot is not None:
         raise invalid("misplaced-fact", kind="jackpot")
     return thirteen.checked_fact(fact)
-
-
-def what_if_opening(opening: OpenFaceStarted, options: Mapping[str, str]) -> Fact:
-    """Drops the record's own unit if the what-if names one, since it would override the house's."""
-    return replace(opening, unit=None) if "unit" in options else opening
 
 
 def redeal_facts(

@@ -7,8 +7,8 @@ from cardspeak.domain.schedule import NO_TERMS, Schedule
 from cardspeak.domain.thirteen.facts import ResultClaimed
 from cardspeak.projections.poker.due import Due, payouts_due
 from cardspeak.projections.ruling import Ruling, Status
-from cardspeak.services.commands.decide import ServiceCall
 from cardspeak.services.commands.queries import view_of
+from cardspeak.services.commands.service_call import ServiceCall
 from cardspeak.services.store.application import HandHistory
 from cardspeak.v1 import service_pb2 as pb
 

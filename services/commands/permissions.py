@@ -46,15 +46,9 @@ def check_reader(reader: Reader, hand_id: str, opening: Opening) -> None:
         raise no_such_hand(reader, hand_id)
 
 
-def check_new_hand(reader: Reader, opening: Opening) -> None:
-    """Refuses another site's hand. Call it before reading the store, so that nothing leaks."""
-    if not reaches(reader, opening.details.site, opening.players):
-        raise rejected(Reason.NOT_YOUR_SITE, site=reader.site, given=quote(opening.details.site))
-
-
 def check_site(reader: Reader, site: str) -> None:
-    """Refuses what belongs to another site's tournament."""
-    if not reaches(reader, site, ()):
+    """Refuses a site that is not the token's. Call it before reading the store, to leak nothing."""
+    if narrowed(reader, _EVERY_HAND).site not in (None, site):
         raise rejected(Reason.NOT_YOUR_SITE, site=reader.site, given=quote(site))
 
 

@@ -102,13 +102,15 @@ def _refusal(
 ) -> Rejected:
     """Builds the refusal. A breach that depends on hidden cards is worded only in general terms."""
     place, breaches = refused.place, refused.breaches
-    hand = games.play(visible_facts([*before, *facts[:place]], reader))
+    # The call's facts are not stored, so they must not turn up the cards of those that are.
+    sent = visible_facts([*before, *facts[: place + 1]], reader)[len(before) :]
+    hand = games.play([*visible_facts(before, reader), *sent[:place]])
     state = state_pb2.HandState()
     describe(hand, state)
     refusal = service_pb2.Refusal(
         rule=breaches[0].rule.id, legal_actions=state.legal_actions, fact=place
     )
-    seen = _seen_by(reader, hand, [*before, *facts[: place + 1]]) if facts else hand.findings()
+    seen = _visible_breaches(hand, sent[place]) if facts else hand.findings()
     worded = {(found.rule.id, found.seat): found.says for found in seen}
     causes = []
     for found in breaches[:FINDINGS_SHOWN]:
@@ -126,10 +128,10 @@ def _refusal(
     )
 
 
-def _seen_by(reader: Reader, hand: Hand, sent: Sequence[Fact]) -> list[Finding]:
-    """Returns the last sent fact's breaches, judged by the cards that the reader may see."""
+def _visible_breaches(hand: Hand, fact: Fact) -> list[Finding]:
+    """Returns a fact's breaches, given both it and the hand as the reader may see them."""
     try:
-        hand.enforce(visible_facts(sent, reader)[-1])
+        hand.enforce(fact)
     except Refused as refused:
         return refused.breaches
     except CannotApply:  # The fact is wholly hidden from this reader.

@@ -74,7 +74,7 @@ def _read_table(
     table.stacks.extend(poker_pb2.Stack(chips=each.chips) for each in ready)
     opening = intake.read_opening(message, request.rules)
     assert isinstance(opening, PokerStarted)
-    permissions.check_new_hand(work.reader, opening)
+    permissions.check_site(work.reader, opening.details.site)
     return opening, [
         Sitter(each.number, each.player, each.chips, each.player_id, each.waits_for_big_blind)
         for each in ready

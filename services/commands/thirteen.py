@@ -1,6 +1,6 @@
 """The service's hooks for 十三支, which `families.py` lists."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -29,11 +29,6 @@ def checked_fact(fact: Fact) -> Fact:
             if pair.first == pair.second or not valid_rows:
                 raise bad("pair")
     return fact
-
-
-def what_if_opening(opening: ThirteenStarted, options: Mapping[str, str]) -> Fact:
-    """Drops the record's own unit or horse if the what-if names one, which it would override."""
-    return replace(opening, **{name: None for name in ("unit", "horse") if name in options})
 
 
 def redeal_facts(

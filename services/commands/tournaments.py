@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 from eventsourcing.persistence import IntegrityError
 
 from cardspeak.domain.money import MAX_CHIPS
@@ -15,9 +16,10 @@ from cardspeak.formats.wording import word
 from cardspeak.projections.across.tournaments.check import MOST_HANDS
 from cardspeak.projections.across.tournaments.report import TournamentReport
 from cardspeak.services.access import tournaments
-from cardspeak.services.access.identity import Reader, Role
+from cardspeak.services.access.identity import STAFF, Reader
 from cardspeak.services.commands import limits, permissions
 from cardspeak.services.commands.errors import Reason, invalid, rejected
+from cardspeak.services.commands.service_call import ServiceCall
 from cardspeak.services.store import message_checks
 from cardspeak.services.store import tournament_codec as codec
 from cardspeak.services.store.aggregate import RequestMark
@@ -25,8 +27,6 @@ from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.tournaments import TournamentName
 from cardspeak.services.store.tracking import ServedRequest
 from cardspeak.v1 import service_pb2 as pb
-
-STAFF = (Role.PLATFORM, Role.AUDITOR)
 
 
 def record(
@@ -88,7 +88,7 @@ def _check_fields(message: Any) -> None:
 
 
 def reports(
-    history: HandHistory, reader: Reader, site: str, number: str, schedule: Schedule | None = None
+    history: HandHistory, reader: Reader, site: str, number: str, schedule: Schedule | None
 ) -> list[TournamentReport]:
     """One that is out of the reader's reach gets the same answer as one that is missing."""
     permissions.check_role(reader, STAFF)
@@ -109,15 +109,15 @@ def page(
     permissions.check_role(reader, STAFF)
     message_checks.check_text(number, "number")
     try:
-        after = TournamentName(*map(str, json.loads(token))) if token else None
-    except (ValueError, TypeError, RecursionError):
+        after = msgspec.json.decode(token, type=TournamentName) if token else None
+    except msgspec.DecodeError:
         raise invalid("page-token") from None
-    size = min(size or limits.USUAL_PAGE_HANDS, limits.PAGE_HANDS)
+    size = limits.page_size(size)
     names = history.tournaments.page(reader.site or None, after, size + 1, number)
     return names[:size], json.dumps(names[size - 1]) if len(names) > size else ""
 
 
-def list_tournaments(history: HandHistory, call: Any) -> pb.ListTournamentsResponse:
+def list_tournaments(history: HandHistory, call: ServiceCall) -> pb.ListTournamentsResponse:
     request: pb.ListTournamentsRequest = call.request
     names, token = page(history, call.reader, request.page_token, request.page_size)
     response = pb.ListTournamentsResponse(next_page_token=token)
@@ -126,8 +126,10 @@ def list_tournaments(history: HandHistory, call: Any) -> pb.ListTournamentsRespo
     return response
 
 
-def get_tournament(history: HandHistory, call: Any) -> pb.GetTournamentResponse:
-    found = reports(history, call.reader, call.request.site, call.request.number)
+def get_tournament(
+    history: HandHistory, schedule: Schedule | None, call: ServiceCall
+) -> pb.GetTournamentResponse:
+    found = reports(history, call.reader, call.request.site, call.request.number, schedule)
     return pb.GetTournamentResponse(
         tournaments=[_report_out(each, call.language) for each in found]
     )

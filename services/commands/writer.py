@@ -20,8 +20,9 @@ from cardspeak.formats.input.records import bad
 from cardspeak.services.access.identity import Reader
 from cardspeak.services.access.views import View
 from cardspeak.services.commands import permissions
-from cardspeak.services.commands.decide import COMMANDS, Command, DirectCommand, ServiceCall
+from cardspeak.services.commands.decide import COMMANDS, Command, DirectCommand
 from cardspeak.services.commands.errors import Reason, Rejected, as_rejection, rejected
+from cardspeak.services.commands.service_call import ServiceCall
 from cardspeak.services.commands.unit_of_work import Batch, LoadedHand, MustWait, UnitOfWork
 from cardspeak.services.store import message_checks
 from cardspeak.services.store.abandoned import ABANDON_AFTER

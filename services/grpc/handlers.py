@@ -15,20 +15,30 @@ from grpc_status import rpc_status
 
 from cardspeak.domain.schedule import Schedule
 from cardspeak.formats.input.records import bad
-from cardspeak.formats.wording import ENGLISH, language_of
 from cardspeak.services.access.identity import Reader, Role, issue_short_lived
-from cardspeak.services.calls import investigator, search
+from cardspeak.services.calls import importing, investigator, search
 from cardspeak.services.calls.authentication import READERS, Authenticator
 from cardspeak.services.calls.executors import Executors
+from cardspeak.services.calls.headers import accepted_language, bearer_token
 from cardspeak.services.calls.quotas import Quotas
 from cardspeak.services.calls.telemetry import Telemetry
-from cardspeak.services.commands import bulk, limits, payouts, permissions, queries, tournaments
-from cardspeak.services.commands.decide import COMMANDS, ServiceCall
+from cardspeak.services.commands import (
+    bulk,
+    limits,
+    payouts,
+    permissions,
+    proofs,
+    queries,
+    subscriptions,
+    tournaments,
+)
+from cardspeak.services.commands.decide import COMMANDS
 from cardspeak.services.commands.errors import Reason, as_rejection, invalid, rejected
+from cardspeak.services.commands.search import filter_in
+from cardspeak.services.commands.service_call import ServiceCall
 from cardspeak.services.evidence.signer import Signer
 from cardspeak.services.store import message_checks
 from cardspeak.services.store.application import HandHistory
-from cardspeak.services.store.filters import checked_filter
 from cardspeak.v1 import service_pb2 as pb
 
 SERVICE = pb.DESCRIPTOR.services_by_name["HandService"]
@@ -54,13 +64,13 @@ def _queries(
         pb.ListHandsRequest: partial(search.list_hands, executors, history, abandon_after),
         pb.GetPayoutsRequest: read(payouts.get_payouts, history, schedule),
         pb.GetTournamentRequest: lambda call: executors.compute_for(
-            call.reader, tournaments.get_tournament, history, call
+            call.reader, tournaments.get_tournament, history, schedule, call
         ),
         pb.ListTournamentsRequest: read(tournaments.list_tournaments, history),
-        pb.GetCheckpointRequest: read(queries.get_checkpoint, signer),
-        pb.GetInclusionProofRequest: read(queries.get_inclusion_proof, signer),
-        pb.GetConsistencyProofRequest: read(queries.get_consistency_proof, signer),
-        pb.GetEvidenceRequest: read(queries.get_evidence, signer, history),
+        pb.GetCheckpointRequest: read(proofs.get_checkpoint, signer),
+        pb.GetInclusionProofRequest: read(proofs.get_inclusion_proof, signer),
+        pb.GetConsistencyProofRequest: read(proofs.get_consistency_proof, signer),
+        pb.GetEvidenceRequest: read(proofs.get_evidence, signer, history),
     }
 
 
@@ -178,11 +188,13 @@ class Handlers:
         call, executors = await self._call(pb.SubscribeRequest, wire, caller), self._executors
         reader, history = call.reader, self._history
         with self._streams.held_by(reader):
-            page = await executors.read_for(reader, queries.first_page, history, call)
+            page = await executors.read_for(reader, subscriptions.first_page, history, call)
             await context.write(page.SerializeToString())
             while True:
                 write = executors.next_write()
-                page, more = await executors.follow_for(reader, queries.follow, history, call, page)
+                page, more = await executors.follow_for(
+                    reader, subscriptions.follow, history, call, page
+                )
                 await self._authenticate(caller)
                 if page.events:
                     await context.write(page.SerializeToString())
@@ -191,10 +203,9 @@ class Handlers:
 
     async def _investigate(self, wire: bytes, context: RpcContext, caller: _Caller) -> None:
         call = await self._call(pb.InvestigateRequest, wire, caller)
-        names = ("player", "table", "date", "since", "until")
-        given = {name: getattr(call.request, name) or None for name in names}
-        wanted = checked_filter(**given)
-        job = investigator.job_for(call.reader, wanted, call.language, html=call.request.html)
+        job = investigator.job_for(
+            call.reader, filter_in(call), call.language, html=call.request.html
+        )
         with self._streams.held_by(call.reader):
             async with aclosing(self._executors.investigator.responses(job)) as responses:
                 async for response in responses:
@@ -210,15 +221,10 @@ class Handlers:
             async for wire in wires:
                 call = await self._call(pb.ImportHandsRequest, wire, caller)
                 records = await self._executors.compute_for(reader, bulk.read, call)
-                response = pb.ImportHandsResponse()
-                for at in range(0, len(records), bulk.HANDS_PER_COMMIT):
-                    some = records[at : at + bulk.HANDS_PER_COMMIT]
-                    hands = await self._executors.write(
-                        bulk.store, self._history, some, call.language, reader.token
-                    )
-                    response.hands.extend(hands)
-                    self._telemetry.imported.inc(sum(bulk.is_new(hand) for hand in hands))
-                await context.write(response.SerializeToString())
+                hands = await importing.store_hands(
+                    self._executors, self._history, self._telemetry, records, reader, call.language
+                )
+                await context.write(pb.ImportHandsResponse(hands=hands).SerializeToString())
             await self._executors.read(self._signer.checkpoint)
 
     async def _call(
@@ -243,7 +249,5 @@ class Handlers:
 
 def _caller(context: RpcContext) -> _Caller:
     headers: dict[str, Any] = dict(context.invocation_metadata() or ())
-    scheme, _, token = headers.get("authorization", "").partition(" ")
-    tags = (tag.partition(";")[0].strip() for tag in headers.get("accept-language", "").split(","))
-    language = next(filter(None, map(language_of, filter(None, tags))), ENGLISH)
-    return _Caller(token.strip() if scheme.lower() == "bearer" else "", language)
+    token = bearer_token(headers.get("authorization", ""))
+    return _Caller(token, accepted_language(headers.get("accept-language", "")))

@@ -17,9 +17,10 @@ from cardspeak.formats.presets.options import ChosenRules
 from cardspeak.formats.wording import word
 from cardspeak.services.access.identity import Reader, Role
 from cardspeak.services.commands import bulk
-from cardspeak.services.commands.decide import COMMANDS, ServiceCall
+from cardspeak.services.commands.decide import COMMANDS
 from cardspeak.services.commands.errors import Reason, Rejected, as_rejection, invalid
 from cardspeak.services.commands.limits import MESSAGE_BYTES
+from cardspeak.services.commands.service_call import ServiceCall
 from cardspeak.services.commands.writer import CommandWriter
 from cardspeak.services.kafka.sending import OutgoingRecord
 from cardspeak.services.kafka.topics import KafkaTopic
@@ -173,7 +174,7 @@ class Applier:
         for delivery in deliveries:
             try:
                 if isinstance(delivery.request, HandFile):
-                    records = bulk.within_reach(self._sender, bulk.read_file(*delivery.request))
+                    records = bulk.read_file(self._sender, *delivery.request)
                 else:
                     records = bulk.read(ServiceCall(delivery.request, self._sender, self._language))
             except Exception as error:

@@ -15,9 +15,11 @@ from cardspeak.formats.wording import word
 from cardspeak.projections.rulebook import RULE_IDS
 from cardspeak.services.access.identity import Role
 from cardspeak.services.calls.authentication import Authenticator
+from cardspeak.services.calls.headers import bearer_token
 from cardspeak.services.calls.quotas import Quotas
 from cardspeak.services.commands import limits, permissions
 from cardspeak.services.commands.errors import Reason, Rejected, as_rejection, rejected
+from cardspeak.services.store.catalogue import Filter
 from cardspeak.services.web import disputes, entry, hands, search, tournaments, uploads, words
 from cardspeak.services.web.context import Json, PageContext, PageRequest, page_error
 from cardspeak.services.web.investigations import Investigations
@@ -71,7 +73,9 @@ def add_to(application: web.Application, context: PageContext) -> None:
             began, language = time.perf_counter(), words.language_in(request)
             reader, rejection = None, None
             try:
-                reader = await authenticator.reader(_bearer_token(request))
+                # Not from a cookie, which a browser would add to a forged request.
+                token = bearer_token(request.headers.get("Authorization", ""))
+                reader = await authenticator.reader(token)
                 with waiting.held_by(reader):
                     fields, body = {**request.query, **request.match_info}, await _body(request)
                     answer = await endpoint(PageRequest(context, reader, language, fields, body))
@@ -113,12 +117,6 @@ def add_to(application: web.Application, context: PageContext) -> None:
     application.on_shutdown.append(lambda _: investigations.close())
 
 
-def _bearer_token(request: web.Request) -> str:
-    """Reads the token from its header. Browsers would add a cookie to a forged request."""
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" and token.isascii() else ""
-
-
 def _session(request: PageRequest) -> Json:
     context, reader = request.context, request.reader
     return {
@@ -127,6 +125,7 @@ def _session(request: PageRequest) -> Json:
         "temporary": context.temporary,
         "may_keep": reader.role is Role.PLATFORM,
         "may_investigate": reader.role is Role.AUDITOR,
+        "sees_all_sites": permissions.narrowed(reader, Filter()).site is None,
         "sees_tournaments": reader.is_staff,
         "rules": RULE_IDS,
         "upload_bytes": limits.MESSAGE_BYTES,

@@ -10,7 +10,7 @@ from cardspeak.services.access.disputes import HandDisputes
 from cardspeak.services.access.identity import Role
 from cardspeak.services.access.views import View
 from cardspeak.services.commands import permissions, queries
-from cardspeak.services.commands.decide import ServiceCall
+from cardspeak.services.commands.service_call import ServiceCall
 from cardspeak.services.store.catalogue import PAGE, Filter, Listing
 from cardspeak.services.store.disputes import Dispute, DisputeClosed
 from cardspeak.services.web import search

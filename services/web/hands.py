@@ -11,8 +11,9 @@ from cardspeak.projections.ruling import Ruling
 from cardspeak.release import EDITION, VERSION
 from cardspeak.services.access.disputes import HandDisputes
 from cardspeak.services.access.views import View
-from cardspeak.services.commands import queries
-from cardspeak.services.commands.decide import COMMANDS, ServiceCall
+from cardspeak.services.commands import proofs, queries
+from cardspeak.services.commands.decide import COMMANDS
+from cardspeak.services.commands.service_call import ServiceCall
 from cardspeak.services.web import rulings, viewpoint
 from cardspeak.services.web.context import Json, PageRequest
 from cardspeak.services.web.deck import deck_json
@@ -56,7 +57,7 @@ def evidence(request: PageRequest) -> Json:
     query = pb.GetEvidenceRequest(hand_id=record.id, public=seen.name == viewpoint.THE_TABLE)
     # `record.reader` is `seen.reader`, under the name that the player has in that record.
     call = ServiceCall(query, record.reader, request.language)
-    return {"file": queries.get_evidence(request.context.signer, history, call).json}
+    return {"file": proofs.get_evidence(request.context.signer, history, call).json}
 
 
 def _hand(seen: Viewpoint, language: str) -> Json:
@@ -68,7 +69,7 @@ def _hand(seen: Viewpoint, language: str) -> Json:
         **{name: getattr(details, name) for name in where},
         "date": _date(view),
         "players": [*map(escape_controls, view.opening.players)],
-        "version": view.version,
+        "version": view.last_shown,
         "ended": view.ended,
         "viewpoint": seen.name,
         "viewpoints": seen.choices,

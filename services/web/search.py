@@ -17,8 +17,9 @@ from cardspeak.services.access import records
 from cardspeak.services.access.disputes import HandDisputes
 from cardspeak.services.access.views import View
 from cardspeak.services.commands import limits, permissions, queries
+from cardspeak.services.commands.search import FILTERS, filter_for
 from cardspeak.services.store.catalogue import LIVE, PAGE, Filter, Listing
-from cardspeak.services.store.filters import checked_filter, unmatched_parts
+from cardspeak.services.store.filters import unmatched_parts
 from cardspeak.services.web.context import Json, PageRequest
 from cardspeak.services.web.user_input import id_in, spellings_of
 
@@ -26,7 +27,6 @@ Row = TypeVar("Row")
 
 PAGE_HANDS = 25
 MOST_RULED_AGAIN = 500  # For one request, so that a search by schedule holds no thread for long.
-_FILTERS = ("player", "table", "date", "since", "until", "verdict", "rule")
 _NOTES = {
     rule.id
     for rules in RULEBOOK.values()
@@ -55,7 +55,7 @@ def _has_open_dispute(request: PageRequest, listing: Listing, pooled: bool) -> b
 
 
 def filter_in(request: PageRequest) -> Filter:
-    return checked_filter(**{name: request.text(name) for name in _FILTERS})
+    return filter_for(request.reader, {name: request.text(name) for name in FILTERS})
 
 
 def row(listing: Listing, request: PageRequest) -> Json:
@@ -86,6 +86,8 @@ def _why_none(request: PageRequest) -> Phrase:
 
     if not matches(Filter()):
         return say("web.no-hands-at-all")
+    if wanted.site and not matches(Filter(site=wanted.site)):
+        return say("web.no-such-site", site=wanted.site)
     if number:
         is_stored = _by_number(request, Filter(), number)[0]
         key = "web.number-filtered" if is_stored else "web.no-such-number"

@@ -4,7 +4,6 @@ The browser holds the file and sends it with each request, so any server of seve
 """
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 from uuid import UUID
 
@@ -25,6 +24,7 @@ from cardspeak.formats.wording import word
 from cardspeak.projections.receipt import receipt_for
 from cardspeak.projections.replay import replay
 from cardspeak.services.access.identity import Role
+from cardspeak.services.calls import importing
 from cardspeak.services.commands import bulk, limits, permissions
 from cardspeak.services.commands.errors import Reason
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent, Origin
@@ -91,23 +91,21 @@ async def keep(request: PageRequest) -> Json:
     context, reader, language = request.context, request.reader, request.language
     permissions.check_role(reader, [Role.PLATFORM])
     records = await context.executors.compute_for(reader, _storable, request)
-    stored = 0
-    for at in range(0, len(records), bulk.HANDS_PER_COMMIT):
-        job = partial(bulk.store, context.history, records[at : at + bulk.HANDS_PER_COMMIT])
-        stored += sum(map(bulk.is_new, await context.executors.write(job, language, reader.token)))
-    context.telemetry.imported.inc(stored)
+    results = await importing.store_hands(
+        context.executors, context.history, context.telemetry, records, reader, language
+    )
     refused = [
         search.unreadable_row(report_unreadable(each, language))
         for each in records
         if isinstance(each, Unreadable)
     ]
-    return {"stored": stored, "refused": refused}
+    return {"stored": importing.count_new(results), "refused": refused}
 
 
 def _storable(request: PageRequest) -> list[Found]:
     summaries: list[SummaryRecord] = []
-    hands = list(map(bulk.within_limits, _all_records(request, DETECTED, summaries.append)))
-    return bulk.within_reach(request.reader, [*hands, *summaries])
+    hands = _all_records(request, DETECTED, summaries.append)
+    return bulk.storable(request.reader, [*hands, *summaries])
 
 
 def _records(

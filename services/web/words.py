@@ -7,8 +7,9 @@ from aiohttp import web
 from cardspeak.domain.cards import JOKER, NAMES, RANKS, UNKNOWN, Card, Cards
 from cardspeak.domain.phrases import Faces, Phrase, Value
 from cardspeak.formats.report.layout import escape_controls
-from cardspeak.formats.wording import ENGLISH, catalogue, language_of, word
+from cardspeak.formats.wording import ENGLISH, catalogue, word
 from cardspeak.projections.rulebook import RULEBOOK
+from cardspeak.services.calls.headers import accepted_language
 from cardspeak.services.web.context import Json
 
 # The groups of wording keys that are sent to the page's scripts.
@@ -35,9 +36,7 @@ _SUIT_SYMBOLS = "♣♦♥♠"
 
 
 def language_in(request: web.Request) -> str:
-    header = request.headers.get("Accept-Language", "")
-    tags = (tag.partition(";")[0].strip() for tag in header.split(","))
-    return next(filter(None, map(language_of, tags)), ENGLISH)
+    return accepted_language(request.headers.get("Accept-Language", ""))
 
 
 def labels(language: str) -> Json:

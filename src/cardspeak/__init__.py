@@ -3,17 +3,12 @@
 from typing import TYPE_CHECKING
 
 from cardspeak.domain.findings import Severity
-from cardspeak.formats.presets import load_rules
 from cardspeak.formats.input.records import CardspeakError
-from cardspeak.formats.report.types import FindingReport
-from cardspeak.formats.report.types import PotReport
-from cardspeak.formats.report.types import Report
+from cardspeak.formats.presets import load_rules
+from cardspeak.formats.report.types import FindingReport, PotReport, Report
 from cardspeak.projections.ruling import Status, Verdict
 from cardspeak.release import VERSION as __version__
-from cardspeak.services.api.auditing import Path
-from cardspeak.services.api.auditing import audit
-from cardspeak.services.api.auditing import audit_text
-from cardspeak.services.api.auditing import warn_of_encoding
+from cardspeak.services.api.auditing import Path, audit, audit_text, warn_of_encoding
 
 if TYPE_CHECKING:
     from cardspeak.services.api.store import Store

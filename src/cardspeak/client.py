@@ -37,13 +37,12 @@ if TYPE_CHECKING:
 __all__ = ["Client", "LiveHand", "Refused", "ServiceError", "fact"]
 
 Response = TypeVar("Response")
+Wrapper = TypeVar("Wrapper", bound=Message)
 HouseRules = pb.Rules | str | None  # A string is a preset's name.
 
-_KINDS = {
-    each.message_type: each.name for each in events_pb2.Fact.DESCRIPTOR.fields if each.message_type
-}
-_TOURNAMENT_KINDS = {
-    each.message_type: each.name for each in tournament_pb2.TournamentFact.DESCRIPTOR.fields
+_KINDS: dict[type[Message], dict[object, str]] = {
+    wrapper: {field.message_type: field.name for field in wrapper.DESCRIPTOR.fields}
+    for wrapper in (events_pb2.Fact, tournament_pb2.TournamentFact)
 }
 _AWAY = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED)
 
@@ -69,12 +68,7 @@ class Refused(ServiceError):
 
 def fact(message: Message) -> events_pb2.Fact:
     """Wraps a message such as `Fold(seat=2)` in a `Fact`."""
-    if isinstance(message, events_pb2.Fact):
-        return message
-    if message.DESCRIPTOR not in _KINDS:
-        raise TypeError(f"{message.DESCRIPTOR.full_name} is not a kind of fact")
-    kind: dict[str, Any] = {_KINDS[message.DESCRIPTOR]: message}
-    return events_pb2.Fact(**kind)
+    return _wrapped(message, events_pb2.Fact)
 
 
 class Client:
@@ -260,7 +254,7 @@ class Client:
             request_id=request_id or _new_id(),
             site=site,
             number=number,
-            facts=map(_tournament_fact, facts),
+            facts=[_wrapped(each, tournament_pb2.TournamentFact) for each in facts],
         )
         return self._call(self.stub.RecordTournament, request)
 
@@ -274,12 +268,8 @@ class Client:
     def tournaments(self, *, page_size: int = 0) -> Iterator[pb.GetTournamentRequest]:
         """Yields the `site` and `number` of every tournament, fetching a page at a time."""
         request = pb.ListTournamentsRequest(page_size=page_size)
-        while True:
-            page = self._call(self.stub.ListTournaments, request)
+        for page in self._pages(self.stub.ListTournaments, request):
             yield from page.tournaments
-            if not page.next_page_token:
-                return
-            request.page_token = page.next_page_token
 
     def hand(self, hand_id: str, *, at: int | None = None) -> pb.GetHandResponse:
         return self._call(self.stub.GetHand, pb.GetHandRequest(hand_id=hand_id, at=at))
@@ -304,6 +294,7 @@ class Client:
     def hands(
         self,
         *,
+        site: str = "",
         player: str = "",
         table: str = "",
         number: str = "",
@@ -320,6 +311,7 @@ class Client:
         """Yields every hand that matches, fetching a page at a time."""
         request = pb.ListHandsRequest(
             page_size=page_size,
+            site=site,
             player=player,
             table=table,
             number=number,
@@ -332,12 +324,8 @@ class Client:
             disputed=disputed,
             abandoned=abandoned,
         )
-        while True:
-            page = self._call(self.stub.ListHands, request)
+        for page in self._pages(self.stub.ListHands, request):
             yield from page.hands
-            if not page.next_page_token:
-                return
-            request.page_token = page.next_page_token
 
     def subscribe(
         self, *, after: int | None = 0, hand_id: str = "", tournaments: bool = False
@@ -365,6 +353,7 @@ class Client:
     def investigate(
         self,
         *,
+        site: str = "",
         player: str = "",
         table: str = "",
         date: str = "",
@@ -376,7 +365,7 @@ class Client:
     ) -> pb.InvestigateResponse:
         """Runs an investigation. `progress` is given the number of records read, and the total."""
         request = pb.InvestigateRequest(
-            player=player, table=table, date=date, since=since, until=until, html=html
+            site=site, player=player, table=table, date=date, since=since, until=until, html=html
         )
 
         def joined(request: pb.InvestigateRequest, **options: Any) -> pb.InvestigateResponse:
@@ -416,6 +405,13 @@ class Client:
     def _import(self, request: pb.ImportHandsRequest, **options: Any) -> pb.ImportHandsResponse:
         (response,) = self.stub.ImportHands(iter([request]), **options)
         return response
+
+    def _pages(self, method: Callable[..., Any], request: Any) -> Iterator[Any]:
+        while True:
+            yield (page := self._call(method, request))
+            if not page.next_page_token:
+                return
+            request.page_token = page.next_page_token
 
     def _call(self, method: Callable[..., Response], request: Message) -> Response:
         backoff = _Backoff(self._timeout)
@@ -555,13 +551,14 @@ def _fact_for(action: state_pb2.LegalAction, to: int) -> Message:
     raise ValueError(f"{state_pb2.Move.Name(action.move)} needs cards, so record its fact")
 
 
-def _tournament_fact(message: Message) -> tournament_pb2.TournamentFact:
-    if isinstance(message, tournament_pb2.TournamentFact):
+def _wrapped(message: Message, wrapper: type[Wrapper]) -> Wrapper:
+    """Puts a message in the field of the wrapper's `kind` that takes its type."""
+    if isinstance(message, wrapper):
         return message
-    if message.DESCRIPTOR not in _TOURNAMENT_KINDS:
-        raise TypeError(f"{message.DESCRIPTOR.full_name} is not a kind of tournament fact")
-    kind: dict[str, Any] = {_TOURNAMENT_KINDS[message.DESCRIPTOR]: message}
-    return tournament_pb2.TournamentFact(**kind)
+    if (kind := _KINDS[wrapper].get(message.DESCRIPTOR)) is None:
+        raise TypeError(f"{message.DESCRIPTOR.full_name} is not a kind of {wrapper.__name__}")
+    fields: dict[str, Any] = {kind: message}
+    return wrapper(**fields)
 
 
 def _rules(rules: HouseRules) -> pb.Rules | None:

@@ -7,7 +7,7 @@ import pytest
 import cardspeak
 from cardspeak.client import fact
 from cardspeak.services.access.identity import Reader, Role
-from cardspeak.services.commands.decide import ServiceCall
+from cardspeak.services.commands.service_call import ServiceCall
 from cardspeak.services.commands.writer import CommandWriter
 from cardspeak.v1 import hand_pb2
 from cardspeak.v1 import poker_pb2 as poker

@@ -306,7 +306,7 @@ class StartHandRequest(_message.Message):
     """Enforce, unless it says otherwise."""
     @_builtins.property
     def poker(self) -> _poker_pb2.PokerStarted:
-        """A flop game. `hole_cards` may be left 0 for the game's usual number."""
+        """Any poker variant. `hole_cards` may be left 0 for the game's usual number."""
 
     @_builtins.property
     def thirteen(self) -> _thirteen_pb2.ThirteenStarted:
@@ -1428,6 +1428,7 @@ class ListHandsRequest(_message.Message):
     LIVE_FIELD_NUMBER: _builtins.int
     DISPUTED_FIELD_NUMBER: _builtins.int
     ABANDONED_FIELD_NUMBER: _builtins.int
+    SITE_FIELD_NUMBER: _builtins.int
     page_size: _builtins.int
     """At most this many: 50 if it is 0, and never more than 500."""
     page_token: _builtins.str
@@ -1454,6 +1455,8 @@ class ListHandsRequest(_message.Message):
     """Only hands with an open dispute that the caller may see."""
     abandoned: _builtins.bool
     """Only hands that are abandoned."""
+    site: _builtins.str
+    """A site's name. A token that is held to a site may name only its own."""
     def __init__(
         self,
         *,
@@ -1470,10 +1473,11 @@ class ListHandsRequest(_message.Message):
         live: _builtins.bool | None = ...,
         disputed: _builtins.bool = ...,
         abandoned: _builtins.bool = ...,
+        site: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_live", b"_live", "live", b"live"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_live", b"_live", "abandoned", b"abandoned", "date", b"date", "disputed", b"disputed", "live", b"live", "number", b"number", "page_size", b"page_size", "page_token", b"page_token", "player", b"player", "rule", b"rule", "since", b"since", "table", b"table", "until", b"until", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_live", b"_live", "abandoned", b"abandoned", "date", b"date", "disputed", b"disputed", "live", b"live", "number", b"number", "page_size", b"page_size", "page_token", b"page_token", "player", b"player", "rule", b"rule", "since", b"since", "site", b"site", "table", b"table", "until", b"until", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__live: _TypeAlias = _typing.Literal["live"]  # noqa: Y015
     _WhichOneofArgType__live: _TypeAlias = _typing.Literal["_live", b"_live"]  # noqa: Y015
@@ -1892,6 +1896,7 @@ class InvestigateRequest(_message.Message):
     SINCE_FIELD_NUMBER: _builtins.int
     UNTIL_FIELD_NUMBER: _builtins.int
     HTML_FIELD_NUMBER: _builtins.int
+    SITE_FIELD_NUMBER: _builtins.int
     player: _builtins.str
     """A player's name."""
     table: _builtins.str
@@ -1904,6 +1909,8 @@ class InvestigateRequest(_message.Message):
     """Up to and including this date."""
     html: _builtins.bool
     """Send the report that `cardspeak investigate --html` writes, too."""
+    site: _builtins.str
+    """A site's name. A token that is held to a site may name only its own."""
     def __init__(
         self,
         *,
@@ -1913,10 +1920,11 @@ class InvestigateRequest(_message.Message):
         since: _builtins.str = ...,
         until: _builtins.str = ...,
         html: _builtins.bool = ...,
+        site: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["date", b"date", "html", b"html", "player", b"player", "since", b"since", "table", b"table", "until", b"until"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["date", b"date", "html", b"html", "player", b"player", "since", b"since", "site", b"site", "table", b"table", "until", b"until"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,8 @@ import { withQuery } from "./route.js";
 import { token } from "./token.js";
 import { language, t } from "./words.js";
 
+export const POLL_MS = 400; // Between questions about an investigation that is running.
+
 export class Refusal extends Error {
   constructor({ reason, message }) {
     super(message);
@@ -25,6 +27,10 @@ export function get(path, fields) {
 export function post(path, body, fields) {
   posts += 1;
   return call(withQuery(path, fields), { method: "POST", body });
+}
+
+export function pause(milliseconds) {
+  return new Promise((wake) => setTimeout(wake, milliseconds));
 }
 
 async function call(path, options) {

@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 import { t } from "./words.js";
 
 const FACE_DOWN = "??";
-const JOKER = "Xx";
+export const JOKER = "Xx";
 const PIPS = { s: "♠", h: "♥", d: "♦", c: "♣" };
 const SUITS = Object.fromEntries(Object.entries(PIPS).map(([suit, pip]) => [pip, suit]));
 const NAMED_CARD = /((?:10|[2-9JQKA])[♠♥♦♣]|(?<![\w?])\?\?(?![\w?]))/;

@@ -1,6 +1,6 @@
 // The deck that cards are picked from. On a phone it rises from the foot of the screen.
 
-import { cards, sentence } from "../cards.js";
+import { JOKER, cards, sentence } from "../cards.js";
 import { el, fill } from "../dom.js";
 import { ROWS } from "../hand/thirteen-pairs.js";
 import { iconButton } from "../parts.js";
@@ -8,7 +8,6 @@ import { t } from "../words.js";
 import { ROW_PLACES, nameOf } from "./hand-form.js";
 import { placeId } from "./players.js";
 
-const JOKER = "Xx";
 const RANKS = [..."AKQJT98765432"];
 const CODES = [..."shdc"].flatMap((suit) => RANKS.map((rank) => rank + suit));
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -RANKS.length, ArrowDown: RANKS.length };

@@ -1,12 +1,10 @@
 // The violations that an investigation found in this hand by comparing it with other hands.
 
-import { get } from "../api.js";
+import { POLL_MS, get, pause } from "../api.js";
 import { el, fill } from "../dom.js";
 import { problem } from "../parts.js";
 import { t } from "../words.js";
 import { finding } from "./findings.js";
-
-const POLL_MS = 400;
 
 /**
  * `query` is that of the investigation that led here. Gives what is `shown` on the screen, and
@@ -36,7 +34,7 @@ async function violationsOf(hand, query, signal) {
   while (!signal.aborted) {
     const { result } = await get("investigation", fields);
     if (result) return result.findings.filter(isAgainstHand);
-    await new Promise((wake) => setTimeout(wake, POLL_MS));
+    await pause(POLL_MS);
   }
   return [];
 }

@@ -6,10 +6,11 @@ import { t } from "../words.js";
 
 const VERDICTS = ["faulty", "undetermined", "clean", "unsupported"];
 
-export function whoWhereWhen(fields) {
+export function whoWhereWhen(fields, session) {
   const input = (name, more) => el("input", { id: name, name, value: fields[name], ...more });
   return [
     field(t("column.player"), input("player")),
+    session.sees_all_sites && field(t("page.site"), input("site")),
     field(t("column.table"), input("table")),
     field(t("page.since"), input("since", { placeholder: t("page.date-form") })),
     field(t("page.until"), input("until", { placeholder: t("page.date-form") })),

@@ -36,7 +36,11 @@ function searchForm({ session, fields, visit, signal }) {
     el("input.first-focus", { ...number, "aria-label": label, placeholder: label }),
     el("button.primary", { id: "search" }, icon("search"), t("page.search")),
   );
-  const filters = el("div.filters", whoWhereWhen(fields), whatWasFound(fields, session.rules));
+  const filters = el(
+    "div.filters",
+    whoWhereWhen(fields, session),
+    whatWasFound(fields, session.rules),
+  );
   return withDraft(draft, form(".panel.search", search, lookup, filters));
 }
 

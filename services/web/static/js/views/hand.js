@@ -1,6 +1,6 @@
 // The view of one hand: its replay, ruling, disputes and what-ifs.
 
-import { get } from "../api.js";
+import { get, pause } from "../api.js";
 import { el, fill } from "../dom.js";
 import { acrossHands } from "../hand/across.js";
 import { controls, ignoreSteppingKeys } from "../hand/controls.js";
@@ -98,7 +98,7 @@ function heading(hand) {
 /** Polls a live hand, and redraws it when it changes. `connection` shows if polling fails. */
 async function follow(hand, ask, connection, signal) {
   while (!signal.aborted) {
-    await new Promise((wake) => setTimeout(wake, LIVE_POLL_MS));
+    await pause(LIVE_POLL_MS);
     if (signal.aborted || document.hidden) continue;
     const warn = () =>
       connection.hasChildNodes() || fill(connection, notice(t("page.not-following")));

@@ -1,6 +1,6 @@
 // What `investigate` finds across hands. Every finding leads to the hands that it rests on.
 
-import { get } from "../api.js";
+import { POLL_MS, get, pause } from "../api.js";
 import { el, fill, save } from "../dom.js";
 import { forgetDraft, withDraft } from "../drafts.js";
 import { money } from "../money.js";
@@ -16,12 +16,11 @@ import { plot } from "./plot.js";
 import { ringList } from "./rings.js";
 import { tournamentLink } from "./tournaments.js";
 
-const POLL_MS = 400;
 const HANDS_SHOWN = 12;
 const ITEMS_SHOWN = 10;
 
 /** A result is in one language. After a switch, the old one is shown until the new one is done. */
-export function investigationView({ fields, visit, signal }) {
+export function investigationView({ session, fields, visit, signal }) {
   const finished = visit.investigation;
   const results = el("div.stack.investigation", finished && outcome(finished));
   const status = el("div.outcome");
@@ -33,18 +32,19 @@ export function investigationView({ fields, visit, signal }) {
   if (fields.run && finished?.language !== language()) {
     watch(status, results, { fields, visit, signal }).catch(showFailure);
   }
-  return [el("h1", t("page.investigate")), scopeForm(fields, visit), status, results];
+  return [el("h1", t("page.investigate")), scopeForm(fields, visit, session), status, results];
 }
 
-function scopeForm(fields, visit) {
+function scopeForm(fields, visit, session) {
   const draft = `investigate ${visit.id}`;
   function submit(given) {
     forgetDraft(draft);
     go("/investigate", { ...given, run: Date.now() });
   }
+  const run = el("button.primary", { id: "run" }, t("page.run"));
   const content = [
     el("p.muted", t("page.investigate-lead")),
-    el("div.filters", whoWhereWhen(fields), el("button.primary", { id: "run" }, t("page.run"))),
+    el("div.filters", whoWhereWhen(fields, session), run),
   ];
   return withDraft(draft, form(".panel.stack", submit, content));
 }
@@ -64,7 +64,7 @@ async function watch(status, results, { fields, visit, signal }) {
     const { read, total } = answer;
     if (total) Object.assign(bar, { max: total, value: read });
     fill(count, total > 0 && t("page.reading", { read: money(read), total: money(total) }));
-    await new Promise((wake) => setTimeout(wake, POLL_MS));
+    await pause(POLL_MS);
   }
 }
 

@@ -2,6 +2,7 @@
 
 import { get } from "../api.js";
 import { el, fill } from "../dom.js";
+import { forgetDraft, withDraft } from "../drafts.js";
 import { money } from "../money.js";
 import { field, form, name, notice, panel, select, table } from "../parts.js";
 import { go, linkTo } from "../route.js";
@@ -14,21 +15,26 @@ export function tournamentLink(site, number) {
   return linkTo("/tournament", { site, number });
 }
 
-export async function tournamentsView({ fields }) {
+export async function tournamentsView({ fields, visit }) {
   const { tournaments, next, is_old_store } = await get("tournaments", fields);
   const row = ({ site, number, hands }) => [
     el("a", { href: tournamentLink(site, number) }, name(number)),
     name(site),
     money(hands),
   ];
-  const headings = [t("page.tournament-number"), t("page.tournament-site"), t("page.hands")];
+  const headings = [t("page.tournament-number"), t("page.site"), t("page.hands")];
   const number = el("input", { id: "number", name: "number", value: fields.number });
   const search = [field(headings[0], number), el("button.primary", t("page.tournament-find"))];
+  const draft = `tournaments ${visit.id}`;
+  function find(given) {
+    forgetDraft(draft);
+    go("/tournaments", given);
+  }
   const later = linkTo("/tournaments", { ...fields, after: next });
   return [
     el("h1", t("page.tournaments")),
     is_old_store && notice(t("page.tournament-old-store")),
-    form(".panel.stack", (given) => go("/tournaments", given), el("div.filters", search)),
+    withDraft(draft, form(".panel.stack", find, el("div.filters", search))),
     tournaments.length > 0
       ? el("div.panel", table(t("page.tournaments"), headings, tournaments.map(row)))
       : el("p.empty", { role: "status" }, t("page.no-tournaments")),
