@@ -22,6 +22,7 @@ from cardspeak.services.access.identity import Reader, Role
 from cardspeak.services.commands import permissions
 from cardspeak.services.commands.errors import Reason, as_rejection, rejected
 from cardspeak.services.evidence.signer import Signer
+from cardspeak.services.runtime.spill import SpillFile, spill_folder
 from cardspeak.services.runtime.workers import BackgroundWorker
 from cardspeak.services.store.catalogue import Filter
 from cardspeak.v1 import investigation_pb2
@@ -59,30 +60,36 @@ class Investigator:
     async def responses(self, job: Job) -> AsyncGenerator[bytes]:
         """Yields serialised `InvestigateResponse`s. Closing the generator ends the worker.
 
-        They are queued, so that a client that has stopped reading does not hold up the next job.
+        The result waits on disk, so a client that has stopped reading holds up no other job.
         """
         loop, cancelled = asyncio.get_running_loop(), Event()
         queue: asyncio.Queue[bytes | None] = asyncio.Queue()
 
-        def enqueue(response: bytes) -> None:
+        def on_progress(response: bytes) -> None:
             loop.call_soon_threadsafe(queue.put_nowait, response)
 
-        running = loop.run_in_executor(self._thread, self._run, job, enqueue, cancelled)
+        running = loop.run_in_executor(self._thread, self._run, job, on_progress, cancelled)
         running.add_done_callback(lambda _: queue.put_nowait(None))
         try:
             while (response := await queue.get()) is not None:
                 yield response
-            running.result()
+            parts = iter(running.result())
+            while (part := await asyncio.to_thread(lambda: next(parts, None))) is not None:
+                yield part
         finally:
             running.cancel()
             cancelled.set()
 
-    def _run(self, job: Job, on_response: Callable[[bytes], object], cancelled: Event) -> None:
+    def _run(self, job: Job, on_progress: Callable[[bytes], object], cancelled: Event) -> SpillFile:
         main = partial(_worker_main, self._store, self._schedule, job)
         with closing(BackgroundWorker(main, cancelled, self._memory_bytes)) as worker:
             try:
                 for response in iter(worker.receive, None):
-                    on_response(response)
+                    on_progress(response)
+                result = SpillFile(spill_folder())
+                for part in iter(worker.receive, None):
+                    result.append(part)
+                return result
             except MemoryError:
                 mib = self._memory_bytes // MIB
                 raise rejected(Reason.TOO_MUCH_MEMORY, limit=mib, setting=MEMORY_SETTING) from None
@@ -106,7 +113,7 @@ def _memory_limit() -> int:
 
 
 def _worker_main(store: str, schedule: Schedule | None, job: Job, pipe: Connection) -> None:
-    """Sends progress, then the result in parts, and then None."""
+    """Sends progress, and then the result in parts. None follows the last of each."""
     # Imported here, so that the server itself never loads numpy, scipy or jinja2.
     from cardspeak.services.investigate.inputs import Inputs, opened
     from cardspeak.services.investigate.report import html_report, seal
@@ -126,6 +133,7 @@ def _worker_main(store: str, schedule: Schedule | None, job: Job, pipe: Connecti
     if job.html:
         with opened([store]) as (history,):
             html = html_report(result, [seal(Signer(history))], job.language)
+    pipe.send(None)
     for part in _parts(result, html, job.language):
         part.MergeFrom(latest)
         pipe.send(part.SerializeToString())

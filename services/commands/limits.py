@@ -10,6 +10,7 @@ DISPUTES = 100  #: Disputes on one hand.
 TOURNAMENT_FACTS = 5_000  #: Facts in one `RecordTournament`.
 IMPORT_HANDS = 5_000  #: Hands in one `ImportHands` message or Kafka record.
 PAGE_HANDS, USUAL_PAGE_HANDS = 500, 50  #: Hands in a page of results.
+PAGE_RESULT_BYTES = 32 << 20  #: The size of an investigation's result on the page.
 SEARCHED_HANDS = 10_000  # The most hands that are scanned for one page of a search.
 WAITING_CALLS = 1_024
 TOKEN_SECONDS, USUAL_TOKEN_SECONDS = 3_600, 900  #: Seconds that a short-lived player's token lasts.

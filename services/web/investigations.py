@@ -9,6 +9,7 @@ from contextlib import aclosing
 
 import msgspec
 
+from cardspeak.formats.input.limits import MIB
 from cardspeak.formats.report.audit import cite
 from cardspeak.formats.report.game_names import game_name
 from cardspeak.formats.report.layout import Page
@@ -16,10 +17,11 @@ from cardspeak.formats.wording import catalogue, word
 from cardspeak.projections.across.checks import Plot, Series
 from cardspeak.projections.across.rings import Flow
 from cardspeak.services.calls import investigator
+from cardspeak.services.commands import limits
 from cardspeak.services.commands.errors import Reason, as_rejection, rejected
 from cardspeak.services.investigate import plots
 from cardspeak.services.investigate.ring_picture import draw_flows
-from cardspeak.services.web.context import Json, PageRequest
+from cardspeak.services.web.context import Json, PageRequest, page_error
 from cardspeak.services.web.search import filter_in
 from cardspeak.v1.service_pb2 import InvestigateResponse
 
@@ -39,17 +41,20 @@ class _PolledRun:
         self.task = asyncio.create_task(self._follow(job, investigator))
 
     async def _follow(self, job: investigator.Job, investigator: investigator.Investigator) -> None:
+        size = 0
         try:
             async with aclosing(investigator.responses(job)) as responses:
                 async for wire in responses:
                     if time.monotonic() > self.polled_at + ABANDONED_SECONDS:
                         raise rejected(Reason.CANCELLED)
+                    if (size := size + len(wire)) > limits.PAGE_RESULT_BYTES:
+                        raise page_error("large-result", limit=limits.PAGE_RESULT_BYTES // MIB)
                     part = InvestigateResponse.FromString(wire)
                     self.read, self.total = part.read, part.total
                     self.result.append(part.json)
                     self.report.append(part.html)
         except Exception as error:
-            self.failure = as_rejection(error)
+            self.failure, self.result, self.report = as_rejection(error), [], []
 
 
 _Key = tuple[str | None, investigator.Job]
@@ -67,22 +72,9 @@ class Investigations:
         run = self._run_for(request)
         if not run.task.done():
             return {"read": run.read, "total": run.total}
-        result, texts = json.loads("".join(run.result)), catalogue(request.language)
-        for found in result["findings"]:
-            found["summary"] = texts.get(f"rule.across.{found['rule']}.{found['severity']}")
-            found["plot"] = found.get("plot") and _plot_shapes(found["plot"])
-        for money in (money for ring in result["rings"] for money in ring["money"]):
-            flows = msgspec.convert(money["flows"], list[Flow])
-            money["picture"] = draw_flows(flows, texts["ring.outsiders"])._asdict()
-        for rate in result["rates"]:
-            rate["plot"] = rate["plot"] and _plot_shapes(rate["plot"])
-        for stake in result["excess_by_stake"]:
-            stake["name"] += f" {word(game_name(stake['game']), request.language)}"
-        for fault in result["faults"]:
-            fault["cites"] = cite(Page(request.language), fault["cites"])
-        for stake in result["rake"]:
-            stake["game"] = word(game_name(stake["game"]), request.language)
-        return {"result": result, "report": "".join(run.report), "language": request.language}
+        return await request.context.executors.compute_for(
+            request.reader, _laid_out, run, request.language
+        )
 
     async def close(self) -> None:
         if tasks := [run.task for runs in self._runs_by_site.values() for run in runs.values()]:
@@ -101,6 +93,26 @@ class Investigations:
         if len(runs) > RUNS_KEPT:
             runs.pop(next(iter(runs))).task.cancel()
         return run
+
+
+def _laid_out(run: _PolledRun, language: str) -> Json:
+    """A finished run, with the words and shapes that the page draws."""
+    result, texts = json.loads("".join(run.result)), catalogue(language)
+    for found in result["findings"]:
+        found["summary"] = texts.get(f"rule.across.{found['rule']}.{found['severity']}")
+        found["plot"] = found.get("plot") and _plot_shapes(found["plot"])
+    for money in (money for ring in result["rings"] for money in ring["money"]):
+        flows = msgspec.convert(money["flows"], list[Flow])
+        money["picture"] = draw_flows(flows, texts["ring.outsiders"])._asdict()
+    for rate in result["rates"]:
+        rate["plot"] = rate["plot"] and _plot_shapes(rate["plot"])
+    for stake in result["excess_by_stake"]:
+        stake["name"] += f" {word(game_name(stake['game']), language)}"
+    for fault in result["faults"]:
+        fault["cites"] = cite(Page(language), fault["cites"])
+    for stake in result["rake"]:
+        stake["game"] = word(game_name(stake["game"]), language)
+    return {"result": result, "report": "".join(run.report), "language": language}
 
 
 def _plot_shapes(worded: Json) -> Json:
