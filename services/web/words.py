@@ -7,7 +7,7 @@ from aiohttp import web
 from cardspeak.domain.cards import JOKER, NAMES, RANKS, UNKNOWN, Card, Cards
 from cardspeak.domain.phrases import Faces, Phrase, Value
 from cardspeak.formats.report.layout import escape_controls
-from cardspeak.formats.wording import ENGLISH, catalogue, word
+from cardspeak.formats.wording import catalogue, word
 from cardspeak.projections.rulebook import RULEBOOK
 from cardspeak.services.calls.headers import accepted_language
 from cardspeak.services.web.context import Json
