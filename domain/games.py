@@ -71,8 +71,9 @@ def start(opening: Fact) -> Hand:
 
 
 def play(facts: Sequence[Fact]) -> Hand:
-    hand = start(facts[0])
-    for fact in facts[1:]:
+    opening, *rest = facts
+    hand = start(opening)
+    for fact in rest:
         hand.play(fact)
     return hand
 

@@ -71,13 +71,13 @@ def is_completion(hand: PokerState) -> bool:
 
 def bet_size(hand: PokerState, street: int) -> Chips:
     """The smallest opening bet on a street."""
-    is_big = hand.variant.streets[street].big_bet and hand.opening.limit is FIXED
+    is_big = hand.variant.streets[street].big_bet and hand.limit is FIXED
     return hand.stakes.big_bet if is_big else hand.stakes.min_bet
 
 
 def least_to(hand: PokerState) -> Chips:
     betting = hand.betting
-    if hand.opening.limit is FIXED:
+    if hand.limit is FIXED:
         return min(_fixed_totals(hand))
     if hand.rules.min_raise_from == "last-full-bet":
         return betting.full_bet + betting.full_raise
@@ -85,7 +85,7 @@ def least_to(hand: PokerState) -> Chips:
 
 
 def most_to(hand: PokerState, seat: Seat) -> Chips:
-    betting, limit = hand.betting, hand.opening.limit
+    betting, limit = hand.betting, hand.limit
     if limit is POT or (hand.stakes.pot_limit_preflop and betting.street == PREFLOP):
         pot = hand.ledger.total + (hand.blinds.short if betting.street == PREFLOP else 0)
         call = betting.price - betting.bets[seat]
@@ -96,7 +96,7 @@ def most_to(hand: PokerState, seat: Seat) -> Chips:
 def fixed_sizes(hand: PokerState, may: Options) -> list[Chips]:
     """The only totals that a fixed-limit bet or raise may have. Empty under other limits."""
     least, most = may.least, may.most
-    if hand.opening.limit is not FIXED or least is None or most is None:
+    if hand.limit is not FIXED or least is None or most is None:
         return []
     return sorted({least, most, *[to for to in _fixed_totals(hand) if least < to < most]})
 
@@ -108,7 +108,7 @@ def is_unanswerable(hand: PokerState, seat: Seat) -> bool:
 
 def nearest_size(hand: PokerState, seat: Seat, to: Chips) -> Chips:
     """In fixed limit, the largest allowed size that is no more than `to`."""
-    if hand.opening.limit is not FIXED or to == hand.all_in_total(seat):
+    if hand.limit is not FIXED or to == hand.all_in_total(seat):
         return to
     return max((size for size in _fixed_totals(hand) if size <= to), default=to)
 
@@ -116,7 +116,7 @@ def nearest_size(hand: PokerState, seat: Seat, to: Chips) -> Chips:
 def check_raise(hand: PokerState, seat: Seat, to: Chips) -> None:
     if not _is_open(hand, seat):
         _breach(hand, NOT_REOPENED, seat, to)
-    if hand.opening.limit is FIXED:
+    if hand.limit is FIXED:
         _check_fixed(hand, seat, to)
     elif to < least_to(hand):
         _check_short(hand, MIN_RAISE if hand.betting.price else MIN_BET, seat, to)
@@ -126,7 +126,7 @@ def check_raise(hand: PokerState, seat: Seat, to: Chips) -> None:
 
 def count_raise(hand: PokerState, seat: Seat, to: Chips, *, all_in: bool) -> None:
     """Apply a raise, legal or not. A short all-in usually does not reopen the betting."""
-    betting, fixed = hand.betting, hand.opening.limit is FIXED
+    betting, fixed = hand.betting, hand.limit is FIXED
     # In fixed limit, an all-in of half a bet counts as a full one.
     full = not all_in or (to - betting.full_bet) * (2 if fixed else 1) >= betting.full_raise
     reopens = not all_in or hand.rules.short_all_in_reopens or (full and is_completion(hand))
@@ -153,12 +153,12 @@ def _is_open(hand: PokerState, seat: Seat) -> bool:
     if hand.turns.current is None or faced >= betting.price:
         return True  # The action is out of turn, which is reported instead.
     moved = betting.price - faced
-    return (2 * moved if hand.opening.limit is FIXED else moved) >= betting.full_raise
+    return (2 * moved if hand.limit is FIXED else moved) >= betting.full_raise
 
 
 def _is_capped(hand: PokerState) -> bool:
     cap = hand.rules.bets_a_street(hand.size)
-    return hand.opening.limit is FIXED and 0 < cap <= hand.betting.full_bets
+    return hand.limit is FIXED and 0 < cap <= hand.betting.full_bets
 
 
 def _fixed_totals(hand: PokerState) -> list[Chips]:

@@ -120,7 +120,7 @@ def _set_price(hand: PokerState, seat: Seat, kind: Forced, short: Chips) -> None
         hand.blinds.last = seat
     is_big = kind is BIG_BLIND or kind is BUTTON_BLIND
     counts_as_big = is_big or (kind is STRADDLE and hand.rules.straddle_min_raise == "straddle")
-    sets_min_raise = counts_as_big and hand.opening.limit is not FIXED
+    sets_min_raise = counts_as_big and hand.limit is not FIXED
     hand.betting.set_blind(hand.betting.bets[seat] + short, sets_min_raise=sets_min_raise)
 
 

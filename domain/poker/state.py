@@ -22,20 +22,22 @@ class PokerState(Hand):
         """Reset to the opening. This is not `__init__`, since `_rewind` calls it again."""
         super()._begin()
         opening = self.opening
-        self.rules = opening.rules
+        self.rules = rules = opening.rules
+        self.limit = opening.limit
         self.stakes = stakes = opening.stakes
-        self.stacks = opening.stacks
-        self.variant = variant_of(opening.game, opening.rules)
+        self.stacks = stacks = opening.stacks
+        self.variant = variant_of(opening.game, rules)
         self.size = size = len(opening.players)
 
-        self.ledger = Ledger(opening.stacks, stakes.cap)
+        self.ledger = Ledger(stacks, stakes.cap)
         self.betting = Betting(size, stakes.min_bet)
         self.blinds = parts.Blinds(size)
         self.seats = parts.Seats(size)
         self.turns = parts.Turns()
         self.bring_in = parts.BringInDue()
-        self.cards = parts.Holdings(size, opening.hole_cards)
-        self.deal = parts.StreetDeal(size, opening.hole_cards if self.variant.is_stud else 0)
+        hole_cards = opening.hole_cards
+        self.cards = parts.Holdings(size, hole_cards)
+        self.deal = parts.StreetDeal(size, hole_cards if self.variant.is_stud else 0)
         self.board = parts.Boards(2 if opening.two_boards else 1)
         self.deck = parts.Deck(self.variant.foreign)
         self.first_actions = parts.FirstActions()

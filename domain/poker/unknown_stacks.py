@@ -56,7 +56,7 @@ def all_ins_that_resize(hand: PokerState) -> list[set[Seat]]:
     # A straddle may have been a short all-in, not a full raise, until its player acts.
     sets = [{seat} for seat in straddles if hand.betting.faced[seat] == NOT_ACTED]
     # In fixed limit, sizes and the cap depend on whether a doubted bet on this street was all-in.
-    if hand.opening.limit is Limit.FIXED_LIMIT:
+    if hand.limit is Limit.FIXED_LIMIT:
         sets += [
             seats for each in hand.unknown.doubts if each.street == street for seats in each.all_in
         ]

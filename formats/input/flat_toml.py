@@ -31,27 +31,33 @@ class FlatParser:
         self._keys = keys
         self._before: list[_Line] = []
 
-    def parse(self, text: str) -> Fields | None:
+    def parse(self, text: str, start: int = 0) -> Fields | None:
         """The fields, or None unless each line is blank or gives another of the keys a value."""
         if len(text) > _SHORT_TEXT:
             return None
         fields: Fields = {}
-        before, at = self._before, 0
-        for written in text.split("\n"):
-            if not written:
-                continue
-            if at < len(before) and before[at].text == written:
-                line = before[at]
-            elif (parsed := self._parse_line(written)) is None:
-                return None
-            elif at < len(before):
-                line = before[at] = parsed
-            else:
-                line = parsed
-                before.append(line)
-            fields[line.key] = line.value
-            at += 1
-        return fields if len(fields) == at else None
+        count = 0
+        while start < len(text):
+            end = text.find("\n", start)
+            end = len(text) if end < 0 else end
+            if end > start:
+                if (line := self._line(text[start:end], count)) is None:
+                    return None
+                fields[line.key] = line.value
+                count += 1
+            start = end + 1
+        return fields if len(fields) == count else None
+
+    def _line(self, text: str, number: int) -> _Line | None:
+        before = self._before
+        if number < len(before) and before[number].text == text:
+            return before[number]
+        line = self._parse_line(text)
+        if line is not None and number < len(before):
+            before[number] = line
+        elif line is not None:
+            before.append(line)
+        return line
 
     def _parse_line(self, text: str) -> _Line | None:
         name, _, value = text.partition(" = ")

@@ -64,7 +64,8 @@ def _record(
 
 
 def _parse(section: Section, flat: FlatParser) -> Fields | BadInput:
-    if fields := flat.parse(_below_header(section)):
+    start = _below_header(section)
+    if start is not None and (fields := flat.parse(section.text, start)):
         return fields
     try:
         if not section.text:
@@ -74,12 +75,13 @@ def _parse(section: Section, flat: FlatParser) -> Fields | BadInput:
         return BadInput(error.says, error.near, error.line)
 
 
-def _below_header(section: Section) -> str:
-    """The text below a plain header, such as `[1]`. Any other header is left for TOML to judge."""
-    name, text = section.name, section.text
-    if name is None:
-        return text
-    return text.removeprefix(f"[{name}]\n") if name.isascii() and name.isalnum() else ""
+def _below_header(section: Section) -> int | None:
+    """Where the fields begin. None for any header but a plain one, such as `[1]`."""
+    if (name := section.name) is None:
+        return 0
+    header = f"[{name}]\n"
+    is_plain = name.isascii() and name.isalnum() and section.text.startswith(header)
+    return len(header) if is_plain else None
 
 
 def _read_hand(source: str, file_stem: str, section: Section, fields: Fields) -> Record:

@@ -157,12 +157,20 @@ def _distinct(names: list[str]) -> tuple[str, ...]:
     """Make names unique for reports: a blank becomes `p1`, and a shared name `Ann (p1)`."""
     if not all(names):
         names = [name or f"p{seat + 1}" for seat, name in enumerate(names)]
-    while len(set(names)) < len(names):
+    while _has_repeats(names):
         names = [
             f"{name} (p{seat + 1})" if names.count(name) > 1 else name
             for seat, name in enumerate(names)
         ]
     return tuple(names)
+
+
+def _has_repeats(names: list[str]) -> bool:
+    """With ten names at most, comparing each pair is quicker than making a set."""
+    for later in range(1, len(names)):
+        if any(names[earlier] == names[later] for earlier in range(later)):
+            return True
+    return False
 
 
 def _seated_twice(names: list[str]) -> list[Fact]:

@@ -23,6 +23,7 @@ _ADD_TO_REPORT: Final[dict[games.Family, Callable[[Report, Ruling], None]]] = {
     games.THIRTEEN: thirteen.add_to_report,
     games.OPEN_FACE: open_face.add_to_report,
 }
+_CLEAN: Final = Verdict.CLEAN
 _ZEROS: Final = [to_amount(0, scale) for scale in range(MAX_SCALE + 1)]
 
 
@@ -35,25 +36,35 @@ def report_on(
     language: str,
 ) -> Report:
     """Build a ruling's report. `lines` finds each event's line, slowly, so is called on demand."""
-    names, scale = ruling.opening.players, ruling.scale
-    report = Report(source, hand, line, ruling.verdict, [])
+    opening, scale = ruling.opening, ruling.scale
+    names, verdict, cause = opening.players, _CLEAN, None
+    findings: list[FindingReport] = []
     if ruling.findings:
         ordered = sorted(ruling.findings, key=lambda found: (found.event is None, found.event))
         places = () if ordered[0].event is None else lines()
-        report.findings = [_finding(found, names, places, language) for found in ordered]
-        if cause := why_no_ruling(ruling):
-            report.cause = Cause(cause[0], word(cause[1], language))
-        if report.verdict is Verdict.UNSUPPORTED:
-            return report
-    report.status, report.unchecked = ruling.status, ruling.unchecked
-    report.pots = [_pot(pot, names, scale) for pot in ruling.pots]
-    report.showdown_order = [names[seat] for seat in ruling.showdown_order]
-    report.rake = None if ruling.rake is None else _amount(ruling.rake, scale)
-    report.owed = _amounts(ruling.owed, names, scale)
-    if (net := ruling.net) is not None:
-        report.net = {name: _amount(net[seat], scale) for seat, name in enumerate(names)}
-        report.rounding = _amounts(ruling.rounding, names, scale) if ruling.rounding else None
-    _ADD_TO_REPORT[games.family_of(ruling.opening)](report, ruling)
+        findings = [_finding(found, names, places, language) for found in ordered]
+        if why := why_no_ruling(ruling):
+            cause = Cause(why[0], word(why[1], language))
+        if (verdict := ruling.verdict) is Verdict.UNSUPPORTED:
+            return Report(source, hand, line, verdict, findings, cause=cause)
+    rake, net, rounding = ruling.rake, ruling.net, ruling.rounding
+    report = Report(
+        source,
+        hand,
+        line,
+        verdict,
+        findings,
+        ruling.status,
+        [_pot(pot, names, scale) for pot in ruling.pots],
+        [names[seat] for seat in ruling.showdown_order],
+        None if rake is None else _amount(rake, scale),
+        None if net is None else {name: _amount(net[at], scale) for at, name in enumerate(names)},
+        _amounts(ruling.owed, names, scale),
+        unchecked=ruling.unchecked,
+        rounding=_amounts(rounding, names, scale) if rounding and net is not None else None,
+        cause=cause,
+    )
+    _ADD_TO_REPORT[games.family_of(opening)](report, ruling)
     return report
 
 
@@ -73,7 +84,7 @@ def _amount(chips: Chips, scale: int) -> Decimal:
 
 
 def _pot(pot: Pot, names: tuple[str, ...], scale: int) -> PotReport:
-    won = None if pot.won is None else _amounts(pot.won, names, scale)
+    won = None if (by_seat := pot.won) is None else _amounts(by_seat, names, scale)
     return PotReport(_amount(pot.amount, scale), [names[seat] for seat in pot.eligible], won)
 
 

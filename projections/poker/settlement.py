@@ -180,7 +180,7 @@ def _unchecked(hand: PokerState, ledger: PotLedger, ruling: Ruling) -> tuple[Unc
         found.append(Unchecked.STACKS)
     if hand.cards.has_unknown():
         found.append(Unchecked.HIDDEN_CARDS)
-    if hand.opening.limit is _UNKNOWN_LIMIT:
+    if hand.limit is _UNKNOWN_LIMIT:
         found.append(Unchecked.LIMIT)
     if hand.voided is not None and hand.first_actions.substantial and is_void_unproven(hand):
         found.append(Unchecked.CANCELLATION)

@@ -113,7 +113,8 @@ def _finish_output() -> None:
 
 
 def parse_arguments(arguments: Sequence[str]) -> argparse.Namespace:
-    parser = parser_for(next((each for each in arguments if each in COMMANDS), None))
+    chosen = next((each for each in arguments if each in COMMANDS), None)
+    parser = parser_for(chosen, alone=[chosen] == [*arguments[:1]])
     if not arguments:
         parser.exit(ERROR, parser.format_help())
     if (name := arguments[0]) not in COMMANDS and not name.startswith("-"):
@@ -143,8 +144,8 @@ def _nearest(name: str, valid: Iterable[str]) -> str:
     return f"The nearest is {close[0]}." if close else ""
 
 
-def parser_for(chosen: str | None) -> argparse.ArgumentParser:
-    """The whole parser, in which only the chosen command has its own options."""
+def parser_for(chosen: str | None, *, alone: bool = False) -> argparse.ArgumentParser:
+    """A parser in which only the chosen command has its options. It starts sooner `alone`."""
     parser = argparse.ArgumentParser(
         prog="cardspeak",
         description="Audit, store and replay poker and 十三支 hands, with every ruling cited.",
@@ -156,9 +157,11 @@ def parser_for(chosen: str | None) -> argparse.ArgumentParser:
     add_language(parser)
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for name, (module_name, summary) in COMMANDS.items():
-        command = add_command(commands, name, summary)
         if name == chosen:
+            command = add_command(commands, name, summary)
             module = import_module(f"{__package__}.{module_name}")
             getattr(module, f"{name}_options")(command)
             command.set_defaults(run=getattr(module, f"run_{name}"))
+        elif not alone:
+            add_command(commands, name, summary)
     return parser
