@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from decimal import Decimal
 from functools import lru_cache
+from itertools import accumulate
 from typing import Final
 
 from cardspeak.domain.cards import JOKER, UNKNOWN, Cards
@@ -160,9 +161,16 @@ def join_boards(game: Game, count: int, actions: list[Fact], indexes: list[int])
     last_turn = max((n for n, fact in enumerate(actions) if isinstance(fact, _TURNS)), default=-1)
     shared = sum(n < last_turn for n in at)
     for runs in range(2, MAX_RUNS + 1) if shared < len(deals) else ():
-        if sizes == deals[:shared] + deals[shared:] * runs:
+        if sizes[:shared] == deals[:shared] and _are_runs(sizes[shared:], deals[shared:], runs):
             actions.insert(at[shared], f.RunAgreed(runs))
             indexes.insert(at[shared], indexes[at[shared]])
+
+
+def _are_runs(sizes: list[int], streets: list[int], runs: int) -> bool:
+    """Whether these deals give the streets so many times. One line may deal several of a run's."""
+    reached, whole = set(accumulate(sizes)), sum(streets)
+    run_ends = set(range(whole, whole * runs + 1, whole))
+    return run_ends <= reached <= set(accumulate(streets * runs))
 
 
 def _show(seat: Seat, line: _Words) -> Fact:

@@ -98,6 +98,12 @@ def test_the_odd_chip_between_high_and_low_goes_to_the_high():
     assert won(report) == [{"p2": 12, "p3": 13}]
 
 
+def test_each_run_may_be_dealt_in_one_line():
+    runs = "d db 2c7d9hJd3d", "d db Kd4c8h5s6c"
+    report = play("p3 f", "p1 cbr 1000", "p2 cc", *runs, "p1 sm -", "p2 sm -")
+    assert (report.verdict, report.pots[0].won) == ("clean", {"p1": 1000, "p2": 1000})
+
+
 def test_a_board_run_twice_splits_the_pot_with_the_odd_chip_to_the_first():
     actions = (
         "p3 cbr 100",
