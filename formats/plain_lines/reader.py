@@ -80,16 +80,14 @@ def _hands(lines: Iterable[str]) -> Iterator[list[NumberedLine]]:
             end = _end_of(hand, played)
             yield hand[:end]
             hand, table, size, played = hand[end:], Table(), 0, 0
-        if hand or line.text:
+        if (hand or line.text) and size <= limits.HAND_CHARS:  # Past that, `_read` refuses it.
             hand.append(numbered)
             size += len(typed)
-        if size > limits.HAND_CHARS:
-            raise BadInput(records.hand_too_large().says, line=hand[0][0])
         if is_players and len(table.players) <= 4 * MAX_PLAYERS:
             table.add(number, line)
-        if is_players or line.totals:
+        if is_players or line.totals or size > limits.HAND_CHARS:
             played = len(hand)
-    if table.players:
+    if table.players or size > limits.HAND_CHARS:
         yield hand
 
 
@@ -106,6 +104,8 @@ def _end_of(hand: list[NumberedLine], played: int) -> int:
 
 
 def _read(source: str, first: int, text: str, context: str) -> list[Record | Unreadable]:
+    if len(text) > limits.HAND_CHARS:
+        return [Unreadable(source, stem(source), first, records.hand_too_large().says)]
     lines = [*_classified(context.split("\n")[:-1], first - context.count("\n"))]
     lines += _classified(text.split("\n"), first)
     number = next((line.heading for (_, _, line), _ in lines if line.heading), "")

@@ -130,3 +130,9 @@ def test_a_mistake_names_its_line_and_spoils_no_other_hand(typed, cause):
     wrong, right = audited(f"{BO}\n{typed}\n小美：{MEI}\n\n{BO}\n小美：{MEI}")
     assert (wrong["verdict"], wrong["line"], right["verdict"]) == ("unreadable", 2, "clean")
     assert cause in wrong["findings"][0]["message"]
+
+
+def test_a_hand_past_the_limit_does_not_stop_the_rest_of_the_file():
+    hand = "Mei: Kh9c4d / 8s8dAc6h2s / JcJdJs3h3d\nBo: 2c5d7h / QsQdTc9d3s / AhQhTh8h4h\n"
+    reports = cardspeak.audit_text(hand + "# a long note\n".rjust(900, "#") * 300 + hand)
+    assert [report.verdict for report in reports] == ["unreadable", "clean"]
