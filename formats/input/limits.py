@@ -11,7 +11,9 @@ ARCHIVE_ALLOWANCE: Final = 64 * MIB  #: The size that any archive may expand to,
 ARCHIVE_DEPTH: Final = 3  #: How deep archives may lie inside each other.
 #: Characters in a tournament's summary that does not follow a hand.
 SUMMARY_CHARS: Final = 16 * MIB
-HAND_CHARS: Final = 256 * 1024  #: Characters in a hand's text, or in a rules file.
+#: Characters in a PokerNow file, which is held whole. A row of its log counts as at least 64.
+WHOLE_FILE_CHARS: Final = 64 * MIB
+HAND_CHARS: Final = 256 * 1024  #: Characters in a hand's text, a rules file or a schedule.
 # toml-rs overflows the stack on deep nesting, which takes brackets or dotted keys.
 HAND_BRACKETS: Final = 500  #: Opening brackets in a hand or a rules file that is written in TOML.
 HAND_DOTS: Final = 3_000  #: Dots in a hand or a rules file that is written in TOML.

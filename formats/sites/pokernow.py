@@ -1,9 +1,12 @@
 """What PokerNow's log and its JSON share: players with ids, totals for amounts, silent mucks."""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from cardspeak.domain.cards import known
 from cardspeak.domain.poker.facts import Forced, SideMoney
+from cardspeak.formats.input import limits
+from cardspeak.formats.input.records import bad
 from cardspeak.formats.poker import DEAD_MONEY
 from cardspeak.formats.sites.amounts import BaseUnits, BetTotals
 from cardspeak.formats.sites.entries import SheetEntry, SheetPost, Verb
@@ -12,6 +15,16 @@ from cardspeak.formats.sites.sheet import Amount, Habits, Sheet
 HABITS = Habits(
     "PokerNow", "pokernow", with_uncalled=False, numbers_restart=True, has_dead_button=True
 )
+
+
+def within_limit(lines: Iterable[str], least: int = 0) -> Iterator[str]:
+    """The lines of a file that is held whole. Each counts as at least `least` characters."""
+    size = 0
+    for line in lines:
+        size += max(len(line), least)
+        if size > limits.WHOLE_FILE_CHARS:
+            raise bad("site.whole-file", limit=limits.WHOLE_FILE_CHARS // limits.MIB)
+        yield line
 
 
 def seat(sheet: Sheet, number: str, name: str, player_id: str, stack: Amount) -> str:

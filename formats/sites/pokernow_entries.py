@@ -35,7 +35,7 @@ class Setting(NamedTuple):
 
 def sheet_of(lead: Sequence[Row], hand: Sequence[Row], setting: Setting, line: int) -> Sheet:
     """`lead` has the rows before the hand's first, and `line` is the first of them in the file."""
-    sheet = Sheet(pokernow.QUIRKS, line)
+    sheet = Sheet(pokernow.HABITS, line)
     sheet.tracks_chips = True
     number = NUMBER.match(hand[0].entry)
     sheet.number = number[1] if number else ""

@@ -1,5 +1,6 @@
 """Reads PokerNow's JSON: a game's hands, each with its players and its numbered events."""
 
+import io
 import json
 import re
 import unicodedata
@@ -94,7 +95,9 @@ def recognises(start: str) -> bool:
 
 def split(source: str, lines: Iterable[str]) -> Iterator[RawHands]:
     """Yield each hand's text. After a damaged hand, go on from the next one."""
-    text = "".join(lines)
+    whole = io.StringIO()  # `join` would first make a list of every line.
+    whole.writelines(pokernow.within_limit(lines))
+    text = whole.getvalue()
     at, counted, line = 0, 0, 1
     while (start := text.find("{", at)) >= 0:
         if game := _GAME.match(text, start):
@@ -134,7 +137,7 @@ def _parse(text: str) -> _Hand:
 
 class _HandReader:
     def __init__(self, hand: _Hand, line: int) -> None:
-        self.hand, self.sheet = hand, Sheet(pokernow.QUIRKS, line)
+        self.hand, self.sheet = hand, Sheet(pokernow.HABITS, line)
         self.chip = self.sheet.units(CENT if hand.cents else ONE)
         self.players: dict[int | None, str] = {}  # By seat.
         self.has_board = False

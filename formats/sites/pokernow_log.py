@@ -13,6 +13,7 @@ from typing import NamedTuple
 from cardspeak.formats.input import limits, records
 from cardspeak.formats.input.records import STRING_OVERHEAD, RawHands, Record, Unreadable, bad
 from cardspeak.formats.input.sources import stem
+from cardspeak.formats.sites.pokernow import within_limit
 from cardspeak.formats.sites.pokernow_entries import NUMBER, Setting, sheet_of
 from cardspeak.formats.sites.pokernow_rows import START, Row, is_log, rows_in
 from cardspeak.formats.sites.translate import record_of
@@ -26,6 +27,7 @@ _NEW_ID = re.compile(r'" changed the ID from ([\w-]+) to ([\w-]+)')
 _PLAY = re.compile(r'" (?:posts|folds|checks|calls|bets|raises|collected) ?|^-- ending hand #(\d+)')
 _SEATED = re.compile(r' @ ([\w-]+)" \(')
 _OWN_CARDS = "Your hand is "
+_LEAST_ROW_CHARS = 64  # Even an empty row takes memory.
 
 
 class _Blinds(NamedTuple):
@@ -38,7 +40,7 @@ def recognises(start: str) -> bool:
 
 
 def split(source: str, lines: Iterable[str]) -> Iterator[RawHands]:
-    lines = iter(lines)
+    lines = within_limit(lines, _LEAST_ROW_CHARS)
     first = next(lines, "")
     columns, rows = rows_in(chain([first], lines))
     before, *hands = _hands(rows)

@@ -224,3 +224,10 @@ def test_json_lists_a_stack_without_its_dead_blind():
 def test_an_unknown_json_event_accuses_nobody():
     text = written(pokernow_json).replace('"type": 8', '"type": 40')
     assert audit_one(text).verdict == "undetermined"
+
+
+@pytest.mark.parametrize("layout", [pokernow, pokernow_json])
+def test_a_file_that_is_too_large_to_hold_is_refused(layout, monkeypatch):
+    monkeypatch.setattr("cardspeak.formats.input.limits.WHOLE_FILE_CHARS", 500)
+    (report,) = cardspeak.audit_text(written(layout))
+    assert report.verdict == "unreadable" and "over the limit" in report.cause.message
