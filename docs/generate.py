@@ -20,6 +20,7 @@ from unittest.mock import patch
 from google.rpc.code_pb2 import Code
 from msgspec import structs
 
+from cardspeak.domain.committed import facts as committed
 from cardspeak.domain.games import FAMILIES
 from cardspeak.domain.house import choices
 from cardspeak.formats.input import limits as input_limits
@@ -31,17 +32,33 @@ from cardspeak.formats.report.rules import rulebook_json
 from cardspeak.formats.report.thirteen import ThirteenReport
 from cardspeak.formats.report.types import Report
 from cardspeak.formats.wording import catalogue
+from cardspeak.projections.across.tournaments import check as tournaments
 from cardspeak.projections.ruling import Unchecked
+from cardspeak.services.api import inferring
 from cardspeak.services.cli.main import COMMANDS, parser_for
 from cardspeak.services.commands import limits as service_limits
 from cardspeak.services.commands.errors import Reason
+from cardspeak.services.evidence import documents
 from cardspeak.services.export.exporter import Exported
+from cardspeak.services.investigate import bundle_format, bundles
+from cardspeak.services.store import message_checks
 from cardspeak.services.store.catalogue import Listing
 from cardspeak.services.store.importer import Imported
 from cardspeak.services.store.reread import Change, RereadOutcome
 
 ROOT = Path(__file__).resolve().parent.parent
 WORDS = catalogue("en")
+OTHER_LIMITS = {  # Those that are defined beside the code that they bound.
+    "Entries in a list inside a hand's fact.": message_checks.LIST_ITEMS,
+    "Bytes in a seed for a committed deck.": committed.MAX_SEED_BYTES,
+    "Cards in a committed deck.": committed.MAX_CARDS,
+    "Committed decks in a hand, with its reshuffles.": committed.MAX_DECKS,
+    "Bytes in an evidence file or a bundle.": documents.MAX_BYTES,
+    "Hands in a bundle.": bundle_format.MOST_HANDS,
+    "Bundles for one rule, in one investigation.": bundles.MOST_OF_A_RULE,
+    "Hands of a tournament that is checked whole, or in one call.": tournaments.MOST_HANDS,
+    "Hands that `rules --infer` takes.": inferring.MOST_HANDS,
+}
 JSON_OF = {"hands": Listing, "import": Imported, "export": Exported, "reread": Change}
 SQL_TYPES = {str: "VARCHAR", int: "BIGINT", bool: "BOOLEAN", Decimal: "DECIMAL", date: "DATE"}
 
@@ -239,6 +256,7 @@ def limits() -> Iterator[str]:
             else:
                 is_size = name.endswith(("_BYTES", "_ALLOWANCE"))
                 sizes.append([meaning, f"{value >> 20:,} MiB" if is_size else f"{value:,}"])
+    sizes += [[meaning, f"{value:,}"] for meaning, value in OTHER_LIMITS.items()]
     yield table(["limit", "most"], sizes)
     yield "Each role at each site has its own share of a server, so players cannot crowd out staff."
     yield table(["at once", "one role at one site", "one token", "one player"], quotas)

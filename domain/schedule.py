@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 from enum import StrEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Final
 
 from msgspec import Struct
@@ -117,8 +117,8 @@ class TournamentRow(Row, frozen=True):
     site: str  # Empty for any.
     terms: TournamentTerms
 
-    def is_for(self, site: str, number: str) -> bool:
-        return number == self.id and site_key(site).startswith(site_key(self.site))
+    def is_for(self, site: str) -> bool:
+        return site_key(site).startswith(site_key(self.site))
 
 
 class Terms(Struct, frozen=True):
@@ -131,7 +131,7 @@ class Terms(Struct, frozen=True):
 NO_TERMS: Final[Terms] = Terms()
 
 
-class Schedule(Struct, frozen=True):
+class Schedule(Struct, frozen=True, dict=True):
     source: str = ""
     rake: tuple[Charge, ...] = ()
     fee: tuple[Charge, ...] = ()
@@ -154,7 +154,14 @@ class Schedule(Struct, frozen=True):
 
     def tournament_rows(self, site: str, number: str) -> list[TournamentRow]:
         """The rows for a tournament's number. Several may have it, with different buy-ins."""
-        return [row for row in self.tournament if row.is_for(site, number)] if number else []
+        return [row for row in self._by_number.get(number, ()) if row.is_for(site)]
+
+    @cached_property
+    def _by_number(self) -> dict[str, list[TournamentRow]]:
+        rows: dict[str, list[TournamentRow]] = {}
+        for row in self.tournament:
+            rows.setdefault(row.id, []).append(row)
+        return rows
 
 
 def _first(rows: tuple[Charge, ...], opening: PokerStarted) -> Charge | None:

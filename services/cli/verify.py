@@ -121,6 +121,7 @@ def _verify_file(path: str, trusted: str | None, page: Page) -> dict[str, Any]:
         from cardspeak.services.cli.verify_bundle import report_bundle
 
         return report_bundle(document, trusted, page)
+    del document  # It is parsed again, and may be large.
     proven = verify_evidence(data, trusted)
     reading, cautions = proven.reading, []
     if reading.hidden:

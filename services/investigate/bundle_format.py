@@ -149,7 +149,7 @@ def packed(hands: Sequence[Held], statements: Sequence[Stated]) -> bytes:
 
 def _unpacked(bundle: Bundle) -> Inputs:
     if not 0 <= zstandard.frame_content_size(bundle.records) <= MOST_UNPACKED:
-        raise unproven("too-large", limit=MOST_UNPACKED // MIB)
+        raise unproven("bundle-size", limit=MOST_UNPACKED // MIB)
     whole = msgspec.msgpack.decode(zstandard.decompress(bundle.records), type=_Packed)
     codec = Codec(lru_cache(lambda rules_id: from_content(whole.rules[rules_id])))
     decoded = lru_cache(1 << 15)(partial(_fact_of, codec))
