@@ -2,7 +2,7 @@
 
     python benchmarks/million.py FOLDER_OF_PHHS_FILES [--hands 1000000]
 
-The hands are the folder's, over and over under new numbers. A million need Linux and 9 GB of disk.
+The hands are the folder's, over and over under new numbers. A million need Linux and 2 GB of disk.
 """
 
 import argparse

@@ -14,6 +14,7 @@ import random
 import re
 import runpy
 import shutil
+import signal
 import statistics
 import subprocess
 import tempfile
@@ -36,7 +37,7 @@ from proofs import renumbered
 PostgreSQL = runpy.run_path(Path(__file__).parent.parent / "deploy" / "servers.py")["PostgreSQL"]
 CEILING_SECONDS = 3
 COPIES = 10
-KILLS = 12
+KILLED_FILES = 24
 
 
 def server_seconds(pid: int) -> float:
@@ -126,31 +127,42 @@ def cores(options, scratch: Path, _) -> None:
     )
 
 
+def packed_in(store: Path | str) -> int:
+    """How many hands are packed, or -1 while the store is of format 1."""
+    with closing(open_database(str(store), write=False)) as database, database.connect() as sql:
+        return sql.one("SELECT count(*) FROM packed_hands") if sql.has_packs() else -1
+
+
 def kills(options, scratch: Path, server) -> None:
-    """Kills `pack` at random moments. The log must verify against a checkpoint from before."""
+    """Kills `pack` again and again, each time soon after it has made some progress.
+
+    The log must then verify against a checkpoint from before.
+    """
     (part := scratch / "part").mkdir()
-    for path in sorted(options.pluribus.glob("*.phhs"))[:12]:
+    for path in sorted(options.pluribus.glob("*.phhs"))[:KILLED_FILES]:
         shutil.copy(path, part)
     rng, kept = random.Random(18), scratch / "kept.json"
     for name, store in {"SQLite": scratch / "old.db", "PostgreSQL": server.fresh()}.items():
-        hands, killed = load(store, part, stored_format=1), 0
+        hands, killed_at = load(store, part, stored_format=1), []
         with cardspeak.open_store(store) as opened:
             kept.write_text(opened.checkpoint())
-        for attempt in range(KILLS + 1):
-            packing = subprocess.Popen([*CARDSPEAK, "pack", "--store", str(store)])
+        status = None
+        while status != 0:
+            before, command = packed_in(store), [*CARDSPEAK, "pack", "--store", str(store)]
+            packing = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+            while before < hands and packed_in(store) == before and packing.poll() is None:
+                time.sleep(0.03)
             try:
-                packing.wait(rng.uniform(0.3, 0.4 + attempt / 4) if attempt < KILLS else None)
+                packing.wait(rng.uniform(0, 0.25) if before < hands else None)
             except subprocess.TimeoutExpired:
                 packing.kill()
-                killed += 1
             status = packing.wait()
+            assert status in (0, -signal.SIGKILL), status
+            killed_at += [packed_in(store)] if status else []
             with cardspeak.open_store(store) as opened:
                 assert opened.verify(against=kept).hands == hands
-            if status == 0:
-                break
-        print(
-            f"{name}: {killed} kills, {hands:,} hands whole, {size_of(store) // hands:,} bytes each"
-        )
+        assert packed_in(store) == hands
+        print(f"{name}: {hands:,} hands whole after {len(killed_at)} kills, at {killed_at} packed")
 
 
 def commit(url: str, batches: list, start, results) -> None:

@@ -12,13 +12,14 @@ from cardspeak.formats.input.sources import printable
 from cardspeak.formats.presets.options import ChosenRules, rules_for
 from cardspeak.formats.report.replay import RedealCheck, Replay
 from cardspeak.formats.report.types import Balance
+from cardspeak.projections.replay import rule_on
 from cardspeak.services.access import records
 from cardspeak.services.access.disputes import HandDisputes
 from cardspeak.services.access.identity import AUDITOR
 from cardspeak.services.access.visibility import BY_FAMILY, visible_facts
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import SHORT_ID, Listing
-from cardspeak.services.store.errors import plain_errors, store_error
+from cardspeak.services.store.errors import plain_errors, store_error, undamaged
 
 _CANDIDATES_SHOWN = 10
 _ID = re.compile(r"[0-9a-f]{8,32}")
@@ -48,6 +49,8 @@ def replay_of(
 ) -> Replay:
     """Gathers what a replay draws on: the events, other records, refunds and any void deal."""
     stored = history.load(listing.id)
+    with undamaged(listing.id):  # Some damage shows only when the hand is settled.
+        rule_on(stored.hand)
     facts, cards_from = records.pooled_facts(history, listing, stored.hand.facts)
     # Whoever can open the store gets an auditor's view, which hides the cards of a live hand.
     facts, origin = visible_facts(facts, AUDITOR), stored.origin

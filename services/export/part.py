@@ -22,7 +22,7 @@ from cardspeak.services.export.pseudonyms import Pseudonyms
 from cardspeak.services.store.aggregate import Origin
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Filter
-from cardspeak.services.store.errors import plain_errors
+from cardspeak.services.store.errors import plain_errors, undamaged
 from cardspeak.services.store.store_name import StoreName
 
 if TYPE_CHECKING:
@@ -124,10 +124,11 @@ class PartWriter:
     def _played(
         self, label: HandLabel, facts: list[Fact], origin: Origin | None
     ) -> tuple[HandLabel, Hand, Ruling, Report]:
-        if self.names is not None:
-            assert isinstance(facts[0], Opening)
-            label, facts = self.names.label(label, facts[0]), self.names.facts(facts)
-        ruling = rule_on(hand := games.play(facts))
+        with undamaged(label.id):
+            if self.names is not None:
+                assert isinstance(facts[0], Opening)
+                label, facts = self.names.label(label, facts[0]), self.names.facts(facts)
+            ruling = rule_on(hand := games.play(facts))
         line, lines = (origin.line or None, origin.lines) if origin else (None, ())
         report = report_on(ruling, label.source, label.hand, line, lambda: lines, self.language)
         return label, hand, ruling, report

@@ -17,6 +17,7 @@ _SIGNS_OF_DAMAGE = (
     EventSourcingError,
     ArithmeticError,
     AssertionError,
+    AttributeError,
     LookupError,
     ValueError,
 )
@@ -129,7 +130,7 @@ def plain_errors(path: str) -> Iterator[None]:
 
 @contextmanager
 def undamaged(hand_id: str) -> Iterator[None]:
-    """Turns a failure to decode or replay a stored hand into `DamagedHand`."""
+    """Turns a failure to decode, replay or rule on a stored hand into `DamagedHand`."""
     try:
         yield
     except PersistenceError:  # A database failure, not damage, though also an EventSourcingError.

@@ -17,6 +17,7 @@ from eventsourcing.persistence import Mapper, StoredEvent
 from cardspeak.domain.facts import Fact, Opening, face_down
 from cardspeak.formats.presets.content import from_content
 from cardspeak.projections.receipt import Receipt
+from cardspeak.projections.ruling import Verdict
 from cardspeak.services.store import aggregate, disputes, tournament_aggregate, wire
 from cardspeak.services.store.aggregate import HandAggregate, HandEvent, LiveMode, RequestMark
 from cardspeak.services.store.codec import REMEMBERED, REPEATING, TOPICS, Codec
@@ -28,6 +29,7 @@ from cardspeak.v1.hand_pb2 import Details
 FACE_DOWN_TOPIC = pb.Fact.DESCRIPTOR.full_name
 RECEIPT_TOPIC = pb.Receipt.DESCRIPTOR.full_name
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
+_VERDICTS = frozenset(Verdict)
 _ENCODER = Codec(from_content)  # It never decodes, so it looks no house rules up.
 _encoded_before: dict[Fact, EncodedEvent] = {}
 
@@ -43,7 +45,9 @@ class HandMapper(Mapper[UUID]):
     def to_stored_event(self, domain_event: DomainEventProtocol[UUID]) -> StoredEvent:
         assert isinstance(domain_event, HandEvent)
         stamp = stamp_of(domain_event.timestamp, domain_event.request)
-        topic, _, state = stamped(self._body_out(domain_event), stamp, os.urandom(SALT_BYTES))
+        body = self._body_out(domain_event)
+        salt = b"" if body.secret is None else os.urandom(SALT_BYTES)
+        topic, _, state = stamped(body, stamp, salt)
         return StoredEvent(
             domain_event.originator_id, domain_event.originator_version, topic, state
         )
@@ -148,11 +152,11 @@ class HandMapper(Mapper[UUID]):
     def _body_back(self, event: pb.Event, sealed: pb.Sealed, is_later: bool) -> tuple[Any, ...]:
         body = event.WhichOneof("body")
         if body == "receipt":
-            return HandAggregate.Receipted, disputes.receipt_back(sealed.ruling)
+            return HandAggregate.Receipted, _receipt_back(sealed)
         if body in ("tournament_opened", "tournament_event"):
             return tournament_aggregate.event_back(event, sealed)
         if body == "ruled_again":
-            return HandAggregate.RuledAgain, disputes.receipt_back(sealed.ruling)
+            return HandAggregate.RuledAgain, _receipt_back(sealed)
         if body == "superseded":
             return HandAggregate.Replaced, aggregate.Superseded(event.superseded.by)
         if body == "dispute_opened":
@@ -162,6 +166,8 @@ class HandMapper(Mapper[UUID]):
         fact = self.codec.decode(_whole_fact(event, sealed))
         if is_later:
             return HandAggregate.Recorded, fact
+        if not isinstance(fact, Opening):
+            raise ValueError("it does not start with an opening")
         origin = _origin_back(event.origin, sealed) if event.HasField("origin") else None
         live = live_back(event)
         opening = aggregate.in_mode(fact, live)
@@ -222,6 +228,12 @@ def opening_out(
 def receipt_out(receipt: Receipt) -> EncodedEvent:
     secret = wire.field(wire.SEALED_RULING, disputes.receipt_out(receipt).SerializeToString())
     return EncodedEvent(RECEIPT_TOPIC, _receipt_event(receipt.edition), secret)
+
+
+def _receipt_back(sealed: pb.Sealed) -> Receipt:
+    if sealed.ruling.verdict not in _VERDICTS:
+        raise ValueError("its receipt has no verdict")
+    return disputes.receipt_back(sealed.ruling)
 
 
 @cache

@@ -144,7 +144,8 @@ class Recorder(ApplicationRecorder):
         """The events as rows with their hashes. A head that is not given is read from the log."""
         hashes, rows = {hand_id: head.hash for hand_id, head in heads.items()}, []
         for each in events:
-            hand_id, version = str(each.originator_id).replace("-", ""), each.originator_version
+            assert isinstance(each.originator_id, UUID)
+            hand_id, version = each.originator_id.hex, each.originator_version
             previous = hashes.get(hand_id) or self._hash_before(hand_id, version)
             unlinked = each.topic, events_pb2.Stored.FromString(each.state).event, each.state
             rows += hash_chain.chain(hand_id, [unlinked], version, previous)

@@ -86,7 +86,7 @@ class Rereader:
         for listing in listings:
             with undamaged(listing.id):
                 stored = HandAggregate.rebuilt(events[listing.id])
-                before = stored.latest_receipt
+                before, today = stored.latest_receipt, receipt_for(rule_on(stored.hand))
                 assert before is not None
             line = (stored.origin.line or None) if stored.origin else None
             change = Change(
@@ -97,12 +97,11 @@ class Rereader:
             if again.readings and not again.is_unchanged:
                 reading = better[len(changes)] = again.readings[0]
                 reading.replaces = listing.id
-                today = receipt_for(rule_on(self._readings.play_for(stored, reading)))
-                changes.append(replace(change, before=before, after=today))
+                as_read = receipt_for(rule_on(self._readings.play_for(stored, reading)))
+                changes.append(replace(change, before=before, after=as_read))
                 continue
             if not again.readings:
                 changes += self._not_read(stored, again, change)
-            today = receipt_for(rule_on(stored.hand))
             if before.edition <= EDITION and (today, today.rules) != (before, before.rules):
                 receipts.append((stored, today))
                 outcome = RereadOutcome.RULED_AGAIN

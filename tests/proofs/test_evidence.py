@@ -7,14 +7,13 @@ import sys
 from hashlib import sha256
 
 import pytest
+from damaged_proofs import signed_by_a_stranger
 
 import cardspeak
 from cardspeak.domain import merkle
 from cardspeak.services.evidence import checkpoints, documents
-from cardspeak.services.evidence.checkpoints import SigningKey
 from cardspeak.services.evidence.errors import Unproven
 from cardspeak.services.evidence.exhibit import verify_evidence
-from cardspeak.services.store import hash_chain
 from cardspeak.v1 import events_pb2 as pb
 from cardspeak.v1 import thirteen_pb2 as thirteen
 from serving import NAMES, Server, dealt, fails, thirteen_dealt, walked
@@ -136,15 +135,6 @@ def test_a_damaged_file_fails_with_its_cause(tmp_path, text, cause):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_that_an_editor_saved_again_still_verifies(store, encoding):
     assert verify_evidence(store.evidence("1004").replace("\n", "\r\n").encode(encoding)).events
-
-
-def signed_by_a_stranger(document):
-    head = hash_chain.BEFORE_THE_FIRST
-    for index, entry in enumerate(document["events"]):
-        event = bytes.fromhex(entry["event"])
-        head = hash_chain.link(head, bytes.fromhex(document["hand"]), index, entry["topic"], event)
-    signed = checkpoints.sign(SigningKey(), "0" * 32, 1, 1, merkle.leaf_hash(head))
-    return documents.write(document | {"proof": {"position": 1, "path": []}, "checkpoint": signed})
 
 
 @pytest.mark.parametrize("hand", ["7", "1004"])
