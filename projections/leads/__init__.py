@@ -52,23 +52,22 @@ LEADS: tuple[LeadCheck, ...] = (
 )
 
 
-def _leave_out(sample: SampleBuilder, *_: object) -> None:
-    sample.not_modelled += 1
-
-
 _TAKE: dict[games.Family, Callable[[SampleBuilder, EndedHand, Any], None]] = {
     games.POKER: poker.take,
     games.THIRTEEN: thirteen.take,
-    games.OPEN_FACE: _leave_out,
-    games.NOT_COVERED: lambda *_: None,
 }
 
 
 def sampled(hands: Sequence[EndedHand]) -> SampleBuilder:
     builder = SampleBuilder()
     for ended in hands:
-        if ended.ruling.status is not Status.VOID and not ended.ref.is_context:
-            _TAKE[games.family_of(ended.hand.opening)](builder, ended, ended.hand)
+        if ended.ruling.status is Status.VOID or ended.ref.is_context:
+            continue
+        family = games.family_of(ended.hand.opening)
+        if family in _TAKE:
+            _TAKE[family](builder, ended, ended.hand)
+        elif family is not games.NOT_COVERED:  # Those are reported as unsupported.
+            builder.not_modelled += 1
     return builder
 
 

@@ -198,7 +198,7 @@ def _fairness_tests(deals: list[DealKind], overall: Overall) -> Iterator[Fairnes
             says = say(
                 f"leads.fair-{tally.family}",
                 what=tally.names[at],
-                game=match_ups.game_at_site(deal),
+                game=deal.name,
                 count=len(tally.names),
             )
             yield fairness(says, sums.hands, seen[at], expected[at], variance[at])

@@ -217,8 +217,8 @@ def pots_built(sample: Sample) -> PotsBuilt:
     own = sample.strengths[1][seat, moves.street[rows]]
     bluff = (sample.trusted & plays_high(sample))[seat] & (own < POOR) & (bet > 0)
     folded = seats.folded[seat] != NEVER
-    fold = np.minimum(seats.folded[seat], len(moves.seat) - 1)
-    committed = folded & (4 * moves.due[fold] < moves.pot[fold])
+    fold = sample.folds[seat]
+    committed = (fold != NONE) & (4 * moves.due[fold] < moves.pot[fold])
     return PotsBuilt(seat, sample.put_in[seat], bet, bluff, folded, committed)
 
 

@@ -22,7 +22,7 @@ from cardspeak.projections.leads.dump_patterns import (
     plays_high,
 )
 from cardspeak.projections.leads.p_values import binomial_p_value
-from cardspeak.projections.leads.sample import NEVER, Act, Sample
+from cardspeak.projections.leads.sample import NONE, Act, Sample
 from cardspeak.projections.leads.significance import figure
 
 LARGE, ODDS = 20, 10  # A gross fold: with this much put in, and the pot offering this much to 1.
@@ -41,9 +41,10 @@ class LargePots(NamedTuple):
     taker: Column
     contested: Column  # The opponent put in as much, in a game where a bet may be of any size.
     gave_up: Column  # The player made a gross fold to this opponent.
-    junk: Column  # The player put in HUGE before the flop, with a weak holding.
+    junk: Column  # The player put in HUGE before the flop, with a weak or unknown holding.
     raised: Column  # They did so by raising.
-    met: Column  # The opponent put in as much with a premium holding.
+    opened: Column  # Nobody had raised before them.
+    met: Column  # The holding was weak, and the opponent put in as much with a premium one.
 
 
 class PoolFolds(NamedTuple):
@@ -67,21 +68,22 @@ def large_pots(sample: Sample) -> LargePots:
     which, other = sample.opponents_of(large)
     seat, other = large[which][sample.people[other]], other[sample.people[other]]
     contested = (sample.put_in[other] >= LARGE) & (sample.hands.fixed_limit[seats.hand[seat]] == 0)
-    fold = np.minimum(seats.folded[seat], len(moves.seat) - 1)
-    # A fold by timing out is no move, so its row is another player's.
-    chose = (seats.folded[seat] != NEVER) & (moves.seat[fold] == seat) & (moves.foe[fold] == other)
+    fold = sample.folds[seat]
+    chose = (fold != NONE) & (moves.foe[fold] == other)
     cheap = (moves.due[fold] > 0) & (ODDS * moves.due[fold] <= moves.pot[fold])
 
     huge = (moves.street == PREFLOP) & (moves.invested + moves.paid >= HUGE)
-    paid, raised = np.zeros((2, len(seats.hand)), bool)
-    paid[moves.seat[huge]], raised[moves.seat[huge & (moves.act == Act.RAISE)]] = True, True
-    # Cards that are only shown will do: a weak holding that everybody folded to is then missed.
-    junk = paid & seats.known & plays_high(sample) & (shares < WEAK)
-    met = junk[seat] & paid[other] & (shares[other] >= PREMIUM)
+    paid, raised, opened = np.zeros((3, len(seats.hand)), bool)
+    raising = huge & (moves.act == Act.RAISE)
+    paid[moves.seat[huge]], raised[moves.seat[raising]] = True, True
+    opened[moves.seat[raising & (moves.raises == 0)]] = True
+    # Cards are shown when they are called, and callers are strong. So a holding that was never
+    # shown counts as a weak one that nobody met.
+    junk = (paid & plays_high(sample) & (~seats.known | (shares < WEAK)))[seat]
+    met = junk & seats.known[seat] & paid[other] & (shares[other] >= PREMIUM)
     giver, taker, gave_up = seats.player[seat], seats.player[other], contested & chose & cheap
-    return LargePots(
-        giver, seat, taker, contested, gave_up, junk[seat], (raised & sample.trusted)[seat], met
-    )
+    how = (raised & sample.trusted)[seat], opened[seat]
+    return LargePots(giver, seat, taker, contested, gave_up, junk, *how, met)
 
 
 def folds_in(pots: LargePots) -> PoolFolds:
@@ -133,11 +135,14 @@ def _of_folds(own: LargePots, pool: PoolFolds, takers: Column) -> Bound:
 def _of_all_ins(own: LargePots, takers: Column) -> Bound:
     """Wild players do go all-in with nothing, so this asks only who takes."""
     hands = len(np.unique(own.seat))
+    opponents = len(own.seat) / hands
     if len(takers) == 1:
-        return Bound(hands, ONE_TAKER, 0.6)
+        # An opponent who raised first may well be strong, and at a short table few others can be.
+        by_seating = 0 if own.opened.mean() >= 0.5 else 1 / opponents
+        return Bound(hands, max(ONE_TAKER, by_seating), 0.6)
     if own.raised.mean() < 0.5:  # Whoever calls all-ins with nothing mostly meets strong hands.
         return Bound(hands, 1, 1)
-    anyone = 1 - (1 - EACH_OF_MANY) ** (len(own.seat) / hands)
+    anyone = 1 - (1 - EACH_OF_MANY) ** opponents
     return Bound(hands, max(ONE_TAKER, min(anyone, 1 - (1 - ONE_TAKER) ** len(takers))), 0.8)
 
 

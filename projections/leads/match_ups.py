@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardspeak.domain.cards import ACE, JACK, KING, QUEEN
-from cardspeak.domain.phrases import Phrase, say
+from cardspeak.domain.phrases import say
 from cardspeak.projections.across.checks import Conclusion, Series
 from cardspeak.projections.across.datasets import Dataset, Output, Run
 from cardspeak.projections.leads.blocks import Samples
@@ -66,11 +66,6 @@ Examples = list[list[tuple[float, int]]]  # By match-up: the largest hands' stak
 _SUMS = Dataset[int, tuple[Column, Examples]]("match-ups", most=2_000)  # By kind of deal.
 
 
-def game_at_site(deal: DealKind) -> Phrase:
-    game = say(f"game.{deal.game}")
-    return say("leads.game-at", game=game, site=deal.site) if deal.site else game
-
-
 def _is_among(holes: Column, ranks: Ranks) -> Column:
     codes = 16 * (holes.max(1).astype(int) >> 2) + (holes.min(1) >> 2)
     return np.isin(codes, [16 * higher + lower for higher, lower in ranks])
@@ -84,8 +79,7 @@ def _stronger_sides(deal: DealKind) -> list[Column]:
 
 
 def gather(sample: Sample, out: Output) -> None:
-    seats, quality = sample.seats, sample.quality
-    fair = np.flatnonzero(sample.trusted & ~quality.picked_for_player & ~quality.picked_for_action)
+    seats, fair = sample.seats, np.flatnonzero(sample.trusted & ~sample.quality.picked)
     for kind, rows in groups(sample.hands.deal[seats.hand[fair]]):
         deal, own = sample.deals[kind], fair[rows]
         if deal.size != 2:
@@ -124,7 +118,7 @@ def conclude(run: Run, samples: Samples, conclusion: Conclusion) -> None:
             _NAMES, own.seen, own.expected, clustering, strict=True
         ):
             if expected:
-                says = say("leads.fair-match-up", what=name, game=game_at_site(deal))
+                says = say("leads.fair-match-up", what=name, game=deal.name)
                 conclusion.tests.append(fairness(says, hands, seen, expected, expected * times))
         # Too many aces for somebody is a lead of its own, and no sign that they are aimed.
         bound = own.expected * np.maximum(own.stronger / own.stronger_expected, 1)

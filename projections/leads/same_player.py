@@ -8,6 +8,7 @@ other, the nearer a pair must be.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from math import ceil, comb, log2
 from typing import NamedTuple
 
@@ -26,11 +27,10 @@ from cardspeak.projections.leads.sample import Sample
 from cardspeak.projections.leads.significance import (
     HANDS_NAMED,
     Candidate,
+    add_leads,
     bar_plot,
-    correct,
     deviations_to_show,
     figure,
-    lead,
 )
 
 RULE = "same-player"
@@ -152,7 +152,7 @@ def lookalikes(run: Run) -> tuple[Counter[int], dict[int, Lookalikes]]:
     return sizes, near
 
 
-def conclude(run: Run, _: Samples) -> Conclusion:
+def conclude(run: Run, samples: Samples) -> Conclusion:
     conclusion, counts = Conclusion(RULE), run.counts
     run.each(_HABITS, _make_profiles)
     sizes, near = lookalikes(run)
@@ -161,17 +161,16 @@ def conclude(run: Run, _: Samples) -> Conclusion:
     for deal in (deal for deal, names in sizes.items() if names > 1):
         bound, pairs, common = standing_out(near[deal])
         suspects = {p: each for p, each in pairs.items() if each.sizes.p_value(APART) < 0.01}
-        parts = run.map(_HABITS, partial(_accounts, deal), {n for pair in suspects for n in pair})
-        accounts = dict(each for some in parts for each in some)
+        accounts = _accounts_of(run, deal, {name for pair in suspects for name in pair})
         met = (len(np.intersect1d(accounts[a].hands, accounts[b].hands)) for a, b in suspects)
         # Names that shared a hand, or play differently, are two people. If such a pair is alike,
         # so could any be.
         if not bound or any(met) or not all(each.plays_alike for each in suspects.values()):
-            common = sizes[deal]
-        else:
-            for found in _candidates(suspects, accounts, bound):
-                if (chance := correct(found.p_value, tests, 1)).is_lead:
-                    conclusion.leads.append(lead(run, RULE, found, chance))
+            conclusion.could_not(
+                "leads.same-alike", game=samples.deals[deal].name, count=sizes[deal]
+            )
+            continue
+        add_leads(run, conclusion, _candidates(suspects, accounts, bound), tests)
         counts["same.common"] += common
         compared += sizes[deal] - common
         bounds += [bound] if common < sizes[deal] else []
@@ -210,16 +209,26 @@ def _bets_to_show(bound: float, deviations: float) -> int:
     return max(ENOUGH, round(0.75 * shift / (4 * bound) / 10) * 10)
 
 
-def _accounts(
+def _accounts_of(run: Run, deal: int, names: set[PlayerId]) -> dict[PlayerId, Account]:
+    """A name with very many hands comes in pieces. The first made its profile, but two names may
+    have met in any."""
+    accounts: dict[PlayerId, Account] = {}
+    for name, piece in chain.from_iterable(run.map(_HABITS, partial(_pieces, deal), names)):
+        first = accounts.get(name, piece)
+        accounts[name] = first._replace(hands=np.union1d(first.hands, piece.hands))
+    return accounts
+
+
+def _pieces(
     deal: int, players: list[Group[PlayerId, Piece]], _: Output
 ) -> list[tuple[PlayerId, Account]]:
-    accounts = []
+    pieces = []
     for group in players:
         _owner, deals, cell, times = exchange.receive([group])
         _owner, hands, bets = exchange.receive([group], 1)
         most = hands[np.argsort(-bets, kind="stable")[: HANDS_NAMED // 2]].tolist()
-        accounts.append((group.key, Account(_counts(cell, times * (deals == deal)), hands, most)))
-    return accounts
+        pieces.append((group.key, Account(_counts(cell, times * (deals == deal)), hands, most)))
+    return pieces
 
 
 def _candidates(

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from cardspeak.domain.cards import Cards
-from cardspeak.domain.phrases import Phrase
+from cardspeak.domain.phrases import Phrase, say
 from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.poker.variants import RIVER, Game, Variant, variant_of
 from cardspeak.projections.across.checks import PlayerId
@@ -52,6 +52,11 @@ class DealKind(NamedTuple):
     def variant(self) -> Variant | None:
         return None if self.rules is None else variant_of(Game(self.game), self.rules)
 
+    @property
+    def name(self) -> Phrase:
+        game = say(f"game.{self.game}")
+        return say("leads.game-at", game=game, site=self.site) if self.site else game
+
 
 class HandColumns(NamedTuple):
     ref: Column  # The hand's `HandRef.index`.
@@ -70,7 +75,7 @@ class HandColumns(NamedTuple):
 class SeatColumns(NamedTuple):
     hand: Column
     player: Column
-    folded: Column  # The row in `Sample.moves` of the player's fold, or NEVER.
+    folded: Column  # The row in `Sample.moves` at which the player folded or timed out, or NEVER.
     last_street: Column  # The last street that the player saw, or NONE if no moves are kept.
     anonymous: Column  # The site hides who plays, so the name stands only for a seat.
     net: Column  # The player's result, or 0 if unknown. All money is in big blinds, or in points.
@@ -102,6 +107,10 @@ class Quality(NamedTuple):
     picked_for_player: Column  # They seem selected for this player's.
     well_sampled: Column  # The player or the file has enough hands for those two to be told.
     nameless: Column  # The name is only a position, such as p1, and so may be many people.
+
+    @property
+    def picked(self) -> Column:
+        return np.asarray(self.picked_for_action | self.picked_for_player)
 
 
 @dataclass(eq=False)
@@ -154,6 +163,13 @@ class Sample:
         moves, amounts = self.moves, np.zeros(len(self.seats.hand), np.float32)
         np.maximum.at(amounts, moves.seat, moves.invested + moves.paid)
         return amounts
+
+    @cached_property
+    def folds(self) -> Column:
+        """By seat: the row in `moves` at which the player chose to fold, or NONE."""
+        rows, folds = np.flatnonzero(self.moves.act == Act.FOLD), np.full(len(self.places), NONE)
+        folds[self.moves.seat[rows]] = rows
+        return folds
 
     @cached_property
     def starting_strengths(self) -> tuple[Column, Column]:

@@ -105,6 +105,7 @@ def conclude(run: Run) -> Conclusion:
     else:
         conclusion.could_not("leads.seated-none", least=ENOUGH)
     conclusion.left_out("leads.seated-unplaced", count=counts["seated.unplaced"])
+    conclusion.left_out("leads.seated-pools", count=counts["seated.pools"])
     conclusion.left_out("leads.seated-tournament", count=counts["seated.tournament"])
     conclusion.left_out("leads.nameless", count=counts["seated.nameless"])
     return conclusion

@@ -87,9 +87,11 @@ _SIDES = Dataset[int, Side]("suspects-decisions", most=1_000_000)
 
 def _first_decisions(sample: Sample) -> tuple[Column, Column, Column]:
     """The moves that are tested, and a row for each opponent yet to act: its move, and its seat."""
-    moves, seats, quality = sample.moves, sample.seats, sample.quality
+    moves, seats = sample.moves, sample.seats
     # Picking hands for their action would tie a player's choice to the others' cards.
-    fit = sample.trusted & sample.people & ~quality.picked_for_action & ~quality.picked_for_player
+    fit = sample.trusted & sample.people & ~sample.quality.picked
+    # Heads-up there is nobody to cheat together, and one whose cards are followed is the victim.
+    fit &= sample.hands.size[seats.hand] > 2
     early = np.flatnonzero(moves.street == PREFLOP)
     acted, at = np.unique(moves.seat[early], return_index=True)
     first = np.full(len(seats.hand), NEVER)

@@ -98,7 +98,8 @@ def _chances(sample: Sample, rows: Column) -> Column:
     own = np.where(known, sample.strengths[1][moves.seat, moves.street], NONE)
     strength = log_odds(own) * known
     stage = numbered(moves.street > 0, moves.raises > 0)
-    spot = numbered(hands.deal[hand], moves.street, np.minimum(moves.raises, 2), moves.due > 0)
+    game = numbered(hands.deal[hand], hands.fixed_limit[hand])
+    spot = numbered(game, moves.street, np.minimum(moves.raises, 2), moves.due > 0)
     position = numbered(moves.seat > moves.foe, hands.size[hand] == 2)
     price = np.digitize(moves.due / (moves.pot + moves.due + 0.01), (0.2, 0.28, 0.36))
     terms = [

@@ -37,7 +37,10 @@ def take(sample: SampleBuilder, ended: EndedHand, hand: ThirteenHand) -> None:
     play, score = SampledPlay(), ended.ruling.score
     if score is not None and score.points is not None:
         play.nets = [float(points) for points in score.points]
-        play.settings = [_setting(standing) for standing in score.standings]
+        play.settings = [
+            UNSET if player.timed_out else _setting(standing)  # A lost connection is no choice.
+            for player, standing in zip(hand.players, score.standings, strict=True)
+        ]
     if hand.rules.mode == "banker" and hand.opening.banker is not None:
         play.banker = hand.opening.banker
     sample.add(ended, deal, [player.cards for player in hand.players], (), play)

@@ -70,7 +70,7 @@ class Pools:
             for at, number in enumerate(own.tolist()):
                 first, start = int(np.argmax(sitting == number)), at // TABLES * 3600
                 there = sorted({players[n].name for n in player[seats.hand == first]})
-                stays = [sittings.Stay(start, start + 2400, n, SITTING, first) for n in there]
+                stays = [sittings.Stay(start, start + 2400, n, SITTING, first, 6) for n in there]
                 run.add(sittings.STAYS, (("", str(stake)), str(at % TABLES)), stays, start)
         return len(players), leads.conclude(run)
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from cardspeak.formats.wording import LANGUAGES, word
-from leads.cheats import GrossDumper, Partners, StackedDeck
+from leads.cheats import GrossDumper, Partners, StackedDeck, Superuser
 from leads.pools import Pools, crowd, seated, thirteen_room
 from leads.simulator import CALL, FOLD, Dealer, Table, as_phh
 from leads.trials import MIXED, conclusions, leads_in, poker
@@ -45,6 +45,31 @@ def test_a_few_weak_all_ins_that_one_opponent_meets_are_a_lead():
     hands = list(Table(2, MIXED).hands(700, GrossDumper("all-in")))
     text = as_phh([*hands[:30], *[hand for hand in hands[30:] if hand.plot][:7]])
     assert named(text) == {("chip-dumping", "Ann", "Bo")}
+
+
+class Shoves(Dealer):
+    """Ann goes all-in with anything, and Bo with only the best. Each calls as they shove."""
+
+    def __init__(self, shover):
+        self.shover = shover
+
+    def choose(self, hand, seat):
+        name = hand.names[seat]
+        if name == "Bo" and hand.feel(seat) < 0.9:
+            return FOLD if hand.due(seat) else CALL
+        return hand.stacks[seat] if name == self.shover and not hand.raises else CALL
+
+
+@pytest.mark.parametrize(("shover", "every_card"), [("Ann", False), ("Bo", True)])
+def test_a_wild_player_who_meets_one_tight_opponent_is_not_dumping(shover, every_card):
+    hands = Table(2, MIXED[:2]).hands(200, Shoves(shover))
+    text = as_phh(hands, lambda hand, seat: every_card or hand.names[seat] == "Bo")
+    assert "chip-dumping" not in {rule for rule, _, _ in named(text)}
+
+
+def test_the_only_opponent_of_one_who_sees_the_cards_is_no_partner():
+    found = named(poker(Superuser("preflop"), MIXED[:2])(1, 600))
+    assert found == {("hole-card-knowledge", "Ann", None)}
 
 
 def test_a_giver_with_several_takers_is_named_with_each():
@@ -91,7 +116,7 @@ def test_names_that_met_show_that_like_sizes_prove_nothing():
         "same-player"
     ]
     assert not found.leads
-    assert found.unchecked[0].key == "leads.same-common"
+    assert found.unchecked[0].key == "leads.same-alike"
 
 
 @pytest.mark.parametrize(
@@ -118,6 +143,42 @@ def test_keeping_the_same_hours_is_no_lead(texts):
     assert found.detects[0].values == {"sittings": 11, "tables": 10}
 
 
+def at_tables(texts, hands):
+    """Each of `hands` is a table, a time in minutes and its players."""
+    return "\n".join(
+        re.sub(r"players = .*", f"players = {names}", text.rstrip())
+        + f"\ntable = '{table}'\nyear = 2026\nmonth = 3\nday = {1 + minute // 1440}"
+        + f"\ntime = {minute // 60 % 24:02}:{minute % 60:02}:00\n"
+        for text, (table, minute, names) in zip(texts, hands, strict=False)
+    )
+
+
+def six_at(table, sitting=0):
+    return [f"{table}-{sitting}-{seat}" for seat in range(6)]
+
+
+def test_gaps_in_a_record_do_not_make_new_sittings(texts):
+    minutes = [30 * burst + minute for burst in range(12) for minute in range(3)]
+    hands = [(f"T{n}", minute, six_at(n)) for minute in minutes for n in range(10)]
+    assert not conclusions(at_tables(texts, hands))["seated-together"].leads
+
+
+@pytest.mark.parametrize("kind", ["heads-up", "fast-fold"])
+def test_two_who_keep_to_the_only_table_of_its_kind_are_no_lead(texts, kind):
+    evenings = range(0, 12 * 1440, 1440)
+    hands = [(n, at + m, six_at(n, at)) for at in evenings for m in range(3) for n in range(8)]
+    if kind == "heads-up":
+        own = [("own", at + minute, ["u0", "u1"]) for at in evenings for minute in range(3)]
+    else:  # The pool deals five hands a minute.
+        seats = [["u0", "u1", *six_at(0)[2:]], *map(six_at, range(1, 5))]
+        seats = [[name.replace("-", "/") for name in names] for names in seats]
+        own = [("own", at + m, names) for at in evenings for m in range(3) for names in seats]
+    styles = ("rock",) * len(own[0][2])
+    more = as_phh(Table(9, styles).hands(len(own))).split("\n\n")
+    found = conclusions(at_tables(texts, hands), at_tables(more, own))["seated-together"]
+    assert not found.leads
+
+
 def test_aliases_that_a_site_gives_are_not_people(texts):
     text = "\n".join(seated(texts, 1, 12, True)).replace("table =", "venue = 'CoinPoker'\ntable =")
     found = conclusions(re.sub(r"'u(\d+)'", lambda name: f"'{int(name[1]):08x}'", text))
@@ -132,6 +193,15 @@ def test_aliases_that_a_site_gives_are_not_people(texts):
 def test_hands_of_thirteen_thrown_for_one_opponent_are_a_lead(how, share, taker):
     expected = {("chip-dumping", "Ann", taker)} if taker else set()
     assert named(thirteen_room(9, 250, how, share, taker)) == expected
+
+
+def test_a_foul_by_timing_out_is_not_thrown():
+    def timed_out(seats):
+        return seats[0].replace(
+            "'Ann',", "'Ann', timed_out = true," if "'Bo'" in seats[0] else "'Ann',"
+        )
+
+    assert not named(re.sub(r"players = .*", timed_out, thirteen_room(9, 80, "well", 0)))
 
 
 def test_an_honest_pool_raises_nothing_and_says_what_would_have_shown():
