@@ -44,7 +44,7 @@ class Telemetry:
         rejection: Rejected | None,
         seconds: float | None,
     ) -> None:
-        code = code_pb2.Code.Name(code_pb2.OK if rejection is None else rejection.code)
+        code = "OK" if rejection is None else code_pb2.Code.Name(rejection.code)
         self._counter(method, code).inc()
         if seconds is not None:
             self._timer(method).observe(seconds)

@@ -162,7 +162,7 @@ class Handlers:
         call = await self._call(kind, wire, caller)
         if kind in COMMANDS:
             with self._waiting_commands.held_by(call.reader):
-                response = await self._executors.command(call)
+                response = await self._executors.commands.execute(call)
         else:
             with self._waiting_queries.held_by(call.reader):
                 response = await self._queries[kind](call)

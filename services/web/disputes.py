@@ -46,7 +46,8 @@ def _parse(request: PageRequest, command: Command) -> Command:
 async def _send(request: PageRequest, command: Command) -> Json:
     if request.context.temporary:
         raise page_error("nothing-is-kept")
-    await request.context.executors.command(ServiceCall(command, request.reader, request.language))
+    call = ServiceCall(command, request.reader, request.language)
+    await request.context.executors.commands.execute(call)
     return {}
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from cardspeak.client import Refused
 from cardspeak.v1 import open_face_pb2 as open_face
+from cardspeak.v1 import service_pb2
 from cardspeak.v1 import state_pb2 as state
 from cardspeak.v1 import thirteen_pb2 as thirteen
 from open_face.hands import BO, MEI
@@ -70,6 +71,29 @@ def test_enforce_refuses_a_fault_and_says_whose_turn_it_is(platform, wrong, rule
         hand.record(wrong)
     assert caught.value.rule == rule
     assert [(each.seat, each.move) for each in caught.value.legal_actions] == [(0, state.MOVE_SET)]
+
+
+def test_a_refused_call_that_would_fill_the_rows_tells_nothing_of_fantasyland(platform):
+    hand = start(platform)
+    for seat, turn in [(0, MEI), *((1, each) for each in BO[:-1])]:
+        take(hand, seat, turn)
+
+    def refusal(guess):
+        last_turn = open_face.CardsSet(seat=1, rows=[guess, "4s", ""])
+        with pytest.raises(Refused) as caught:
+            hand.record(last_turn, open_face.CardsSet(seat=1, rows=["2h", "", ""]))
+        return str(caught.value).replace(guess, "GUESS")
+
+    assert refusal("Kh") == refusal("2d")  # Mei has set the first, and nobody has the second.
+
+
+def test_a_what_if_s_unit_replaces_the_hand_s_own_however_it_is_spelled(platform):
+    hand = start(platform, unit="2")
+    for seat, turn in [(0, MEI), *((1, each) for each in BO)]:
+        take(hand, seat, turn)
+    hand.close()
+    report = platform.report(hand.id, rules=service_pb2.Rules(options={"Unit": "5"}))
+    assert report.net.by_player["Mei"] == "80"
 
 
 def test_a_misdeal_is_dealt_again_with_the_same_fantasyland(platform):

@@ -83,6 +83,31 @@ def test_searches_and_subscriptions_keep_to_the_site(two, role):
     assert {event.hand_id for event in islice(client.subscribe(), 11)} == {two.own}
 
 
+def test_a_search_may_name_a_site_but_not_get_past_its_token_s(two):
+    def on_page(path, site):
+        return fetch(url_of(two.server), path, two.server.issue("auditor"), site=site)
+
+    assert {each.site for each in two.server.client().hands(site="A")} == {"A"}
+    assert {each["site"] for each in on_page("/api/hands", "B").json["hands"]} == {"B"}
+    assert 'site named "b"' in on_page("/api/why-no-hands", "b").json["message"]
+    auditor, ann = (
+        two.server.client("auditor", site="B"),
+        two.server.client("player", player="Ann", site="B"),
+    )
+    assert two.own in [each.hand_id for each in ann.hands(site="B")]
+    for search in (auditor.hands, ann.hands, auditor.investigate):
+        with fails("PERMISSION_DENIED", "NOT_YOUR_SITE"):
+            list(search(site="A"))
+
+
+def test_the_page_does_not_count_another_player_s_dispute_among_a_hand_s_events(two):
+    def version(player):
+        token = two.server.issue("player", player=player, site="A")
+        return fetch(url_of(two.server), f"/api/hands/{two.ended}", token).json["version"]
+
+    assert version("Bo") < two.dispute <= version("Ann")
+
+
 def test_an_investigation_keeps_to_the_site(two):
     found = two.server.client("auditor", site="B").investigate()
     assert (
