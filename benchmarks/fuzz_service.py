@@ -252,7 +252,9 @@ class Fuzzer:
             (hidden if is_hidden else public).update(cards_in(str(message)))
         for answer in self.ask_about(hand_id, self.rng.choice([PLATFORM, AUDITOR, ANALYST])):
             if leaked := cards_in(str(answer)) & (hidden - public):
-                self.problems.append(f"{type(answer).__name__} of {hand_id} names {leaked}")
+                self.problems.append(
+                    f"{type(answer).__name__} of {hand_id} names {leaked}:\n{answer}"
+                )
 
     def next_hand_request(self):
         rng = self.rng

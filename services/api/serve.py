@@ -86,7 +86,9 @@ async def _serve(
             stack.callback(store.close)  # Runs first on exit, so no thread waits on the store.
             signer.warn = lambda says: telemetry.log.warning(word(says, ENGLISH))
             if path := store.tokens.issue_first():
-                telemetry.log.info("first token written", role=Role.PLATFORM, file=str(path))
+                telemetry.log.info(
+                    "first token written", role=Role.PLATFORM, sites="all", file=str(path)
+                )
 
         handlers = Handlers(history, signer, executors, telemetry, schedule, abandon_after)
         health_checks = health.aio.HealthServicer()
