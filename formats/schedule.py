@@ -87,15 +87,14 @@ def read_schedule(text: str, source: str = "") -> Schedule:
 
 
 def unused_rows(schedule: Schedule | None, used: Iterable[Row]) -> list[Phrase]:
-    """A warning for each row that applied to no hand."""
+    """One warning for all the rows that applied to no hand, if there are any."""
     if schedule is None:
         return []
     applied = set(used)
-    return [
-        say("schedule.unused", file=schedule.source, line=row.line, kind=row.kind)
-        for row in schedule.rows
-        if row not in applied
-    ]
+    lines = sorted(row.line for row in schedule.rows if row not in applied)
+    if len(lines) > 1:
+        return [say("schedule.unused-rows", file=schedule.source, lines=[*lines])]
+    return [say("schedule.unused", file=schedule.source, line=line) for line in lines]
 
 
 def _tables(text: str) -> Iterator[tuple[str, Fields]]:

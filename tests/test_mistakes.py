@@ -76,6 +76,19 @@ def test_a_schedule_is_not_taken_for_rules_nor_a_fraction_for_a_percent(here):
     assert "Hands audited: 4" in call("audit", EXAMPLES, "--schedule", schedule).stdout
 
 
+def test_the_rows_of_a_schedule_that_fit_no_hand_share_one_warning(here):
+    (here / "terms.toml").write_text('[[rake]]\nsite = "wpn"\npercent = 5\n' * 3)
+    (warning,) = call("audit", EXAMPLES, "--schedule", "terms.toml").stderr.splitlines()
+    assert "terms.toml: The rows at lines 1, 4 and 7 apply to no hand" in warning
+
+
+def test_what_is_owed_at_no_site_is_not_given_as_the_total(here):
+    text = (EXAMPLES / "side-pot.phh").read_text("utf-8")
+    (here / "club.phh").write_text(f'venue = "Club"\n{text}', "utf-8")
+    said = call("investigate", "club.phh", EXAMPLES / "thirteen-dispute.toml").stdout
+    assert "At Club, players are owed 140" in said and "name no site, players are owed 390" in said
+
+
 def test_verify_checks_every_file_of_a_folder(here):
     done = call("verify", "proofs")
     assert done.returncode == 0 and done.stdout.endswith("Files: 2. Verified: 2.\n")

@@ -74,7 +74,7 @@ def _row(page: Page, listing: Listing) -> list[str]:
         f"{listing.date} {listing.time}".strip(),
         listing.table,
         page.word(game_name(listing.game)),
-        page.text(f"verdict.{listing.verdict}"),
+        page.text("page.live" if listing.live else f"verdict.{listing.verdict}"),
         " ".join(rules),
         page.word([*listing.players]),
     ]

@@ -14,6 +14,7 @@ from cardspeak.formats.report.replay import describe_receipt
 from cardspeak.formats.report.types import to_json
 from cardspeak.formats.wording import word
 from cardspeak.projections.committed.timeline import describe_decks
+from cardspeak.projections.ruling import Verdict
 from cardspeak.release import EDITION
 from cardspeak.services.cli.options import add_json, default_store, location, store_help
 from cardspeak.services.cli.stores import open_store
@@ -164,7 +165,7 @@ def _verify_file(path: str, trusted: str | None, page: Page) -> dict[str, Any]:
     page.add()
     page.say("evidence.ruling", hand=report.hand, verdict=say(f"verdict.{report.verdict}"))
     page.lines += hand_lines(report, page.language)[1:]  # Its heading would name a source file.
-    if report.net is not None:
+    if report.net is not None and report.verdict is not Verdict.CLEAN:  # A clean hand's is above.
         page.say("evidence.net", net=[f"{name} {signed(net)}" for name, net in report.net.items()])
     return result | {"ruling": reading.result}
 

@@ -26,7 +26,7 @@ def checked_opening(opening: facts.PokerStarted) -> facts.PokerStarted:
     if len(opening.stacks) != count:
         raise bad("length", field="stacks", count=len(opening.stacks), players=count)
     if 0 in opening.stacks or not stakes.min_bet:
-        raise bad("zero", field="stacks" if stakes.min_bet else "min_bet")
+        raise bad("zero", field="stacks" if stakes.min_bet else "stakes.min_bet")
     if opening.limit is Limit.FIXED_LIMIT and not stakes.big_bet:
         raise bad("zero", field="big_bet")
     if opening.scale > MAX_SCALE:

@@ -87,9 +87,11 @@ def _money(found: "Investigation") -> Iterator[Phrase]:
         else:
             totals[row.site, row.currency] += row.amount
             players[row.site, row.currency] += 1
+    # Beside a site's total, one with no site must not read as the sum of them all.
+    unnamed = "conclusion.owed-unnamed" if any(site for site, _ in totals) else "conclusion.owed"
     for (site, currency), total in list(totals.items())[:MOST_NAMED]:
         amount, count = f"{total:,f} {currency}".strip(), f"{players[site, currency]:,}"
-        key = "conclusion.owed-at" if site else "conclusion.owed"
+        key = "conclusion.owed-at" if site else unnamed
         yield say(key, site=site, amount=amount, players=count)
     if len(totals) > MOST_NAMED:
         yield say("conclusion.owed-more", count=len(totals) - MOST_NAMED)
