@@ -3,6 +3,8 @@
     python benchmarks/infer.py [ROOM...]
 
 The default is every preset, 20 random closed rooms and 5 random open-face ones.
+Each line counts the planted and the sound hands that are called wrong, left undecided, or listed
+as alone showing a rule.
 """
 
 import sys

@@ -1,6 +1,6 @@
 """What `cardspeak rules --infer` writes: the rules, the hands that do not fit, and what is open."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from cardspeak.domain.phrases import Value
@@ -10,7 +10,9 @@ from cardspeak.formats.report.audit import hand_lines
 from cardspeak.formats.report.layout import Page
 from cardspeak.formats.report.rules import describe_rules, preset_file
 from cardspeak.formats.report.types import Report, to_json
+from cardspeak.projections.inference.alternatives import LEAST_SUPPORT
 from cardspeak.projections.inference.infer import Inference
+from cardspeak.projections.inference.misfits import Reason, Undecided
 from cardspeak.projections.inference.options import value_of
 from cardspeak.projections.inference.unsettled import Doubt
 
@@ -24,13 +26,14 @@ class InferenceReport:
     found: Inference
     hands: int
     left_out: int  # Hands of another game, or with no result of the room's.
-    misfits: list[Report]
+    misfits: list[Report]  # Those that break rules which the other hands bear out.
+    undecided: list[tuple[Report, Undecided]]  # The others that do not fit.
     unconfirmed: list[tuple[Report, list[str]]]  # Each with the options that only it needs.
     unreadable: list[Report]
 
     @property
     def fitting(self) -> int:
-        return self.hands - len(self.misfits)
+        return self.hands - len(self.misfits) - len(self.undecided)
 
     def rules_file(self, language: str) -> list[str]:
         page = Page(language)
@@ -46,14 +49,26 @@ class InferenceReport:
         page.say("infer.rules", rules=describe_rules(self.found.rules))
         page.say("infer.fit", fit=f"{self.fitting:,}", hands=f"{self.hands:,}")
         if self.misfits:
-            page.say("infer.misfits", count=f"{len(self.misfits):,}")
-        if len(self.misfits) * 10 > self.hands:
-            page.say("infer.poor")
+            page.say("infer.misfits", count=f"{len(self.misfits):,}", least=LEAST_SUPPORT)
+        if self.undecided:
+            page.say("infer.undecided", count=f"{len(self.undecided):,}")
         if self.left_out:
             page.say("infer.left-out", count=f"{self.left_out:,}")
+        self._add_undecided(page)
         self._add_unconfirmed(page)
         self._add_unsettled(page)
         return page.lines
+
+    def _add_undecided(self, page: Page) -> None:
+        for reason in Reason:
+            if hands := [each for each in self.undecided if each[1].reason is reason]:
+                page.add()
+                page.say(f"infer.{reason}", least=LEAST_SUPPORT)
+            for report, why in hands:
+                key = "infer.rests-on" if why.options else "infer.hand"
+                page.say(key, 2, place=report.place, hand=report.hand, options=[*why.options])
+                if report.cause is not None:
+                    page.add(report.cause.message, 4)
 
     def _add_unconfirmed(self, page: Page) -> None:
         if self.unconfirmed:
@@ -88,11 +103,13 @@ class InferenceReport:
             "fit": self.fitting,
             "left_out": self.left_out,
             "misfits": [report.json_fields() for report in self.misfits],
-            "unconfirmed": [
-                {"source": each.source, "hand": each.hand, "line": each.line, "options": options}
-                for each, options in self.unconfirmed
-            ],
+            "undecided": [_named(each) | asdict(why) for each, why in self.undecided],
+            "unconfirmed": [_named(each) | {"options": needs} for each, needs in self.unconfirmed],
             "unreadable": [report.json_fields() for report in self.unreadable],
             "unsettled": self.found.unsettled,
         }
         return to_json(fields)
+
+
+def _named(report: Report) -> dict[str, Any]:
+    return {"source": report.source, "hand": report.hand, "line": report.line}

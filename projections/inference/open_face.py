@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from cardspeak.domain.cards import JOKER
-from cardspeak.domain.open_face import royalties
+from cardspeak.domain.open_face import fantasyland, royalties
 from cardspeak.domain.open_face.hand import OpenFaceHand
 from cardspeak.domain.open_face.house import ROYALTIES, OpenFaceRules
 from cardspeak.domain.open_face.players import cards_in
-from cardspeak.projections.inference.fit import Game
+from cardspeak.projections.inference.fit import FamilyInference
 from cardspeak.projections.inference.options import Change
-from cardspeak.projections.inference.thirteen import MONEY_OPTIONS, usual_most
+from cardspeak.projections.inference.thirteen import MONEY_OPTIONS, MOST_JOKERS, usual_most
 from cardspeak.projections.open_face.score import score, standings_of
 from cardspeak.projections.thirteen.score import Score
 
@@ -27,11 +27,11 @@ def _from_cards(hands: Sequence[OpenFaceHand]) -> Change:
 
 def _options_in_play(hand: OpenFaceHand, rules: OpenFaceRules, ours: Score) -> set[str]:
     found = {"middle", "cap"} if hand.turns else {"middle", "cap", "deal"}
-    if hand.claim and hand.claim[1].net:
+    if hand.claimed.net:
         found |= MONEY_OPTIONS - (set() if hand.opening.stack_by_seat else {"wallet"})
     if hand.opening.unit is not None:
         found.discard("unit")
-    if hand.grant:
+    if hand.grant or hand.opening.fantasy_by_seat:
         found |= {"fantasy", "fantasy_from", "stay_middle"}
     if any(pair.scooper is not None for pair in ours.pairs):
         found.add("scoop_add")
@@ -46,9 +46,11 @@ def _options_in_play(hand: OpenFaceHand, rules: OpenFaceRules, ours: Score) -> s
     return found
 
 
-def _wrong_grants(hand: OpenFaceHand, ours: Score) -> int:
+def _fantasy_faults(hand: OpenFaceHand, rules: OpenFaceRules, ours: Score) -> int:
+    """Counts the wrong grants, and those in Fantasyland with a number that is never granted."""
     granted = hand.grant[1].fantasy_by_seat if hand.grant else ()
-    return sum(cards != standings_of(ours)[seat].fantasy for seat, cards in granted)
+    wrong = sum(cards != standings_of(ours)[seat].fantasy for seat, cards in granted)
+    return wrong + sum(1 for _ in fantasyland.check_cards(hand.players, rules))
 
 
 def _is_moot(option: str, rules: OpenFaceRules) -> bool:
@@ -61,11 +63,12 @@ def _is_moot(option: str, rules: OpenFaceRules) -> bool:
     )
 
 
-GAME = Game(
+INFERENCE = FamilyInference(
     from_cards=_from_cards,
     is_void=lambda hand: bool(hand.cancellation or hand.card_fault()),
+    larger_decks=(MOST_JOKERS,),
     rescore=lambda hand, rules, _was, _changed: score(hand, rules),
     options_in_play=_options_in_play,
-    other_faults=_wrong_grants,
+    other_faults=_fantasy_faults,
     is_moot=_is_moot,
 )

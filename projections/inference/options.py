@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from functools import cache
 from typing import Any, TypeVar, get_args
 
-from cardspeak.domain.house import Points
+from cardspeak.domain.house import Points, choices
 
 Rules = TypeVar("Rules")
 Change = tuple[tuple[str, Any], ...]  # Options and their new values, to be made together.
@@ -17,6 +17,11 @@ def names_of(kind: Any) -> Iterator[str]:
             yield from (f"{option.name}.{entry}" for entry in entries)
         else:
             yield option.name
+
+
+@cache
+def words_of(kind: Any) -> dict[str, tuple[str | bool, ...]]:
+    return choices(kind)
 
 
 def value_of(rules: Any, option: str) -> Any:

@@ -2,17 +2,19 @@
 
 It starts from the preset that fits best. Then it makes any change that lowers the hands' total
 cost: estimates from all the hands at first, and then what each hand that is still wrong suggests.
-Every change is judged by the scorer that an audit uses. A few wrong payments only stay misfits.
+Last it tries two changes at once. Every change is judged by the scorer that an audit uses, so a few
+wrong payments only stay misfits.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from cardspeak.projections.inference import money
-from cardspeak.projections.inference.fit import Fit, Game
+from cardspeak.projections.inference.alternatives import Alternatives
+from cardspeak.projections.inference.fit import FamilyInference, Fit
 from cardspeak.projections.inference.options import Change, changed, names_of, value_of
-from cardspeak.projections.inference.proposals import improvements
+from cardspeak.projections.inference.proposals import trials
 from cardspeak.projections.thirteen.score import Score
 
 _SAMPLE = 40  # The hands that each preset is first tried on.
@@ -26,7 +28,7 @@ _NOISE = 1e-6
 
 
 class Search:
-    def __init__(self, game: Game, hands: Sequence[Any], starts: Sequence[Any]) -> None:
+    def __init__(self, game: FamilyInference, hands: Sequence[Any], starts: Sequence[Any]) -> None:
         self.game = game
         self.start, self.fits = _best_start(game, hands, starts)
         self.rules = self.start
@@ -45,9 +47,11 @@ class Search:
                     continue
             batch = [n for n in misfits if n not in asked][:_BATCH]
             if not batch or len(asked) >= _MOST_MISFITS:
-                if estimates >= _MOST_ESTIMATES or not self._estimate():
+                if estimates < _MOST_ESTIMATES and self._estimate():
+                    estimates += 1
+                elif not self._follow_pairs([self.fits[n] for n in misfits[: 2 * _BATCH]]):
                     break
-                estimates, asked = estimates + 1, set()
+                asked = set()
             elif self._follow([self.fits[n] for n in batch]):
                 asked, is_stale = set(), len(misfits) > len(self.fits) // 2
             else:
@@ -67,8 +71,9 @@ class Search:
         """Tries these hands' suggestions, the most helpful first. True if any was taken."""
         gains: dict[Change, float] = defaultdict(float)
         for fit in misfits:
-            for change, gain in improvements(fit, self.rules):
-                gains[change] += gain
+            for change, then in trials(fit, self.rules):
+                if then.cost < fit.cost:
+                    gains[change] += fit.cost - then.cost
         taken: set[str] = set()
         for change in sorted(gains, key=gains.__getitem__, reverse=True):
             option = change[-1][0]
@@ -78,9 +83,13 @@ class Search:
                 taken.add(option)
             else:
                 self._refused.add(change)
-        if taken:
-            self._refused.clear()
         return bool(taken)
+
+    def _follow_pairs(self, misfits: list[Fit]) -> bool:
+        """Tries two changes at once. A pair can be found for almost any one wrong payment."""
+        alternatives = Alternatives(self.fits, self.rules)
+        hands = Counter(both for fit in misfits for both in dict.fromkeys(alternatives.pairs(fit)))
+        return any(self._try(both) for both, count in hands.most_common() if count > 1)
 
     def _prune(self) -> None:
         """Takes back each change from the start without which as many hands would fit."""
@@ -112,18 +121,21 @@ class Search:
         if gain < least_gain:
             return False
         self.rules = rules
+        self._refused.clear()
         self.fits = [touched.get(n, fit) for n, fit in enumerate(self.fits)]
         return True
 
 
-def _best_start(game: Game, hands: Sequence[Any], starts: Sequence[Any]) -> tuple[Any, list[Fit]]:
+def _best_start(
+    game: FamilyInference, hands: Sequence[Any], starts: Sequence[Any]
+) -> tuple[Any, list[Fit]]:
     """The start that costs least, or the first of several, with every hand's fit under it."""
 
     def fit(hand: Any, rules: Any) -> Fit:
         return Fit(game, hand, rules, game.rescore(hand, rules, Score(), []))
 
     sample = hands[:: max(1, len(hands) // _SAMPLE)]
-    if any(hand.claim and hand.claim[1].net for hand in hands):
+    if any(hand.claimed.net for hand in hands):
         unit = money.unit([fit(hand, starts[0]) for hand in hands])
         starts = [changed(rules, unit) for rules in starts]
     costs = {rules: sum(fit(hand, rules).cost for hand in sample) for rules in starts}

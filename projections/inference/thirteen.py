@@ -12,12 +12,13 @@ from cardspeak.domain.thirteen.facts import PLAYERS
 from cardspeak.domain.thirteen.hand import ThirteenHand
 from cardspeak.domain.thirteen.house import FRONT_EXTRAS, ThirteenRules
 from cardspeak.projections.inference import regression
-from cardspeak.projections.inference.fit import Fit, Game
+from cardspeak.projections.inference.fit import FamilyInference, Fit
 from cardspeak.projections.inference.options import Change
 from cardspeak.projections.thirteen.jackpot import check_prizes
 from cardspeak.projections.thirteen.options_in_play import options_in_play, rescore
 from cardspeak.projections.thirteen.score import Score
 
+MOST_JOKERS = (("jokers", 4),)
 MONEY_OPTIONS = {"unit", "wallet", "rake_percent", "rake_step", "rake_cap"}
 _NEEDS = {"foul_points": (("foul", "fixed"),), "suit_order": (("ties", "suit"),)}
 _OF_NATURALS = ("natural_", "flushes_first", "false_declaration", "joker_naturals", "jackpot")
@@ -46,16 +47,15 @@ def _deck(hands: Sequence[ThirteenHand]) -> Change:
 
 def _options_in_play(hand: ThirteenHand, rules: ThirteenRules, ours: Score) -> set[str]:
     found = options_in_play(hand, rules, ours) - {"royalties", "naturals", "natural_plus"}
-    claim = hand.claim[1] if hand.claim else None
-    if claim is None or not claim.net:
+    if not hand.claimed.net:
         found -= MONEY_OPTIONS
-    if claim is None or claim.jackpot is None:
+    if hand.claimed.jackpot is None:
         found = {option for option in found if not option.startswith("jackpot")}
     own = {"unit": hand.opening.unit, "horse": hand.opening.horse}
     return found - {option for option, value in own.items() if value is not None}
 
 
-def _other_faults(hand: ThirteenHand, ours: Score) -> int:
+def _other_faults(hand: ThirteenHand, _: ThirteenRules, ours: Score) -> int:
     faults = [found for each in ours.standings for found in each.findings if found.is_violation]
     if hand.claim:
         faults += check_prizes(hand.opening.players, ours.jackpot, *hand.claim)
@@ -134,9 +134,10 @@ def _jackpot(fits: Sequence[Fit], _: ThirteenRules) -> Change:
     return tuple(dict(entry for entry, _ in reversed(seen.most_common())).items())
 
 
-GAME = Game(
+INFERENCE = FamilyInference(
     from_cards=_deck,
     is_void=lambda hand: bool(hand.cancellation or card_faults(hand.players, hand.rules)),
+    larger_decks=(MOST_JOKERS, (("decks", 2), ("extra_suits", "sshhddcc"))),
     rescore=rescore,
     options_in_play=_options_in_play,
     other_faults=_other_faults,

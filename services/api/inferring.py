@@ -47,9 +47,12 @@ def infer_rules(
 
     hands = [each for each in usable if type(games.pinned_rules(each.opening)) is type(usual)]
     found = infer([record.facts for record in hands], starts)
-    left_over = reports_on([hands[n] for n in found.unexplained], found.rules, language)
+    left_over = reports_on([hands[n] for n in found.wrong], found.rules, language)
     # A cancelled hand that paid nothing explains nothing, but there is nothing wrong with it.
     misfits = [report for report in left_over if report.verdict is not Verdict.CLEAN]
+    unsure = reports_on([hands[n] for n in found.undecided], found.rules, language)
+    undecided = [*zip(unsure, found.undecided.values(), strict=True)]
     alone = reports_on([hands[n] for n in found.unconfirmed], found.rules, language)
     unconfirmed = [*zip(alone, found.unconfirmed.values(), strict=True)]
-    return InferenceReport(found, len(hands), total - len(hands), misfits, unconfirmed, unreadable)
+    left_out = total - len(hands)
+    return InferenceReport(found, len(hands), left_out, misfits, undecided, unconfirmed, unreadable)

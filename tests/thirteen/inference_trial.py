@@ -24,13 +24,16 @@ class Trial:
     differing: list[str]
 
     def __str__(self) -> str:
-        flagged, alone = set(self.found.unexplained), set(self.found.unconfirmed)
+        found, planted = self.found, self.planted
+        lists = {"wrong": found.wrong, "undecided": found.undecided, "alone": found.unconfirmed}
+        counts = [
+            f"{name} {len(planted & {*hands})}+{len({*hands} - planted)}"
+            for name, hands in lists.items()
+        ]
         return (
-            f"{self.room:21} {self.seconds:4.1f} s  planted found {len(flagged & self.planted)},"
-            f" others flagged {len(flagged - self.planted)};"
-            f" listed as unconfirmed {len(alone & self.planted)} planted,"
-            f" {len(alone - self.planted)} others; further hands missed {self.missed},"
-            f" with no warning {self.unwarned}  {' '.join(self.differing)}"
+            f"{self.room:21} {self.seconds:4.1f} s  planted+sound: {', '.join(counts)};"
+            f" further hands missed {self.missed}, with no warning {self.unwarned}"
+            f"  {' '.join(self.differing)}"
         )
 
 
@@ -67,7 +70,7 @@ def trial(room: str, known: int = 500, further: int = 1_000) -> Trial:
     differing = [
         f"{option}={value_of(mended, option)}({value_of(rules, option)})"
         for option in names_of(kind)
-        if (unwarned or len(found.unexplained) != 5)
+        if (unwarned or {*found.wrong, *found.undecided} != planted)
         and value_of(mended, option) != value_of(rules, option)
     ]
     return Trial(room, found, seconds, planted, len(missed), unwarned, differing)
