@@ -24,7 +24,9 @@ def has_rate(hand: PokerState, ledger: PotLedger) -> bool:
     row = ledger.terms.rake
     if row is not None and row.sets_amount:
         return True
-    return hand.rules.rake is not None or bool(hand.opening.details.tournament)
+    rule = hand.rules.rake  # It may say only that a hand with no flop is free.
+    sets_amount = rule is not None and (rule.percent != 100 or rule.cap > 0)
+    return sets_amount or bool(hand.opening.details.tournament)
 
 
 def most_rake(hand: PokerState, ledger: PotLedger) -> Chips:

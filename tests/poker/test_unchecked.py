@@ -48,6 +48,7 @@ def test_a_record_that_gives_everything_leaves_nothing_unchecked():
     [
         ({"winnings": [1990, 0, 0]}, ("rake",)),
         ({"winnings": [1990, 0, 0], "_rules": {"rake": {"percent": 5}}}, ()),
+        ({"winnings": [1990, 0, 0], "_rules": {"rake": {"no_flop_no_drop": True}}}, ("rake",)),
         (
             {"winnings": [1985, 0, 0], "_rules": {"rake": {"percent": 5}}}
             | {"_stated_rake": 10, "_stated_fees": 5},
