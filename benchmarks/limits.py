@@ -191,9 +191,17 @@ def tournament(players: int) -> Files:
     return {"in": played.text() + played.summary(), "schedule": played.schedule()}
 
 
-def pokernow_log(hands: int) -> str:
-    walks = (home_games.walk(number) for number in range(1, hands + 1))
-    rows = [entry.replace('"', '""') for walk in walks for entry in walk]
+def pokernow_log(hands: int, *, with_logins: bool = False) -> str:
+    """With logins, Cy has a new id in every hand."""
+    entries = []
+    for number in range(1, hands + 1):
+        walk = home_games.walk(number)
+        if with_logins:
+            ids = f"from c{number - 1} to c{number}"
+            login = f'The player "Cy @ c{number}" changed the ID {ids} because of a login.'
+            walk = [login, *(entry.replace("cccccccccc", f"c{number}") for entry in walk)]
+        entries += walk
+    rows = [entry.replace('"', '""') for entry in entries]
     lines = [f'"{row}",2024-03-09T14:15:30.000Z,{10**14 + at}\n' for at, row in enumerate(rows)]
     return "entry,at,order\n" + "".join(reversed(lines))
 
@@ -218,6 +226,29 @@ def bundle(unpacked: int) -> str:
     return json.dumps(fields | {"sha256": documents.convert(bundle_format.Bundle, fields).digest})
 
 
+def hands_with(fields: Callable[[int], dict[str, object]]) -> Callable[[int], Files]:
+    """Walks at one site, which differ only in these fields."""
+    same = {"venue": "Acme", "year": 2024, "month": 3, "day": 1, "time": "20:00:00"}
+    return one(
+        lambda count: "".join(
+            f"[{n}]\n" + phh("p3 f", "p1 f", **same, **fields(n)) for n in range(count)
+        )
+    )
+
+
+def tied(players: int) -> Files:
+    """A satellite, whose winners are all given first place."""
+    places = (f"P{n} finished the tournament in 1st place and received $1." for n in range(players))
+    hands = (
+        site_hand(place)
+        .replace("Hand #7002: ", f"Hand #{n + 1}: Tournament #9, $1+$1 USD ")
+        .replace("Ann", f"P{n}")
+        for n, place in enumerate(places)
+    )
+    terms = f'[[tournament]]\nid = "9"\nprizes = {[1] * players}\n'
+    return {"in": "\n\n".join(hands), "schedule": terms}
+
+
 def site_hand(*lines: str) -> str:
     return site_hands.stars(STARS_WALK, *lines, "Bo: folds; Cy collected $2 from pot")
 
@@ -225,6 +256,12 @@ def site_hand(*lines: str) -> str:
 SCHEDULED, INVESTIGATED = "audit in --schedule schedule", "investigate in --schedule schedule"
 ROW = "[[rake]]\npercent = 5\n"
 TOURNAMENT_HANDS = "".join(f"[{n}]\n{WALK}_tournament = 'x'\n" for n in range(2000))
+ALIKE: dict[str, Callable[[int], dict[str, object]]] = {
+    "one number": lambda n: {"hand": 1, "table": "T", "stacks": [1000 + n] * 3},
+    "tables": lambda n: {"hand": n, "table": f"T{n}", "players": [f"A{n}", f"B{n}", "C"]},
+    "tournaments": lambda n: {"hand": n, "_tournament": f"T{n}"},
+    "re-deals": lambda n: {"hand": n % 2, "table": "T", "_redeal_of": 0, "stacks": [999 + n] * 3},
+}
 
 TRIALS = [
     Trial("file", one(lambda size: size), (limits.FILE_BYTES + 1, 1 << 40), limits.FILE_BYTES),
@@ -281,6 +318,17 @@ TRIALS = [
         "audit in --rules rules.toml",
     ),
     Trial("PokerNow, log", one(pokernow_log), (500, 5_000)),
+    Trial(
+        "PokerNow, logins",
+        one(lambda hands: pokernow_log(hands, with_logins=True)),
+        (200, 2_000),
+        arguments="investigate in",
+    ),
+    *(
+        Trial(f"across, {name}", hands_with(fields), (300, 3_000), arguments="investigate in")
+        for name, fields in ALIKE.items()
+    ),
+    Trial("tournament, ties", tied, (300, 3_000), None, INVESTIGATED),
     Trial("PokerNow, JSON", one(pokernow_json), (300, 3_000)),
     Trial(
         "PokerNow, rows",

@@ -40,11 +40,11 @@ def note(hands: Iterable[Sequence[Fact]], out: Output) -> None:
 
 def names_in(run: Run) -> Names:
     """A player goes by their latest name, with their id if another player has that name too."""
-    earlier = {new: (new[0], rows[0]) for new, rows, _ in run.groups(_LOGINS)}
+    firsts = _first_ids({new: (new[0], rows[0]) for new, rows, _ in run.groups(_LOGINS)})
     for player, rows, _ in run.groups(_NAMES):
         last_used = {name: when for when, name in sorted(rows)}
         for name, when in last_used.items():
-            run.add(_USES, _first_id(player, earlier), (when, name, player[1]))
+            run.add(_USES, firsts.get(player, player), (when, name, player[1]))
     for (site, _), uses in _whole_groups(run, _USES):
         _, name, latest_id = max(uses)
         run.add(_NAMESAKES, (site, name), (latest_id, [use[1:] for use in uses]))
@@ -61,11 +61,17 @@ def _whole_groups(run: Run, dataset: Dataset[Key, Row]) -> Iterator[tuple[Key, l
         yield key, [row for piece in pieces for row in piece.rows]
 
 
-def _first_id(player: Player, earlier: dict[Player, Player]) -> Player:
-    chain = [player]
-    while (player := earlier.get(player, player)) not in chain:
-        chain.append(player)
-    return min(chain[chain.index(player) :])  # Logging out and in again makes a loop.
+def _first_ids(earlier: dict[Player, Player]) -> dict[Player, Player]:
+    """Where each chain of logins began. Logging out and in again makes a loop."""
+    firsts: dict[Player, Player] = {}
+    for player in earlier:
+        places: dict[Player, int] = {}  # The ids met so far, with their order.
+        while player not in places and player not in firsts:
+            places[player] = len(places)
+            player = earlier.get(player, player)
+        first = firsts[player] if player in firsts else min(list(places)[places[player] :])
+        firsts |= dict.fromkeys(places, first)
+    return firsts
 
 
 def take(names: Names, hands: Sequence[EndedHand], _: Output) -> None:
