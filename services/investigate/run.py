@@ -86,7 +86,7 @@ def investigate(
     records.statements.extend(run.rows(tournaments.STATEMENTS))
     naming: list[Take] = [partial(renames.take, records.names)]
     naming += [] if wanted.player is None else [partial(renames.follow, wanted.player)]
-    takes = [*naming, hand_checks.take]
+    takes: list[Take] = [*naming, hand_checks.take]
     takes += [partial(totals.take, why_no_ruling), *(check.take for check in checks)]
     takes += [rake_hands.take, schedule_rows.take, tournaments.take, home_games.take]
     _pass_one(takes, selection, run, held, meter)
@@ -191,7 +191,7 @@ def _rings(
     """Joins the leads, and replays the hands of the rings' members to follow their money."""
     if found := rings.rings_in(leads):
         members = rings.members_of(found)
-        takes = [*naming, partial(rings.take, members)]
+        takes: list[Take] = [*naming, partial(rings.take, members)]
         is_wanted = partial(_is_a_rings, records.is_chosen, members, records.names)
         deque(_replayed(takes, is_wanted, run, records.held), maxlen=0)
         rings.add_money(run, found)
