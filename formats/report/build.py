@@ -11,18 +11,12 @@ from cardspeak.domain.money import MAX_SCALE, Chips, to_amount
 from cardspeak.domain.phrases import say
 from cardspeak.domain.poker.incidents import BadRemedy
 from cardspeak.formats.input.records import Unreadable
-from cardspeak.formats.report import open_face, poker, thirteen
 from cardspeak.formats.report.causes import error_id, why_no_ruling
+from cardspeak.formats.report.families import BY_FAMILY
 from cardspeak.formats.report.types import Amounts, Cause, FindingReport, PotReport, Report
 from cardspeak.formats.wording import word
 from cardspeak.projections.ruling import Pot, Ruling, Verdict
 
-# Each sets the fields of a report that only its game has.
-_ADD_TO_REPORT: Final[dict[games.Family, Callable[[Report, Ruling], None]]] = {
-    games.POKER: poker.add_to_report,
-    games.THIRTEEN: thirteen.add_to_report,
-    games.OPEN_FACE: open_face.add_to_report,
-}
 _CLEAN: Final = Verdict.CLEAN
 _ZEROS: Final = [to_amount(0, scale) for scale in range(MAX_SCALE + 1)]
 
@@ -64,7 +58,7 @@ def report_on(
         rounding=_amounts(rounding, names, scale) if rounding and net is not None else None,
         cause=cause,
     )
-    _ADD_TO_REPORT[games.family_of(opening)](report, ruling)
+    BY_FAMILY[games.family_of(opening)].add_to_report(report, ruling)
     return report
 
 

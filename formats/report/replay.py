@@ -1,37 +1,24 @@
 """A stored hand's replay for the terminal: its play, its verdict, warnings and any what-if."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import Fact, Opening
 from cardspeak.domain.findings import UNDETERMINED, Finding, Severity
 from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.domain.schedule import Schedule
-from cardspeak.formats.report import open_face, poker, thirteen
+from cardspeak.formats.report import thirteen
 from cardspeak.formats.report.audit import add_finding, add_owed, add_unchecked, cite
 from cardspeak.formats.report.build import report_on
+from cardspeak.formats.report.families import BY_FAMILY
 from cardspeak.formats.report.layout import Page, signed
 from cardspeak.formats.report.rules import describe_rules
-from cardspeak.formats.report.types import Balance, FindingReport, Report
+from cardspeak.formats.report.types import Balance, Report
 from cardspeak.projections.receipt import Receipt, receipt_for
 from cardspeak.projections.replay import replay, rule_on
 from cardspeak.projections.ruling import Ruling
 from cardspeak.release import EDITION
-
-
-class _GameReplay(NamedTuple):
-    add: Callable[[Page, Any, Ruling, Report], None]
-    shows: Callable[[FindingReport], bool] = lambda _: False  # Whether `add` shows this finding.
-
-
-_GAMES = {
-    games.POKER: _GameReplay(poker.add_replay, poker.is_shown_in_play),
-    games.THIRTEEN: _GameReplay(thirteen.add_replay),
-    games.OPEN_FACE: _GameReplay(open_face.add_replay),
-    games.NOT_COVERED: _GameReplay(lambda *_: None),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +69,8 @@ def replay_lines(stored: Replay, language: str) -> list[str]:
     ruling = rule_on(hand, stored.schedule)
     report = stored.report_on(ruling, language)
     _add_header(page, stored, hand.opening, report)
-    game = _GAMES[games.family_of(hand.opening)]
-    game.add(page, hand, ruling, report)
+    family = BY_FAMILY[games.family_of(hand.opening)]
+    family.add_replay(page, hand, ruling, report)
 
     page.add()
     if stored.whole:
@@ -94,7 +81,9 @@ def replay_lines(stored: Replay, language: str) -> list[str]:
             page.add(page.word(legal), 2)
     for finding in report.findings:
         pending = not stored.whole and finding.rule == UNDETERMINED.id
-        if not pending and (finding.severity is not Severity.NOTE or not game.shows(finding)):
+        if not pending and (
+            finding.severity is not Severity.NOTE or not family.is_in_replay(finding)
+        ):
             add_finding(page, finding)
     add_owed(page, report)
     for balance in stored.refunded:

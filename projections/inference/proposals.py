@@ -44,7 +44,7 @@ def _tried(fit: Fit, rules: Any, others: Change, option: str, value: Any) -> Fit
 
 def _listed_values(game: FamilyInference, option: str, rules: Any) -> list[Any]:
     """The values of an option that has few enough to list, but for its present one."""
-    values = words_of(type(rules)).get(option) or game.values(option, rules)
+    values = words_of(rules.__class__).get(option) or game.values(option, rules)
     if option == "rake_step":
         values = RAKE_STEPS
     return [value for value in values if value != value_of(rules, option)]
