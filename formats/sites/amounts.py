@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Final
 
-from cardspeak.domain.money import MAX_SCALE, to_chips
+from cardspeak.domain.money import MAX_SCALE
 
 # A hand's scale is known only once all of it is read. Until then, amounts are whole numbers of the
 # smallest unit that any hand may have, and ONE is a dollar or a chip.
@@ -20,7 +20,8 @@ _AROUND = rf"(?:{SIGN}\s*+)?%s(?:\s*+{SIGN})?(?:\s++(?-i:[A-Z]{{3}})\b)?"
 AMOUNT: Final[str] = _AROUND % f"({_NUMBER})"
 ANY_AMOUNT: Final[str] = _AROUND % _NUMBER
 
-_PLAIN = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]{1,2})?|0\.[0-9]{3}")
+_FRACTION: Final = re.compile(r"[.,]([0-9]{1,2})$|^0\.([0-9]{3})$")
+_NOT_DIGITS: Final = re.compile("[^0-9]+")
 _CODE = re.compile(r"\b(USD|EUR|GBP|CAD|AUD|INR|CNY|JPY|SEK|NOK|DKK|RON|RUB|BRL|CHF)\b")
 _SIGNED = re.compile(rf"{SIGN}\s*[0-9]|[0-9]\s*{SIGN}|[0-9]\s+[A-Z]{{3}}\b")
 _CODE_OF_SIGN = {"€": "EUR", "â‚¬": "EUR", "£": "GBP", "₹": "INR", "$": "USD"}
@@ -29,14 +30,11 @@ _CODE_OF_SIGN = {"€": "EUR", "â‚¬": "EUR", "£": "GBP", "₹": "INR", "$":
 @lru_cache(maxsize=1 << 14)
 def base_units(number: str) -> BaseUnits:
     """Parse a number in any locale. `3.243` is 3243, since no site writes three decimal places."""
-    if _PLAIN.fullmatch(number):
-        whole, _, fraction = number.replace(",", "").partition(".")
-        return int(whole + fraction.ljust(MAX_SCALE, "0"))
-    from price_parser import parse_price  # Most files never need it.
-
-    amount = parse_price(re.sub(r"[Â'’\s]", "", number)).amount
-    assert amount is not None
-    return to_chips(amount, MAX_SCALE)
+    if number.isdigit():
+        return int(number) * ONE
+    found = _FRACTION.search(number)
+    whole, fraction = (number[: found.start()], found[1] or found[2]) if found else (number, "")
+    return int(_NOT_DIGITS.sub("", whole) + fraction.ljust(MAX_SCALE, "0"))
 
 
 @lru_cache(maxsize=256)
