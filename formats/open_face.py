@@ -1,7 +1,6 @@
 """Reads an open-face 十三支 hand from its TOML notation into facts."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -17,7 +16,14 @@ from cardspeak.formats.input.records import BadInput, bad, quote
 from cardspeak.formats.input.toml import Fields
 from cardspeak.formats.input.toml_fields import as_table, check_keys, flag_of, list_of, lower_keys
 from cardspeak.formats.notation import read_number
-from cardspeak.formats.thirteen_fields import cards_of, line_in, new_name, read_claim, seat_of
+from cardspeak.formats.thirteen_fields import (
+    cards_of,
+    line_in,
+    new_name,
+    read_claim,
+    seat_of,
+    within,
+)
 
 _OWN_KEYS = ("turns", "button")
 _HAND_KEYS = {"variant", "hand", "open_face", "unit", "cancelled", "players", "claimed"}
@@ -91,23 +97,13 @@ def fantasy_cards(value: object) -> int:
     return int(count)
 
 
-@contextmanager
-def _within(text: str, list_key: str, index: int) -> Iterator[None]:
-    """Gives an error the line of that table of the list."""
-    try:
-        yield
-    except BadInput as error:
-        line = line_in(text, list_key, index, error.near) + 1
-        raise BadInput(error.says, error.near, line) from None
-
-
 def _opening(fields: Fields, players: list[Fields], text: str) -> f.OpenFaceStarted:
     rules = presets.rules_of_record(fields.get("_rules"), OpenFaceRules)
     check_players(rules, len(players))
     names: list[str] = []
     stacks, fantasy = [], []
     for seat, player in enumerate(players):
-        with _within(text, "players", seat):
+        with within(text, "players", seat):
             names.append(new_name(player, names, _PLAYER_KEYS))
             if "stack" in player:
                 stacks.append((seat, Decimal(read_number(player["stack"], "stack"))))
@@ -129,7 +125,7 @@ def _play(fields: Fields, players: list[Fields], names: list[str], text: str) ->
     turns: list[_Written] = []
     has_turns: set[Seat] = set()
     for index, entry in enumerate(list_of(fields, "turns") if "turns" in fields else []):
-        with _within(text, "turns", index):
+        with within(text, "turns", index):
             turn = lower_keys(as_table(entry, "turns"))
             check_keys(turn, _TURN_KEYS)
             if "player" not in turn:
@@ -139,7 +135,7 @@ def _play(fields: Fields, players: list[Fields], names: list[str], text: str) ->
     before: list[_Written] = []
     after: list[_Written] = []
     for seat, player in enumerate(players):
-        with _within(text, "players", seat):
+        with within(text, "players", seat):
             if "rows" in player:
                 shown = f.RowsShown(seat, _rows(player, "rows"))
                 (after if seat in has_turns else before).append(

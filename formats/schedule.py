@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from pathlib import Path
+from functools import partial
 from typing import Any, Final, TypeVar
 
 from cardspeak.domain.money import Rounding
@@ -22,9 +22,9 @@ from cardspeak.domain.schedule import (
     TournamentRow,
 )
 from cardspeak.formats import presets, tournament_terms
-from cardspeak.formats.input import limits, toml
-from cardspeak.formats.input.encoding import encodings_of
-from cardspeak.formats.input.records import BadInput, bad, hand_too_large, quote
+from cardspeak.formats.input import toml
+from cardspeak.formats.input.records import BadInput, bad, quote
+from cardspeak.formats.input.settings_files import load_file
 from cardspeak.formats.input.toml import Fields
 from cardspeak.formats.input.toml_fields import (
     as_table,
@@ -49,30 +49,15 @@ def chosen_schedule(schedule: Schedule | str | os.PathLike[str] | None) -> Sched
     return schedule
 
 
-def schedule_text(path: str) -> str:
-    with Path(path).open("rb") as file:
-        data = file.read(limits.HAND_CHARS + 1)
-    if len(data) > limits.HAND_CHARS:
-        raise hand_too_large()
-    return data.decode(encodings_of(data)[0])
-
-
 def load_schedule(path: str) -> Schedule:
-    try:
-        return read_schedule(schedule_text(path), path)
-    except OSError as error:
-        cause = say("error.cannot-read", cause=error.strerror or "")
-        raise bad("in-file", file=path, cause=cause) from None
-    except BadInput as error:
-        place = f"{path}:{error.line}" if error.line else path
-        raise bad("in-file", file=place, cause=error.says) from None
+    return load_file(path, partial(read_schedule, source=path))
 
 
 def read_schedule(text: str, source: str = "") -> Schedule:
     """Each row is parsed alone, which finds its lines and keeps it within the limit on brackets."""
     rows: dict[str, Any] = dict.fromkeys(_READ_ROW, ())
     line = 1
-    for part in _BEFORE_A_ROW.split("\n".join(text.splitlines())):
+    for part in _BEFORE_A_ROW.split(text):
         try:
             for kind, fields in _tables(part):
                 row = Row(kind, len(rows[kind]) + 1, line + toml.line_of(part, kind))

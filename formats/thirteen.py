@@ -10,11 +10,18 @@ from cardspeak.domain.thirteen import facts as f
 from cardspeak.domain.thirteen.house import Natural, ThirteenRules
 from cardspeak.formats import open_face, presets
 from cardspeak.formats.input import toml, toml_fields
-from cardspeak.formats.input.records import BadInput, check_players
+from cardspeak.formats.input.records import check_players
 from cardspeak.formats.input.toml import Fields
 from cardspeak.formats.input.toml_fields import as_table, check_keys, list_of, lower_keys
 from cardspeak.formats.presets.options import card_or_none
-from cardspeak.formats.thirteen_fields import cards_of, line_in, new_name, read_claim, seat_of
+from cardspeak.formats.thirteen_fields import (
+    cards_of,
+    line_in,
+    new_name,
+    read_claim,
+    seat_of,
+    within,
+)
 from cardspeak.formats.wording import SIMPLIFIED, TRADITIONAL, word
 
 VARIANTS: tuple[str, ...] = ("13", "十三支")
@@ -50,14 +57,11 @@ def read(fields: Fields, _: str, text: str) -> tuple[list[Fact], Callable[[], li
     stakes: f.BySeat = ()
     stacks: f.BySeat = ()
     for seat, player in enumerate(players):
-        try:
+        with within(text, "players", seat):
             names.append(new_name(player, names, _PLAYER_KEYS))
             played += _player_facts(seat, player)
             stakes += _amount(seat, player, "stake")
             stacks += _amount(seat, player, "stack")
-        except BadInput as error:
-            line = line_in(text, "players", seat, error.near) + 1
-            raise BadInput(error.says, error.near, line) from None
     played.sort(key=lambda fact: not isinstance(fact, f.Dealt))
 
     opening = f.ThirteenStarted(

@@ -1,7 +1,8 @@
 """The TOML fields that closed and open-face 十三支 share: names, cards and the claimed result."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 
 from cardspeak.domain.cards import Cards
@@ -55,10 +56,8 @@ def read_claim(
         fouled = tuple(sorted(seats))
     pairs = []
     for n, pair in enumerate(list_of(claimed, "pairs") if "pairs" in claimed else []):
-        try:
+        with within(text, "pairs", n):
             pairs.append(_claimed_pair(lower_keys(as_table(pair, "pairs")), names))
-        except BadInput as error:
-            raise BadInput(error.says, line=line_in(text, "pairs", n, error.near) + 1) from None
     points = as_table(claimed.get("points", {}), "points").items()
     scores = [(seat_of(n, "points", names), as_whole(v, "points", _POINTS)) for n, v in points]
     net = _amounts(claimed, "net", names, signed=True)
@@ -83,6 +82,15 @@ def _claimed_pair(pair: Fields, names: list[str]) -> f.ClaimedPair:
     first, second = (seat_of(name, "pairs", names) for name in players)
     rows = tuple(as_whole(result, "results", range(-1, 2)) for result in results or ())
     return f.ClaimedPair(first, second, rows)
+
+
+@contextmanager
+def within(text: str, key: str, index: int) -> Iterator[None]:
+    """Gives an error the line of that table of the list."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(error.says, error.near, line_in(text, key, index, error.near) + 1) from None
 
 
 def line_in(text: str, key: str, index: int, near: str) -> int:

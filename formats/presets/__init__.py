@@ -9,12 +9,11 @@ from typing import TypeVar
 
 from cardspeak.domain.games import HouseRules
 from cardspeak.domain.open_face.house import OpenFaceRules
-from cardspeak.domain.phrases import say
 from cardspeak.domain.poker.house import PokerRules
 from cardspeak.domain.thirteen.house import ThirteenRules
-from cardspeak.formats.input import limits, toml
-from cardspeak.formats.input.encoding import encodings_of
-from cardspeak.formats.input.records import BadInput, bad, hand_too_large, nearest, quote
+from cardspeak.formats.input import toml
+from cardspeak.formats.input.records import bad, nearest, quote
+from cardspeak.formats.input.settings_files import load_file
 from cardspeak.formats.input.toml import Fields
 from cardspeak.formats.input.toml_fields import as_table, as_word, lower_keys, plain_word
 from cardspeak.formats.presets.options import (
@@ -119,28 +118,19 @@ def load_rules(name_or_file: str) -> ChosenRules:
     """Load a preset or a rules file. A file with no `extends` overrides each hand's own rules."""
     if name_or_file.lower() in GAME_OF:
         return preset(name_or_file.lower())
-    text = ""
-    try:
-        with Path(name_or_file).open("rb") as file:
-            data = file.read(limits.HAND_CHARS + 1)
-        if len(data) > limits.HAND_CHARS:
-            raise hand_too_large()
-        text = "\n".join(data.decode(encodings_of(data)[0]).splitlines())
-        table = lower_keys(toml.parse(text))
-        if any(isinstance(table.get(row), list) for row in ("rake", "fee", "tournament")):
-            raise bad("schedule.as-rules")
-        game = _game_of(table)
-        rules = _from_table(table, game)  # A wrong option is an error now, not at the first hand.
-        return rules if "extends" in table else RuleChanges(game, table)
-    except FileNotFoundError:
-        close = nearest(name_or_file, GAME_OF)
-        raise bad("no-such-rules", name=quote(name_or_file), nearest=close) from None
-    except OSError as error:
-        cause = say("error.cannot-read", cause=error.strerror or "")
-        raise bad("in-file", file=name_or_file, cause=cause) from None
-    except BadInput as error:
-        line = error.line or toml.line_of(text, error.near) + 1
-        raise bad("in-file", file=f"{name_or_file}:{line}", cause=error.says) from None
+    if not (Path(name_or_file).suffix or os.path.lexists(name_or_file)):
+        raise bad("no-such-rules", name=quote(name_or_file), nearest=nearest(name_or_file, GAME_OF))
+    return load_file(name_or_file, _read_rules)
+
+
+def _read_rules(text: str) -> ChosenRules:
+    table = lower_keys(toml.parse(text))
+    for row in ("rake", "fee", "tournament"):
+        if isinstance(table.get(row), list):
+            raise bad("schedule.as-rules", row)
+    game = _game_of(table)
+    rules = _from_table(table, game)  # A wrong option is an error now, not at the first hand.
+    return rules if "extends" in table else RuleChanges(game, table)
 
 
 def nearest_preset(

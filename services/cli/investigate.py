@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.formats.input.detect import Decoding
 from cardspeak.formats.input.records import Unreadable
+from cardspeak.formats.input.settings_files import text_of_file
 from cardspeak.formats.input.sources import printable
 from cardspeak.formats.presets import chosen_rules
 from cardspeak.formats.report.audit import hand_lines
 from cardspeak.formats.report.build import report_unreadable
 from cardspeak.formats.report.types import to_json
-from cardspeak.formats.schedule import chosen_schedule, schedule_text
+from cardspeak.formats.schedule import chosen_schedule
 from cardspeak.services.cli.options import (
     add_cluster,
     add_filters,
@@ -159,7 +160,7 @@ def _save_money(result: "Investigation", options: Namespace) -> None:
 def _schedule_text(options: Namespace) -> str:
     """Empty for a schedule from a pipe, which cannot be read twice."""
     is_file = options.schedule is not None and Path(options.schedule).is_file()
-    return schedule_text(options.schedule) if is_file else ""
+    return text_of_file(options.schedule) if is_file else ""
 
 
 def _save_bundles(result: "Investigation", inputs: Inputs, options: Namespace) -> dict[int, Hashed]:
