@@ -17,7 +17,7 @@ from cardspeak.formats.ohh.fields import JsonObject
 from cardspeak.formats.sites import mixed_lines
 from cardspeak.formats.sites.buy_ins import in_cents
 from cardspeak.formats.sites.grammar import Handler
-from cardspeak.formats.sites.headings import game_named
+from cardspeak.formats.sites.headings import game_named, in_utc
 from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
 from cardspeak.formats.sites.translate import record_of
 
@@ -182,7 +182,7 @@ class _HandReader:
         if hand.get("tournament", bool(tournament)):
             sheet.tournament = tournament or "?"
             sheet.currency = info.text("currency").upper()
-        sheet.played_at(hand.text("start_date_utc").replace("T", " "))
+        sheet.played_at(in_utc(hand.text("start_date_utc")))
         sheet.timestamp = (*sheet.timestamp[:2], "UTC" if sheet.timestamp[1] else "")
         sheet.play(hand.text("game_type"))
         sheet.limit = game_named(limit.text("bet_type")).limit or sheet.limit or Limit.UNKNOWN

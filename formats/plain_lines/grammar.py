@@ -56,7 +56,7 @@ _FIGURE = (
     r"(?:(?P<sign>[-+−贏赢輸输]) ?|(?=0))(?P<money>(?:NT)?[$¥])?(?P<figure>\d[\d,]*+(?:\.\d++)?)"
     r" ?(?:(?P<currency>[元塊块])|[分水點点]|pts?|points?)?"
 )
-_LAST_FIGURE = re.compile(rf"(?:^|[\s,=:(→]|(?=[+贏赢輸输])){_FIGURE}\)?$", re.IGNORECASE)
+_LAST_FIGURE = re.compile(rf"(?:^|[\s,;=:(→]|(?=[+贏赢輸输])){_FIGURE}\)?$", re.IGNORECASE)
 _NAMED_FIGURE = re.compile(rf"[\s,;、/]*+(?P<name>[^,;、/:]+?)[\s:]*+(?<!\d){_FIGURE}(?!\w)", re.I)
 _RESULT = re.compile(
     r"(?:平[台臺]的?)?(?:結果|结果|輸贏|输赢|總分|总分|results?|totals?|points) ?:?", re.I
@@ -96,11 +96,19 @@ def parse(typed: str) -> Line:
         return Line("")
     if heading := _HEADING.fullmatch(text):
         return Line(text, heading=heading[1] or heading[2] or "")
+    if _names_the_columns(text):
+        return Line(text, setting=("_note", text))
     line = Line(text)
     text = _BULLET.sub("", text)
     if START.search(text) or not (_add_totals(line, text) or _add_setting(line, text)):
         _add_player(line, text)
     return line
+
+
+def _names_the_columns(text: str) -> bool:
+    """Whether a line with no cards names all three rows in order, as a spreadsheet's first does."""
+    rows = [label.lastindex for label in _LABEL.finditer(text)]
+    return rows in ([1, 2, 3], [3, 2, 1]) and not START.search(text)
 
 
 def _add_setting(line: Line, text: str) -> bool:
@@ -158,7 +166,7 @@ def _part_name(text: str) -> tuple[str, str]:
     ends = [colon] if has_colon else [mark.start() for mark in marks if mark]
     ends += [label.start() for label in _LABEL.finditer(text) if _heads_a_row(label)]
     end = min(ends, default=len(text))
-    name = text[:end].strip(' \t,=|-(【[】]"')
+    name = text[:end].strip(' \t,;=|-(【[】]"')
     is_joker = name in ("大王", "小王") and START.match(text, end) and count_cards(text) <= 13
     return ("", text) if is_joker else (name, text[end:].removeprefix(":"))
 

@@ -6,6 +6,7 @@ A converter does not sign a hand, so it is detected by things that PokerStars ne
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Final
 
 from cardspeak.domain.poker.facts import Forced
 from cardspeak.domain.poker.variants import Game, Limit
@@ -106,10 +107,11 @@ def _converted(lines: Lines) -> Lines:
 
 
 # Ignition's lines about seats and stacks, which may appear anywhere and often name nobody.
-_SEAT_NOTICES = (
+IGNITION_NOTICES: Final[str] = (
     r"(?:Table (?:enter|leave) user|(?:Enter|Leave)\(Auto\)|Sit out(?: \(wait for bb\))?|Re-join"
     r"|Seat (?:stand|sit out|sit down|re-join)|Stand|Ranking \d+|Set dealer[^:]*"
-    r"|(?:Draw for dealer|Prize (?:Cash|Tournament Ticket)) .*|(?:Rebuyin|Addon) {money})"
+    r"|(?:Draw for dealer|Prize (?:Cash|Tournament Ticket)) .*"
+    r"|(?:Table deposit|Rebuyin|Addon|Double rebuys) {money})"
 )
 
 _POSTS = "{player}: posts (?:an? |the )?"
@@ -135,7 +137,6 @@ LINES: Lines = _converted(
         "(?:Undealt cards|Rabbit hunt).*": Sheet.ignore,
         **ggpoker.OWN_LINES,
         "{player}: Table deposit {money}": Sheet.buys_chips,
-        "(?:.{1,60}: )?Table deposit {money}": Sheet.ignore,
-        "(?:.{1,60}: )?" + _SEAT_NOTICES: Sheet.ignore,
+        "(?:.{1,60}: )?" + IGNITION_NOTICES: Sheet.ignore,
     }
 )

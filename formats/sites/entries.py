@@ -87,23 +87,24 @@ def without_agreeing(entries: list[SheetEntry]) -> list[SheetEntry]:
     for entry in entries:
         (restated if entry.verb in RESTATEMENTS else play).append(entry)
     deals: list[BoardDeal] = [entry.value for entry in play if entry.verb in _ON_BOARD]
-    differing = [entry for entry in restated if not _agrees(entry, play, deals)]
+    dealt = tuple([card for deal in deals for card in deal.cards])
+    is_one_run = all(deal.run == 1 for deal in deals)
+    differing = [entry for entry in restated if not _agrees(entry, play, dealt, is_one_run)]
     # A line that is not understood may be the one that the summary agrees with.
     if differing and not any(e.verb is Verb.UNREAD and e.value.could_move_money for e in play):
         return play + differing
     return play
 
 
-def _agrees(entry: SheetEntry, play: list[SheetEntry], deals: list[BoardDeal]) -> bool:
+def _agrees(entry: SheetEntry, play: list[SheetEntry], dealt: Cards, is_one_run: bool) -> bool:
     _, verb, name, stated = entry
     if verb is Verb.STATED_WINNINGS:
         return _was_paid(stated, [each for each in play if each.name == name])
-    dealt = tuple([card for deal in deals for card in deal.cards])
     if stated == dealt[: len(stated)] and verb is Verb.EARLIER_CARDS:
         return True
     if stated == dealt or UNKNOWN in dealt or UNKNOWN in stated:
         return True
-    if verb is Verb.STATED_BOARD and all(deal.run == 1 for deal in deals):
+    if verb is Verb.STATED_BOARD and is_one_run:
         return sorted(stated[: len(dealt)]) == sorted(dealt)  # Extra cards were never in play.
     return set(stated) <= set(dealt)  # Of several runs, a summary may give only the new cards.
 
@@ -111,8 +112,10 @@ def _agrees(entry: SheetEntry, play: list[SheetEntry], deals: list[BoardDeal]) -
 def _was_paid(stated: BaseUnits, own: list[SheetEntry]) -> bool:
     """Whether `stated` is one payout or their total. After a cash-out or side money, any fits."""
     paid = [entry.value for entry in own if entry.verb is Verb.COLLECT]
+    if stated in paid:
+        return True
     returned = sum(entry.value for entry in own if entry.verb is Verb.RETURN)
-    agrees = stated in paid or stated in (sum(paid), sum(paid) + returned)
+    agrees = stated in (sum(paid), sum(paid) + returned)
     return agrees or any(entry.verb in (Verb.CASH_OUT, Verb.SIDE) for entry in own)
 
 

@@ -77,7 +77,7 @@ def _is_missing_big_blind(
 ) -> bool:
     """Whether play starts as if the player due had posted, making `big` a new player's post."""
     after = players.index(small.name) + 1
-    due, first = (players[at % len(players)] for at in (after, after + 1))
+    due, first = players[after % len(players)], players[(after + 1) % len(players)]
     return len(players) > 2 and big.name != due and _first_to_act(sheet) == first
 
 
@@ -88,8 +88,10 @@ def _first_to_act(sheet: Sheet) -> str | None:
 def _table_blinds(
     players: list[str], smalls: list[SheetPost], bigs: list[SheetPost]
 ) -> tuple[SheetPost | None, SheetPost | None]:
+    if len(smalls) == len(bigs) == 1 and smalls[0].line < bigs[0].line:  # As in most hands.
+        return smalls[0], bigs[0]
     place = {name: at for at, name in enumerate(players[::-1] if len(players) == 2 else players)}
-    smalls, bigs = (sorted(each, key=lambda post: place[post.name]) for each in (smalls, bigs))
+    smalls, bigs = [sorted(each, key=lambda post: place[post.name]) for each in (smalls, bigs)]
     if not (smalls and bigs):
         return next(iter(smalls), None), next(iter(bigs), None)
     if len(players) > 2 and not place[bigs[0].name] and bigs[0].line < smalls[0].line:

@@ -119,6 +119,17 @@ def timestamp_in(text: str) -> tuple[str, str, str]:
     return _date_in(text), f"{hour:02}:{minute:02}:{second:02}" if valid else "", clock[5] or ""
 
 
+def in_utc(iso_time: str) -> str:
+    """An ISO 8601 time as `timestamp_in` reads it. One with no offset is taken to be in UTC."""
+    try:
+        moment = datetime.datetime.fromisoformat(iso_time)
+        if moment.utcoffset():
+            return f"{moment.astimezone(datetime.UTC):%Y-%m-%d %H:%M:%S}"
+    except (ValueError, OverflowError):
+        pass  # It may still be a date in another spelling.
+    return iso_time.replace("T", " ")
+
+
 @lru_cache(maxsize=256)
 def _usual_date(text: str) -> str:
     return _date_in(text)

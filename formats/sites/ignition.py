@@ -11,6 +11,7 @@ from cardspeak.domain.poker.variants import Game, Limit
 from cardspeak.formats.sites import mixed_lines
 from cardspeak.formats.sites.amounts import CENT
 from cardspeak.formats.sites.buy_ins import money
+from cardspeak.formats.sites.converters import IGNITION_NOTICES
 from cardspeak.formats.sites.entries import SheetEntry, SheetPost, Verb
 from cardspeak.formats.sites.grammar import Lines, Site, compiled
 from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
@@ -220,12 +221,6 @@ _NEVER_TWICE = r"(?i): (?:ante|big|small|card|call|bets|raises|all-in|fold|retur
 _ME = r"{player}(?: \[ME\])? : "
 _HOW = r"(?: \((?:raise|timeout|disconnected|disconnect|auth|blind)\)){0,3}"
 _SHOW_ONE = r"(?: Show\d {cards})?"
-_NOTICES = (
-    r"(?:Table (?:enter|leave) user|(?:Enter|Leave)\(Auto\)|Sit out(?: \(wait for bb\))?|Re-join"
-    r"|Seat (?:stand|sit out|sit down|re-join)|Stand|Ranking \d+|Set dealer[^:]*"
-    r"|(?:Draw for dealer|Prize (?:Cash|Tournament Ticket)) .*"
-    r"|(?:Table deposit|Rebuyin|Addon|Double rebuys) {money})"
-)
 
 PLAY: Lines = {
     _ME + "Card dealt to a spot {cards}": mixed_lines.dealt,
@@ -254,7 +249,7 @@ PLAY: Lines = {
         lambda sheet, name, amount: sheet.win_bounty(name, money(amount))
     ),
     _ME + "Set dealer[^:]*": _button,
-    _ME + _NOTICES: Sheet.ignore,
+    _ME + IGNITION_NOTICES: Sheet.ignore,
     r"Seat (\d{1,6}): (.{1,200}?)(\s*[\[]\s*ME\s*[\]])?\s*[(]\s*{amount} in chips\)": _seat,
     r"(Seat\+(\d{1,2}))( \[ME\])?: {amount} in chips": _stud_seat,
     r"\*\*\* HOLE CARDS \*\*\*": Sheet.deal,
@@ -264,7 +259,7 @@ PLAY: Lines = {
     r"\*\*\* SUMMARY \*\*\*": _summary,
     "Player Info: (.*)": _player_ids,
     "(?:Table|Seating) Info: .*": Sheet.ignore,
-    r"(?:[^:]{1,30}: )?" + _NOTICES: Sheet.ignore,
+    r"(?:[^:]{1,30}: )?" + IGNITION_NOTICES: Sheet.ignore,
 }
 
 SUMMARY: Lines = {
@@ -273,7 +268,7 @@ SUMMARY: Lines = {
     "Board {cards}": Sheet.restate_board,
     r"(Seat\+\d{1,2})[:]((?!.* in chips).*)": _stud_result,
     r"Seat[+]?\s*\d+:(?!.* in chips).*": Sheet.ignore,
-    r"(?:[^:]{1,30}: )?" + _NOTICES: Sheet.ignore,
+    r"(?:[^:]{1,30}: )?" + IGNITION_NOTICES: Sheet.ignore,
 }
 
 SITE = Site(

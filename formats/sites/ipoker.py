@@ -275,10 +275,7 @@ def _read_tag(sheet: Sheet, tag: Tag) -> None:
 
 
 def _stud_cards(sheet: Sheet, name: str, street: str, cards: str) -> None:
-    word = street.lower().partition(" ")[0]
-    if word not in mixed_lines.STUD_STREETS:
-        raise NotUnderstood
-    mixed_lines.stud_street(sheet, word)
+    mixed_lines.stud_street(sheet, street.partition(" ")[0])
     mixed_lines.dealt(sheet, name, cards)
 
 

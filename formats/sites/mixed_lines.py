@@ -5,23 +5,23 @@ from itertools import takewhile
 from cardspeak.domain.cards import UNKNOWN, Cards, known
 from cardspeak.formats.sites.entries import BoardDeal, Verb
 from cardspeak.formats.sites.grammar import Lines
-from cardspeak.formats.sites.sheet import NotUnderstood, Sheet
+from cardspeak.formats.sites.sheet import NotUnderstood, Sheet, number_of
 
 _STUD_STREETS = ("3rd third", "4th fourth", "5th fifth", "6th sixth", "7th seventh river")
 STUD_STREETS = {word: at for at, words in enumerate(_STUD_STREETS) for word in words.split()}
-_DRAWS = ("first", "second", "third")
+_DRAWS = {"first": 1, "second": 2, "third": 3}
 
 
 def stud_street(sheet: Sheet, street: str) -> None:
     if not sheet.variant.is_stud:
         raise NotUnderstood
-    sheet.reach_street(STUD_STREETS[street.lower()])
+    sheet.reach_street(number_of(street, STUD_STREETS))
 
 
 def draw(sheet: Sheet, which: str | None) -> None:
     if not sheet.variant.has_draws:
         raise NotUnderstood
-    sheet.reach_street(1 + _DRAWS.index((which or "first").lower()))
+    sheet.reach_street(number_of(which or "first", _DRAWS))
 
 
 def bring_in(sheet: Sheet, name: str, amount: str | int) -> None:
@@ -129,13 +129,13 @@ def _replace(sheet: Sheet, name: str, kept: Cards, new: Cards) -> None:
     sheet.later_deals[-1][name] = sheet.line, new
 
 
-_ALL_IN = "(?: and is all-in)?"
+IS_ALL_IN = "(?: and is all-in)?"
 _ORDINAL = "3rd|4th|5th|6th|7th|third|fourth|fifth|sixth|seventh"
 
 # As PokerStars writes them, and with small changes Winamax and WPN.
 LINES: Lines = {
-    "{player}: brings?-in(?: low)?(?: for)? {amount}" + _ALL_IN: bring_in,
-    "{player}: completes(?: it)? to {amount}" + _ALL_IN: Sheet.raise_to,
+    "{player}: brings?-in(?: low)?(?: for)? {amount}" + IS_ALL_IN: bring_in,
+    "{player}: completes(?: it)? to {amount}" + IS_ALL_IN: Sheet.raise_to,
     r"{player}: discards?(?: (\d) cards?)?(?: {cards})?": discard,
     "{player}: stands? pat(?: on)?(?: {cards})?": stand_pat,
     "Dealt to {player} {cards} {cards}": dealt_more,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from cardspeak.domain.money import MAX_SCALE, to_amount
 from cardspeak.domain.poker.facts import Forced, Notice, SideMoney, TableNotice, When
@@ -15,12 +15,13 @@ from cardspeak.formats.sites.grammar import Grammar, Handler, Lines
 from cardspeak.formats.sites.pokernow_rows import Row
 from cardspeak.formats.sites.sheet import NotUnderstood, Sheet
 
+CHIPS: Final[str] = r"[0-9]{1,15}(?:\.[0-9]{1,2})?"
 NUMBER = re.compile(r"-- starting hand #([0-9]{1,30})")
 _HEADING = re.compile(
     r"\s*(?:\(id: [\w-]*\))?\s*(?:\((?!dea)([^()]{1,80})\))?"
     r"\s*\((?:dealer: (\".*\")|dead button)\)\s*--"
 )
-_STACK = re.compile(r' ?#([0-9]{1,2}) "(.{1,200}?) @ ([\w-]{1,40})" \(([0-9.]{1,18})\)(?: \||$)')
+_STACK = re.compile(rf' ?#([0-9]{{1,2}}) "(.{{1,200}}?) @ ([\w-]{{1,40}})" \(({CHIPS})\)(?: \||$)')
 _STACKS = "Player stacks:"
 
 
@@ -82,7 +83,7 @@ def _stacks(sheet: Sheet, entry: str) -> None:
     at = len(_STACKS)
     while at < len(entry):
         found = _STACK.match(entry, at)
-        if found is None or not re.fullmatch(r"[0-9]{1,15}(?:\.[0-9]{1,2})?", found[4]):
+        if found is None:
             raise NotUnderstood
         pokernow.seat(sheet, *found.groups())
         if "." in found[4]:

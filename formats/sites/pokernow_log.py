@@ -14,13 +14,13 @@ from cardspeak.formats.input import limits, records
 from cardspeak.formats.input.records import STRING_OVERHEAD, RawHands, Record, Unreadable, bad
 from cardspeak.formats.input.sources import stem
 from cardspeak.formats.sites.pokernow import within_limit
-from cardspeak.formats.sites.pokernow_entries import NUMBER, Setting, sheet_of
+from cardspeak.formats.sites.pokernow_entries import CHIPS, NUMBER, Setting, sheet_of
 from cardspeak.formats.sites.pokernow_rows import START, Row, is_log, rows_in
 from cardspeak.formats.sites.translate import record_of
 
 # The line that a stored hand's text is given, so that it reads alone as it did in its log.
-_SETTING = re.compile(r"# owner=([\w-]*) blinds=([0-9.]*)/([0-9.]*)( binding)?\n")
-_BLIND = re.compile(r'" posts a (small|big) blind of ([0-9]{1,15}(?:\.[0-9]{1,2})?)$')
+_SETTING = re.compile(rf"# owner=([\w-]*) blinds=({CHIPS}|)/({CHIPS}|)( binding)?\n")
+_BLIND = re.compile(rf'" posts a (small|big) blind of ({CHIPS})$')
 _NEW_BLIND = re.compile(r"The game's (small|big) blind was changed .* to ([0-9.]*[0-9])")
 _SHOWN = re.compile(r' @ ([\w-]+)" shows a (.*?)\.?$')
 _NEW_ID = re.compile(r'" changed the ID from ([\w-]+) to ([\w-]+)')

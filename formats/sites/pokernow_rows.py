@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cardspeak.formats.input import limits
+from cardspeak.formats.sites.headings import in_utc
 
 START = "-- starting hand #"
 _SEPARATORS = ",;\t|"
@@ -31,7 +32,7 @@ class Row(NamedTuple):
         """The date and time in UTC. A spreadsheet may have rewritten `at`, but `order` has it."""
         if self.order and not _ISO_TIME.match(self.at):
             return f"{datetime.fromtimestamp(int(self.order[:10]), UTC):%Y-%m-%d %H:%M:%S}"
-        return self.at[:19].replace("T", " ")
+        return in_utc(self.at)[:19]
 
 
 class Columns(NamedTuple):

@@ -4,7 +4,7 @@ A site's table of line patterns points to its methods, which take the matched te
 then turns the full sheet into facts.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from itertools import takewhile
 from math import gcd
@@ -25,6 +25,7 @@ from cardspeak.formats.sites.unparsed import UnknownLine, classify_line
 Amount = str | BaseUnits  # The matched text, or a figure that is already read.
 
 _NEW_TUPLE: Final[Callable[..., SheetEntry]] = tuple.__new__
+_BOARD_STREETS: Final = {"flop": 1, "turn": 2, "river": 3}
 _RUNS: Final = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1": 1, "2": 2, "3": 3, "4": 4}
 
 
@@ -58,6 +59,14 @@ class Habits(NamedTuple):
 
 class NotUnderstood(Exception):
     """A line has a known shape, but makes no sense where it stands."""
+
+
+def number_of(word: str, numbers: Mapping[str, int]) -> int:
+    """Look up a word in any case. A pattern that ignores case also takes "ſ" for "s"."""
+    number = numbers.get(word.lower())
+    if number is None:
+        raise NotUnderstood
+    return number
 
 
 class Sheet:
@@ -223,8 +232,7 @@ class Sheet:
         if name in self.seats or len(self.seats) > 2 * MAX_PLAYERS or len(name) > limits.NAME_CHARS:
             raise NotUnderstood
         self.seats[name], self.stacks[name] = seat, stack
-        at = sum(len(other) >= len(name) for other in self.names)
-        self.names = (*self.names[:at], name, *self.names[at:])
+        self.names = tuple(sorted(self.seats, key=len, reverse=True))
 
     def sits_out(self, name: str) -> None:
         self.away.add(name)
@@ -294,7 +302,7 @@ class Sheet:
             self.deal_line = self.line
 
     def dealt(self, name: str, cards: str | None = None) -> None:
-        held = self.cards(cards or "")
+        held = self.cards(cards) if cards else ()
         if held and name in self.holes:
             raise NotUnderstood
         self.deal()
@@ -329,16 +337,16 @@ class Sheet:
         if not variant.has_board:
             self.community_card(street, cards)
             return
-        streets = variant.streets
-        index = [each.name for each in streets].index(street.lower())
-        dealt = self.cards(cards) or (UNKNOWN,) * streets[index].board
-        if streets[index].board == 1 and len(dealt) > 2:  # A cut line, with only the earlier cards.
+        index = number_of(street, _BOARD_STREETS)
+        size = variant.streets[index].board
+        dealt = self.cards(cards) or (UNKNOWN,) * size
+        if size == 1 and len(dealt) > 2:  # A cut line, with only the earlier cards.
             raise NotUnderstood
-        self.add_entry(Verb.BOARD, "", BoardDeal(_RUNS[(run or self.run).lower()], index, dealt))
+        self.add_entry(Verb.BOARD, "", BoardDeal(number_of(run or self.run, _RUNS), index, dealt))
 
     def street(self, street: str, earlier: str | None, cards: str, run: str | None = None) -> None:
         """Add a street whose line also repeats the `earlier` cards of the board."""
-        repeated = self.cards(earlier or "")
+        repeated = self.cards(earlier) if earlier else ()
         self.board(street, cards, run)
         if repeated:
             self.add_entry(Verb.EARLIER_CARDS, "", repeated)
@@ -357,7 +365,7 @@ class Sheet:
 
     def holds(self, name: str, cards: str | None) -> None:
         """Note hole cards that the site reveals although the player never tabled them."""
-        held = self.cards(cards or "")
+        held = self.cards(cards) if cards else ()
         if held and not self.variant.has_board:
             self.last_held[name] = self.line, held
         elif held and name not in self.holes:

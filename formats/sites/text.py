@@ -25,10 +25,10 @@ def recognises(start: str) -> bool:
     return False
 
 
-def split(source: str, lines: Iterable[str]) -> Iterator[RawHands]:
+def split(source: str, lines: Iterable[str], first_line: int = 1) -> Iterator[RawHands]:
     layout: int | None = None  # None for the text before the first hand.
     held: list[str] = []
-    size, first, number, ended = 0, 1, 0, True
+    size, first, number, ended = 0, first_line, first_line - 1, True
     quote = ""
     for raw in lines:
         number += ended

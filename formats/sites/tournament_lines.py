@@ -2,11 +2,12 @@
 
 import re
 
+from cardspeak.domain.money import MAX_CHIPS
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.tournament.terms import CENT, cents_down
 from cardspeak.formats.sites.amounts import AMOUNT, ONE, base_units
 from cardspeak.formats.sites.buy_ins import buy_in_in, money, money_in, prize_in
-from cardspeak.formats.sites.sheet import Sheet
+from cardspeak.formats.sites.sheet import NotUnderstood, Sheet
 
 _PLACE = r"(?i)\W*(?:in )?([0-9]{1,3}(?:[,.\s]?[0-9]{3}){0,2})(?![0-9])"
 _PRIZE = r"(?i)\b(?:receive[sd]|wins|won)\b(.*?)(?:- congratulations.*)?$"
@@ -52,6 +53,8 @@ def bought(sheet: Sheet, name: str, what: str, rest: str) -> None:
         sheet.buys_chips(name)
     if found := re.match(_CHIPS_FOR, rest):
         chips, price = base_units(found[1]) // ONE, money_in(found[2] or "")
+        if chips > MAX_CHIPS:
+            raise NotUnderstood
         sheet.note(f.ChipsBought(name, chips, price, add_on="add" in what.lower()))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Any
+from typing import Any, Final
 
 from msgspec.structs import replace
 
@@ -38,7 +38,8 @@ from cardspeak.formats.sites.unseen_cards import with_every_card, with_first_car
 from cardspeak.projections.replay import replay
 from cardspeak.projections.ruling import Verdict
 
-_CLOSED = HandClosed()
+_CLOSED: Final = HandClosed()
+_MOST_IMPLIED_FACTS: Final = 120  # Those with no entry, such as deals and silent mucks.
 _LOST_BOARD = f.Unread("bomb pot", could_move_money=False, may_hold_cards=True)
 
 
@@ -53,9 +54,8 @@ def record_of(sheet: Sheet, source: str, text: str, context: str = "") -> Record
 
 
 def _translate(sheet: Sheet) -> tuple[list[Fact], list[int]]:
-    if len(sheet.entries) + 2 * len(sheet.posts) + len(sheet.house_money) > MAX_EVENTS - 120 - len(
-        sheet.notes
-    ):
+    written = len(sheet.entries) + 2 * len(sheet.posts) + len(sheet.house_money) + len(sheet.notes)
+    if written + _MOST_IMPLIED_FACTS > MAX_EVENTS:
         raise bad("too-many-events", limit=MAX_EVENTS)
     if sheet.error:
         raise sheet.error
@@ -154,8 +154,8 @@ def _never_began(sheet: Sheet) -> bool:
 
 def _details(sheet: Sheet, players: list[str]) -> Details:
     seats = [seat for name in players if (seat := sheet.seats[name]) is not None]
-    texts = (sheet.number, sheet.habits.site, sheet.table, sheet.tournament, sheet.currency)
-    number, site, table, tournament, currency = (text[: limits.NAME_CHARS] for text in texts)
+    texts = [sheet.number, sheet.habits.site, sheet.table, sheet.tournament, sheet.currency]
+    number, site, table, tournament, currency = [text[: limits.NAME_CHARS] for text in texts]
     is_issued = sheet.habits.preset not in ("online", "converted")
     return Details(
         number,
@@ -324,6 +324,9 @@ class _Translation:
         posted_all = self.sheet.posted_by(name) == self.stacks[name]
         return name in self.sheet.away or (posted_all and not self.sheet.habits.marks_absence)
 
+    def check(self, seat: Seat, _: str, __: object) -> Fact:
+        return f.Check(seat)
+
     def call(self, seat: Seat, name: str, amount: BaseUnits) -> Fact:
         if self.sheet.converted:
             amount = self._as_called(name, amount)
@@ -410,10 +413,11 @@ class _Translation:
 
     def muck(self, seat: Seat, name: str, _: object) -> Fact | None:
         """A `Muck`, or None if the player is already out or shows the hand for another pot."""
-        if self.sheet.converted and self.sheet.total_of(Verb.COLLECT, name):
-            return None  # Some rooms say "mucks" of a winner who does not show.
-        shown = (entry.value for entry in self.sheet.entries_of(Verb.SHOW) if entry.name == name)
-        if name in self.out or any(len(known(cards)) >= self._count(name) for cards in shown):
+        # Some rooms say "mucks" of a winner who does not show.
+        if name in self.out or (self.sheet.converted and self.sheet.total_of(Verb.COLLECT, name)):
+            return None
+        shown = [entry.value for entry in self.sheet.entries_of(Verb.SHOW) if entry.name == name]
+        if any(len(known(cards)) >= self._count(name) for cards in shown):
             return None
         self.out.add(name)
         return f.Muck(seat)
@@ -452,9 +456,9 @@ class _Translation:
 
 
 _T = _Translation
-_FACTS: dict[Verb, Callable[[_Translation, Seat, str, Any], Fact | None]] = {
+_FACTS: Final[dict[Verb, Callable[[_Translation, Seat, str, Any], Fact | None]]] = {
     Verb.FOLD: _T.fold,
-    Verb.CHECK: lambda t, seat, *_: f.Check(seat),
+    Verb.CHECK: _T.check,
     Verb.CALL: _T.call,
     Verb.ADD: _T.add,
     Verb.RAISE_TO: _T.raise_to,

@@ -73,7 +73,8 @@ def report_stray_text(
     if says == _IS_A_SUMMARY and not too_long:
         from cardspeak.formats.summaries.reader import split  # It imports this module's readers.
 
-        if found := [each for raw in split(source, lines, first) for each in raw.read()]:
+        summaries = split(source, lines, first, may_have_hands=False)
+        if found := [each for raw in summaries for each in raw.read()]:
             return found
     at = next((at for at, line in enumerate(lines) if line), 0)
     return [Unreadable(source, stem(source), first + at, says or say("error.unknown-format"))]

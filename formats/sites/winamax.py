@@ -8,6 +8,7 @@ from cardspeak.formats.sites import mixed_lines, tournament_lines
 from cardspeak.formats.sites.amounts import BaseUnits, base_units
 from cardspeak.formats.sites.entries import STREETS, Verb
 from cardspeak.formats.sites.grammar import Lines, Site, compiled
+from cardspeak.formats.sites.mixed_lines import IS_ALL_IN
 from cardspeak.formats.sites.sheet import Habits, Sheet
 
 _HEADING = compiled(r"- ?(.{1,60}?) ?\((?:{amount}/)?{amount}/{amount}\) ?- ?(.*)")
@@ -100,23 +101,23 @@ def _total(sheet: Sheet, pot: str, times: str, rake: str | None) -> None:
     sheet.close()
 
 
-_ALL_IN = "(?: and is all-in)?"
+_OUT_OF_POSITION = f"{IS_ALL_IN} out of position{IS_ALL_IN}"
 _DECLINES = " den(?:ies|y) (?:(?:big|small) blind|ante|[BS]B)(?: {money})?"
 _POSITIONS = r"(?: \((?:button|small blind|big blind)\)){0,3}"
 
 PLAY: Lines = {
     "{player} folds": Sheet.fold,
     "{player} checks": Sheet.check,
-    "{player} calls {amount}" + _ALL_IN: Sheet.call,
-    "{player} bets {amount}" + _ALL_IN: Sheet.add,
-    "{player} raises (?:{amount} )?to {amount}" + _ALL_IN: _raise,
-    r"{player} raises\s*[-]{money} to {amount}" + _ALL_IN: Sheet.add,  # Not a total.
-    "{player} posts ante {amount}" + _ALL_IN: Sheet.post_ante,
-    "{player} posts small blind {amount}" + _ALL_IN: Sheet.post_small,
-    "{player} posts big blind {amount}" + _ALL_IN: Sheet.post_big,
-    f"{{player}} posts small blind {{amount}}{_ALL_IN} out of position{_ALL_IN}": _out_of_position,
-    f"{{player}} posts big blind {{amount}}{_ALL_IN} out of position{_ALL_IN}": Sheet.post_live,
-    "{player} (?:posts )?straddles? {amount}" + _ALL_IN: Sheet.straddle,
+    "{player} calls {amount}" + IS_ALL_IN: Sheet.call,
+    "{player} bets {amount}" + IS_ALL_IN: Sheet.add,
+    "{player} raises (?:{amount} )?to {amount}" + IS_ALL_IN: _raise,
+    r"{player} raises\s*[-]{money} to {amount}" + IS_ALL_IN: Sheet.add,  # Not a total.
+    "{player} posts ante {amount}" + IS_ALL_IN: Sheet.post_ante,
+    "{player} posts small blind {amount}" + IS_ALL_IN: Sheet.post_small,
+    "{player} posts big blind {amount}" + IS_ALL_IN: Sheet.post_big,
+    "{player} posts small blind {amount}" + _OUT_OF_POSITION: _out_of_position,
+    "{player} posts big blind {amount}" + _OUT_OF_POSITION: Sheet.post_live,
+    "{player} (?:posts )?straddles? {amount}" + IS_ALL_IN: Sheet.straddle,
     r"{player} shows {cards}.*": Sheet.show,
     "{player} mucks(?: {cards})?": Sheet.muck,
     r"{player} collected {amount} from (?:main |side )?pot(?: \d+)?(?:\((?:HI|LO)\))?": (

@@ -9,7 +9,8 @@ from cardspeak.formats.sites import mixed_lines, stars_layout
 from cardspeak.formats.sites.entries import Verb
 from cardspeak.formats.sites.grammar import Lines, Site, compiled
 from cardspeak.formats.sites.headings import evenly_spaced, game_named
-from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet
+from cardspeak.formats.sites.mixed_lines import IS_ALL_IN
+from cardspeak.formats.sites.sheet import Habits, NotUnderstood, Sheet, number_of
 
 HABITS = Habits("WPN", "wpn")
 
@@ -83,23 +84,22 @@ def _showed(sheet: Sheet, name: str, cards: str, amount: str) -> None:
     _won(sheet, name, amount)
 
 
-_ALL_IN = "(?: and is all-in)?"
 _POSITIONS = r"(?: \((?:button|small blind|big blind)\)){0,3}"
 
 PLAY: Lines = {
     "{player} folds": Sheet.fold,
     "{player} checks": Sheet.check,
-    "{player} calls {amount}" + _ALL_IN: Sheet.call,
-    "{player} bets {amount}" + _ALL_IN: Sheet.add,
-    "{player} raises {money} to {amount}" + _ALL_IN: Sheet.raise_to,
-    "{player} caps {amount}" + _ALL_IN: Sheet.reach_cap,
-    "{player} posts ante {amount}" + _ALL_IN: Sheet.post_ante,
-    "{player} posts (?:the )?bomb pot(?: ante)? {amount}" + _ALL_IN: Sheet.post_bomb,
-    "{player} posts the small blind {amount}" + _ALL_IN: Sheet.post_small,
-    "{player} posts the big blind {amount}" + _ALL_IN: Sheet.post_big,
-    "{player} posts dead {amount}" + _ALL_IN: Sheet.post_both,
-    "{player} posts {amount}" + _ALL_IN: Sheet.post_live,
-    "{player} (?:posts )?(?:the )?straddles? {amount}" + _ALL_IN: Sheet.straddle,
+    "{player} calls {amount}" + IS_ALL_IN: Sheet.call,
+    "{player} bets {amount}" + IS_ALL_IN: Sheet.add,
+    "{player} raises {money} to {amount}" + IS_ALL_IN: Sheet.raise_to,
+    "{player} caps {amount}" + IS_ALL_IN: Sheet.reach_cap,
+    "{player} posts ante {amount}" + IS_ALL_IN: Sheet.post_ante,
+    "{player} posts (?:the )?bomb pot(?: ante)? {amount}" + IS_ALL_IN: Sheet.post_bomb,
+    "{player} posts the small blind {amount}" + IS_ALL_IN: Sheet.post_small,
+    "{player} posts the big blind {amount}" + IS_ALL_IN: Sheet.post_big,
+    "{player} posts dead {amount}" + IS_ALL_IN: Sheet.post_both,
+    "{player} posts {amount}" + IS_ALL_IN: Sheet.post_live,
+    "{player} (?:posts )?(?:the )?straddles? {amount}" + IS_ALL_IN: Sheet.straddle,
     r"{player} shows {cards}.*": Sheet.show,
     "{player} mucks(?: hand)?(?: {cards})?": Sheet.muck,
     "{player} does not show": Sheet.ignore,
@@ -186,7 +186,8 @@ def _street_ends(sheet: Sheet, street: str) -> None:
     """Begin the next street of stud, since a heading names the one that has just ended."""
     if not sheet.variant.is_stud:
         raise NotUnderstood
-    sheet.reach_street(min(mixed_lines.STUD_STREETS[street.lower()] + 1, sheet.variant.last_street))
+    ended = number_of(street, mixed_lines.STUD_STREETS)
+    sheet.reach_street(min(ended + 1, sheet.variant.last_street))
 
 
 def _old_total(sheet: Sheet, pot: str, rake: str | None, fee: str | None) -> None:

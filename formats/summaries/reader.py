@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import chain
 from typing import Final
 
 from cardspeak.formats.input import limits
@@ -10,9 +10,13 @@ from cardspeak.formats.input.records import RawHands, SummaryRecord, Unreadable,
 from cardspeak.formats.input.sources import stem
 from cardspeak.formats.sites import text as hands
 from cardspeak.formats.sites.layouts import may_start_a_hand
+from cardspeak.formats.sites.lines import untypeset
 from cardspeak.formats.summaries.layouts import LAYOUTS
 
 _START: Final = re.compile("|".join(f"({layout.start})" for layout in LAYOUTS), re.IGNORECASE)
+# Every hand has seats and every summary one buy-in, so these show one that lost its first line.
+_SEAT: Final = re.compile(r"(?i)Seat #?[0-9]+ ?[:-]")
+_BUY_IN: Final = re.compile("(?i)Buy-In ?:")
 _QUOTING: Final = "> \0\ufeff"
 
 
@@ -20,20 +24,25 @@ def recognises(start: str) -> bool:
     return any(_START.match(_tidy(line)) for line in start.splitlines())
 
 
-def split(source: str, lines: Iterable[str], first_line: int = 1) -> Iterator[RawHands]:
+def split(
+    source: str, lines: Iterable[str], first_line: int = 1, *, may_have_hands: bool = True
+) -> Iterator[RawHands]:
     rest = iter(lines)
     held: list[str] = []
     first = size = 0
+    has_buy_in = False
     for number, raw in enumerate(rest, first_line):
         line = _tidy(raw)
-        starts_a_hand = may_start_a_hand(line) and hands.recognises(line)
-        if starts_a_hand or _START.match(line):
+        is_buy_in = _BUY_IN.match(line) is not None
+        hand_begins = may_have_hands and _is_of_a_hand(line)
+        if hand_begins or _START.match(line) or (is_buy_in and (has_buy_in or not first)):
             if held:
                 yield RawHands(size, _read, (source, first, held, size))
-            held, first, size = [], number, 0
-        if starts_a_hand:  # The blank lines keep the hands' line numbers true.
-            yield from hands.split(source, chain(repeat("\n", number - 1), [raw], rest))
+            held, first, size, has_buy_in = [], number, 0, False
+        if hand_begins:
+            yield from hands.split(source, chain([raw], rest), number)
             return
+        has_buy_in |= is_buy_in
         if first:
             size += len(line) + 1
             if size <= limits.SUMMARY_CHARS:
@@ -42,14 +51,19 @@ def split(source: str, lines: Iterable[str], first_line: int = 1) -> Iterator[Ra
         yield RawHands(size, _read, (source, first, held, size))
 
 
+def _is_of_a_hand(line: str) -> bool:
+    return _SEAT.match(line) is not None or (may_start_a_hand(line) and hands.recognises(line))
+
+
 def _tidy(line: str) -> str:
-    """The line without an e-mail's quoting, and with single spaces."""
-    return " ".join(line[: limits.LINE_CHARS].split()).lstrip(_QUOTING)
+    """The line without an e-mail's quoting, and with single spaces and plain marks."""
+    return " ".join(untypeset(line[: limits.LINE_CHARS]).split()).lstrip(_QUOTING)
 
 
 def _read(source: str, line: int, lines: list[str], size: int) -> list[SummaryRecord | Unreadable]:
     start = _START.match(lines[0])
-    assert start is not None
+    if start is None:
+        return [Unreadable(source, stem(source), line, bad("summary.no-number").says)]
     layout, text = LAYOUTS[(start.lastindex or 1) - 1], "\n".join(lines).rstrip() + "\n"
     if size > limits.SUMMARY_CHARS:
         error = bad("summary.too-large", limit=limits.SUMMARY_CHARS // limits.MIB)
