@@ -43,8 +43,8 @@ class Problems:
         try:
             yield
         except Exception as error:
-            frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != __file__]
-            place = " > ".join(f"{Path(f.filename).name}:{f.lineno}" for f in frames[-3:])
+            frames = traceback.extract_tb(error.__traceback__)
+            place = " > ".join(f"{Path(f.filename).name}:{f.lineno}" for f in frames[-4:])
             self._add(f"{type(error).__name__} at {place}", f"{reader}: {error!s:.80}", text)
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
@@ -60,11 +60,11 @@ class Problems:
 
 def through_a_store(reader: str, texts: list[str], folder: Path, problems: Problems) -> None:
     with cardspeak.open_store(folder / f"{reader}.db", write=True) as store:
-        for text in texts:
-            (folder / "damaged").write_text(text, "utf-8")
-            with problems.watching(f"{reader}, import", text):
-                store.import_hands(folder / "damaged")
-        with problems.watching(f"{reader}, replay and export", "", len(texts)):
+        (folder / reader).mkdir()
+        for number, text in enumerate(texts):
+            (folder / reader / str(number)).write_text(text, "utf-8")
+        with problems.watching(f"{reader}, through a store", "", SLOW_SECONDS * len(texts)):
+            store.import_hands(folder / reader)
             for listing in list(store.hands()):
                 store.explain(listing.id)
             for form in ("phh", "ohh", "parquet"):
@@ -79,6 +79,19 @@ def with_long_lines(text: str, rng: Random) -> Iterator[str]:
             cut, filler = rng.randint(0, len(lines[at])), rng.choice(FILLERS)
             long = lines[at][:cut] + filler * (size // len(filler)) + lines[at][cut:]
             yield "\n".join([*lines[:at], long, *lines[at + 1 :]])
+
+
+def try_decks(cases: int, rng: Random, problems: Problems) -> None:
+    """No file holds a committed deck, so its facts are put among those of each game's hands."""
+    samples = [
+        text for game in ("flop", "mixed", "thirteen", "open-face") for text in files.cases(game)
+    ]
+    samples = [text for text in samples if cardspeak.audit_text(text)[0].verdict == "clean"]
+    verdicts = Counter[str]()
+    for text in rng.choices(samples, k=cases):
+        with problems.watching("decks", text):
+            verdicts[str(files.with_a_wrong_deck(text, rng).verdict)] += 1
+    print(f"{'decks':20}{cases:6} hands", dict(verdicts))
 
 
 def main() -> None:
@@ -108,6 +121,8 @@ def main() -> None:
             if reader not in settings:
                 through_a_store(reader, texts[:: options.store_every], Path(name), problems)
             print(f"{reader:20}{len(texts + long):6} files", dict(verdicts), flush=True)
+    if not options.only or "decks" in options.only:
+        try_decks(options.cases, Random(options.seed), problems)
     print(f"{problems.counts.total()} problems, of {len(problems.counts)} kinds")
     sys.exit(bool(problems.counts))
 

@@ -5,20 +5,25 @@ The tests and `benchmarks/fuzz.py` share this.
 
 import json
 import re
-import tomllib
+from contextlib import suppress
 
 from home_games import hand as home_game_hand
 from home_games import walk
 from mixed_site_hands import single_draw, stud_showdown
-from open_face.hands import screenshot, with_fantasyland
+from msgspec.structs import replace
 from tournaments.samples import OWNERS, STARS, all_in, out
 
 import cardspeak
 import site_hands
+from cardspeak.domain import games
+from cardspeak.domain.committed.facts import DeckCommitted, DeckOpened, SeedAdded
+from cardspeak.domain.committed.hashes import DeckTree
+from cardspeak.domain.facts import CannotApply
 from cardspeak.formats.input.detect import read_text
 from cardspeak.formats.schedule import load_schedule
 from cardspeak.formats.wording import LANGUAGES
 from cardspeak.services.api.auditing import reports_on
+from open_face.hands import screenshot, with_fantasyland
 from site_hands import pokernow_log, written
 from support import CASES, ROOT, call, toml
 
@@ -146,7 +151,7 @@ def _damaged_line(line, text, rng):
 
 
 def audited(text, rng):
-    """The reports on a damaged file. Asserts that it is accounted for, and that errors are placed."""
+    """The reports on a damaged file, which must be accounted for, with each error placed."""
     summaries = []
     records = read_text(text, "damaged", summaries.append)
     reports = list(reports_on(records, None, rng.choice(LANGUAGES)))
@@ -165,17 +170,40 @@ def try_setting(kind, text, folder, hands):
     path = folder / f"{kind}.toml"
     path.write_text(text, "utf-8")
     try:
-        setting = load_schedule(str(path)) if kind == "schedule" else cardspeak.load_rules(str(path))
+        setting = (
+            load_schedule(str(path)) if kind == "schedule" else cardspeak.load_rules(str(path))
+        )
     except cardspeak.CardspeakError as error:
-        place = re.match(rf"{re.escape(str(path))}(?::(\d+))?: ", str(error))
-        is_placed = 1 <= int(place[1]) <= text.count("\n") + 1 if place[1] else not _has_rows(text)
-        assert is_placed, "no such line"
+        line = re.match(rf"{re.escape(str(path))}(?::(\d+))?: ", str(error))[1]
+        if not re.search("has no row|brackets", str(error)):  # These are about the whole file.
+            assert 1 <= int(line) <= text.count("\n") + 1, "no such line"
         return []
     return [report for hand in hands for report in cardspeak.audit_text(hand, **{kind: setting})]
 
 
-def _has_rows(text):
-    return any(tomllib.loads(text).values())
+def with_a_wrong_deck(text, rng):
+    """The report on a hand that is given a deck it was not dealt from, with facts out of place."""
+    (record,) = read_text(text, "damaged")
+    opening, *play, closed = record.facts
+    cards, key = rng.sample(range(52), 52), rng.randbytes(32)
+    cards = tuple(rng.choice([cards, cards, cards[:9], cards[:1] * 52, cards * 2]))
+    size = rng.choice([len(cards), len(cards), 1, 52, 256])
+    committed = DeckCommitted(DeckTree(cards, key).root, size, *rng.choices([False, True], k=2))
+    seed, opened = SeedAdded(0, rng.randbytes(rng.randint(1, 64))), DeckOpened(cards, key)
+    play = [committed, seed, *play, opened]
+    for _ in range(rng.randrange(3)):
+        moved = play.pop(rng.randrange(len(play))) if rng.random() < 0.5 else None
+        play.insert(rng.randint(0, len(play)), moved or rng.choice([committed, seed, opened]))
+    hand = games.start(opening)
+    for fact in [*play, closed]:
+        with suppress(CannotApply):  # As the service would refuse it.
+            hand.check_next(fact)
+            hand.play(fact)
+    record = replace(record, facts=hand.facts, lines=lambda: [1] * len(hand.facts))
+    (report,) = reports_on([record], None, rng.choice(LANGUAGES))
+    is_checked = opened in hand.facts and "committed-deck" not in report.unchecked
+    assert not (is_checked and report.verdict == "clean"), "a wrong deck passed"
+    return report
 
 
 def hands_for_settings():

@@ -1,7 +1,6 @@
 """What every reader must do, on one invented hand in each site's layout."""
 
 import json
-import random
 import re
 import runpy
 
@@ -187,39 +186,6 @@ def test_one_file_may_hold_several_sites():
     assert [report.verdict for report in cardspeak.audit_text(text)] == ["clean"] * len(
         TEXT_LAYOUTS
     )
-
-
-def damaged(text, rng):
-    lines = text.split("\n")
-    for _ in range(rng.randint(1, 4)):
-        at, other = rng.randrange(len(lines)), rng.randrange(len(lines))
-        line, place = lines[at], rng.randint(0, len(lines[at]))
-        match rng.randrange(7):
-            case 0:
-                lines[at] = line[:place]
-            case 1:
-                lines.insert(other, line)
-            case 2:
-                lines[at], lines[other] = lines[other], line
-            case 3:
-                lines[at] = ""
-            case 4:
-                numbers = ["0", "1", "7", "1000", "0.05", "9" * 15, "9" * 40]
-                lines[at] = re.sub(r"\d+", lambda _, of=numbers: rng.choice(of), line)
-            case 5:
-                lines[at] = re.sub("Ann|Bo|Cy", lambda _: rng.choice(["Ann", "Bo", "Cy"]), line)
-            case _:
-                junk = "".join(rng.choices('09 .,:-[](){}<>"$€*\\&\0é٣', k=rng.randint(1, 5)))
-                lines[at] = line[:place] + junk + line[place + rng.randrange(3) :]
-    return "\n".join(lines)
-
-
-@every_layout
-def test_a_damaged_file_always_gets_a_verdict(layout):
-    rng, text = random.Random(6), written(layout)
-    for _ in range(300):
-        reports = cardspeak.audit_text(damaged(text, rng))
-        assert reports and all(json.loads(report.to_json())["verdict"] for report in reports)
 
 
 @every_layout
