@@ -14,6 +14,7 @@ from cardspeak.domain.phrases import say
 from cardspeak.projections.across.checks import (
     Conclusion,
     EndedHand,
+    Fingerprint,
     HandRecord,
     HandRef,
     Violation,
@@ -28,14 +29,6 @@ PROOF_ODDS = 10_000
 FEWEST_IN_PARTIAL_MATCH = 9  # The fewest shared cards, unless all holdings are shared.
 FLOP_SIZE = 3
 MOST_PER_KEY = 8  # Deals kept per index key, so that similar deals cannot cost quadratic time.
-
-
-class Fingerprint(Struct, frozen=True, gc=False):
-    """A deal's known cards. Holdings and the flop are sorted, as records order them differently."""
-
-    deck: int
-    holdings: tuple[bytes, ...]  # From the button's left. Empty for one not wholly known.
-    board: bytes = b""
 
 
 class SharedCards(Struct, frozen=True):
@@ -125,7 +118,7 @@ _FOUND = Dataset[int, Violation]("reused-deals")  # By the index of the hand tha
 def take(hands: Sequence[EndedHand], out: Output) -> None:
     deals = 0
     for ended in hands:
-        if (cards := fingerprint_of(ended.hand)) is None:
+        if (cards := ended.fingerprint) is None:
             continue
         deals += 1
         deal = _Deal(ended.ref.index, ended.hand.opening.details.number, cards)
@@ -155,11 +148,8 @@ def _match_deals(groups: list[Group[bytes, _Deal]], out: Output) -> None:
 
 
 def conclude(run: Run) -> list[Conclusion]:
-    found, deals, unseen = (
-        run.conclusion(CARD_REUSE.id),
-        run.counts["reuse.deals"],
-        run.counts["reuse.unseen"],
-    )
+    found = run.conclusion(CARD_REUSE.id)
+    deals, unseen = run.counts["reuse.deals"], run.counts["reuse.unseen"]
     run.each(_BY_FLOP, _match_deals)
     run.each(_BY_HOLDINGS, _match_deals)
     weak = copies = 0

@@ -51,6 +51,14 @@ class HandRecord(NamedTuple):
     hand: Hand
 
 
+class Fingerprint(Struct, frozen=True, gc=False):
+    """A deal's known cards. Holdings and the flop are sorted, as records order them differently."""
+
+    deck: int
+    holdings: tuple[bytes, ...]  # From the button's left. Empty for one not wholly known.
+    board: bytes = b""
+
+
 class EndedHand(Struct):
     """One real hand, however many records of it there are. Checks only read it."""
 
@@ -64,6 +72,7 @@ class EndedHand(Struct):
     repeats_a_number: bool = False  # An earlier hand, plainly another one, has the same number.
     original: HandRecord | None = None  # For a re-deal, the void deal, if just one hand fits.
     schedule: Schedule | None = None  # What `ruling` was held to.
+    fingerprint: Fingerprint | None = None  # None if too few cards are known to prove anything.
     names: identity.Names = {}  # What to call the players who changed their name, or share it.
 
     def person(self, seat: Seat) -> str | None:

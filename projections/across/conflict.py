@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from hashlib import blake2b
 
+from msgspec import msgpack
+
 from cardspeak.domain.findings import Rule, Severity
 from cardspeak.domain.phrases import say
-from cardspeak.projections.across.card_reuse import fingerprint_of
 from cardspeak.projections.across.checks import (
     Conclusion,
     Differs,
@@ -39,16 +40,16 @@ def take(hands: Sequence[EndedHand], out: Output) -> None:
             out.add(_FOUND, ended.ref.index, _violation(HandRecord(ended.ref, ended.hand), other))
         is_redeal = ended.hand.opening.details.redeal_of
         if ended.repeats_a_number and not (ended.conflicting or is_redeal):
-            out.count("conflict.namesakes", ended.ref.number)
+            out.count("conflict.same-number", ended.ref.number)
 
 
 def _key_by_cards(ended: EndedHand) -> bytes | None:
-    opening, deal = ended.hand.opening, fingerprint_of(ended.hand)
+    opening, deal = ended.hand.opening, ended.fingerprint
     about = opening.details
     if not about.number or deal is None or sum(map(bool, deal.holdings)) < 2:
         return None
     where = (about.site, about.table, about.number, about.date, about.time, about.redeal_of)
-    return blake2b(repr((where, opening.players, deal.holdings)).encode(), digest_size=16).digest()
+    return blake2b(msgpack.encode((where, opening.players, deal.holdings)), digest_size=16).digest()
 
 
 def _pair_up(groups: list[Group[bytes, int]], out: Output) -> None:
@@ -73,8 +74,10 @@ def conclude(run: Run) -> list[Conclusion]:
     if single or not (compared or unidentified):
         found.could_not("breach.conflict.single", hands=single)
     found.left_out("breach.conflict.nameless", hands=max(0, unidentified))
-    numbers = run.examples["conflict.namesakes"]
-    found.left_out("breach.conflict.namesakes", hands=counts["conflict.namesakes"], numbers=numbers)
+    numbers = run.examples["conflict.same-number"]
+    found.left_out(
+        "breach.conflict.namesakes", hands=counts["conflict.same-number"], numbers=numbers
+    )
     return [found]
 
 

@@ -7,6 +7,7 @@ worker processes, and services/investigate keeps the datasets on disk.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
@@ -97,6 +98,12 @@ class Run(Protocol):
 
     def conclusion(self, rule: str) -> Conclusion:
         """An empty conclusion, whose violations and gaps are such lists."""
+
+
+def whole_groups(run: Run, dataset: Dataset[Key, Row]) -> Iterator[tuple[Key, Iterator[Row]]]:
+    """Each key once, with the rows of all its pieces. They must be read before the next key."""
+    for key, pieces in groupby(run.groups(dataset), lambda group: group.key):
+        yield key, (row for piece in pieces for row in piece.rows)
 
 
 class Check(Protocol):

@@ -22,7 +22,7 @@ class RecordsOfHand(NamedTuple):
     """Indexes into a list of records."""
 
     agreeing: list[int]  # Records of one hand, none of which contradicts another.
-    rivals: list[int]  # Records of the same hand that contradict those.
+    conflicting: list[int]  # Records of the same hand that contradict those.
 
 
 def group_by_hand(records: Sequence[Hand], cut_short: Sequence[bool]) -> list[RecordsOfHand]:
@@ -46,7 +46,7 @@ def group_by_hand(records: Sequence[Hand], cut_short: Sequence[bool]) -> list[Re
         if agreed := next((hand for hand in possible if agrees(hand, records[at])), None):
             agreed.agreeing.append(at)
         elif possible:
-            possible[0].rivals.append(at)
+            possible[0].conflicting.append(at)
         else:
             hands.append(RecordsOfHand([at], []))
     for hand in hands:

@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from cardspeak.domain import games
 from cardspeak.domain.phrases import say
 from cardspeak.domain.poker.facts import CashedOut, CashOutChosen
 from cardspeak.projections.across.checks import Conclusion, EndedHand
-from cardspeak.projections.across.datasets import Dataset, Output, Run
+from cardspeak.projections.across.datasets import Dataset, Output, Run, whole_groups
 from cardspeak.projections.ruling import Unchecked, Verdict
 
 PLAY, PAYOUT, RAKE, CASH_OUT = KINDS = ("hand-play", "hand-payout", "hand-rake", "hand-cash-out")
@@ -78,8 +77,7 @@ def conclude(run: Run) -> list[tuple[Conclusion, int]]:
 
 
 def rules_used(run: Run) -> Iterator[RulesUsed]:
-    for _, pieces in groupby(run.groups(_RULES), lambda group: group.key):
-        rows = (row for piece in pieces for row in piece.rows)
+    for _, rows in whole_groups(run, _RULES):
         used = next(rows)
         for row in rows:
             used = used._replace(hands=used.hands + row.hands, idle=used.idle & row.idle)

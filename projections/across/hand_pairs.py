@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from msgspec import Struct
 
 from cardspeak.domain.facts import Details, Seat
+from cardspeak.domain.money import MAX_SCALE, to_amount
 from cardspeak.projections.across import identity
 from cardspeak.projections.across.checks import HandRef
 
@@ -13,6 +15,13 @@ BaseUnits = int  # An amount at MAX_SCALE decimal places, since two hands may di
 
 _BY_POSITION = tuple(f"p{seat}" for seat in range(1, 11))
 _SEAT_LABEL = re.compile(r"(?i)(?:player|seat|anonymous|anon|villain|incognito)[ _#-]?[0-9]{1,2}")
+
+
+def amount_of(units: BaseUnits, scale: int = 0) -> Decimal:
+    """The amount with `scale` decimal places, or with more if it needs them."""
+    while units % 10 ** (MAX_SCALE - scale):
+        scale += 1
+    return to_amount(units // 10 ** (MAX_SCALE - scale), scale)
 
 
 class HandSummary(Struct, frozen=True, gc=False):
@@ -45,6 +54,12 @@ class HandSummary(Struct, frozen=True, gc=False):
     void: bool = False
 
 
+def seconds_between(first: HandSummary, second: HandSummary) -> int | None:
+    if first.moment is None or second.moment is None or first.details.zone != second.details.zone:
+        return None
+    return second.moment - first.moment
+
+
 class HandPair(Struct):
     earlier: HandSummary
     later: HandSummary
@@ -55,11 +70,7 @@ class HandPair(Struct):
 
     @property
     def seconds(self) -> int | None:
-        first, second = self.earlier, self.later
-        if first.moment is None or second.moment is None:
-            return None
-        same_clock = first.details.zone == second.details.zone
-        return second.moment - first.moment if same_clock else None
+        return seconds_between(self.earlier, self.later)
 
     @property
     def same_players(self) -> bool:

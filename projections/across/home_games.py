@@ -5,19 +5,18 @@ A PokerNow log does not name its game, so a game is a run of rising numbers amon
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 
 from cardspeak.domain.findings import Rule, Severity
 from cardspeak.domain.poker.facts import TableNotice
 from cardspeak.projections.across.checks import Conclusion, EndedHand, GrowingList, Violation
-from cardspeak.projections.across.datasets import Dataset, Output, Run
+from cardspeak.projections.across.datasets import Dataset, Output, Run, whole_groups
 from cardspeak.projections.across.families import summary_of
 from cardspeak.projections.across.identity import is_home_game
 from cardspeak.projections.across.ledger import (
     Balance,
-    Books,
     GameHand,
     Ledger,
+    LedgerBuilder,
     MadeBy,
     StackChange,
 )
@@ -64,20 +63,21 @@ def conclude(run: Run) -> tuple[list[Conclusion], GrowingList[Ledger]]:
 
 
 def _ledgers(run: Run) -> Iterator[Ledger]:
-    for (site, file), pieces in groupby(run.groups(_TIMES), lambda group: group.key):
-        last = max(max(piece.rows) for piece in pieces)
-        run.add(_HANDS, site, file, (last + LONGEST_BREAK + 1, -1))
-    for site, parts in groupby(run.groups(_HANDS), lambda group: group.key):
-        for books in _games(row for part in parts for row in part.rows):
-            run.add(_LEDGERS, site, books.ledger(), _order(books.first))
+    for (site, file), times in whole_groups(run, _TIMES):
+        run.add(_HANDS, site, file, (max(times) + LONGEST_BREAK + 1, -1))
+    for site, rows in whole_groups(run, _HANDS):
+        for game in _games(rows):
+            run.add(_LEDGERS, site, game.ledger(), _order(game.first))
     return run.rows(_LEDGERS)
 
 
-def _games(rows: Iterable[GameHand | str]) -> Iterator[Books]:
+def _games(rows: Iterable[GameHand | str]) -> Iterator[LedgerBuilder]:
     """Yields each game when it is over, so that only those in play are held."""
-    latest: dict[tuple[str, str], Books] = {}  # The last game of each file, and of each player.
-    keys_of: defaultdict[Books, set[tuple[str, str]]] = defaultdict(set)
-    games_in: defaultdict[str, set[Books]] = defaultdict(set)  # By file.
+    latest: dict[
+        tuple[str, str], LedgerBuilder
+    ] = {}  # The last game of each file, and of each player.
+    keys_of: defaultdict[LedgerBuilder, set[tuple[str, str]]] = defaultdict(set)
+    games_in: defaultdict[str, set[LedgerBuilder]] = defaultdict(set)  # By file.
     for row in rows:
         if isinstance(row, str):
             for over in (each for each in games_in.pop(row) if each.last.summary.ref.source == row):
@@ -89,19 +89,21 @@ def _games(rows: Iterable[GameHand | str]) -> Iterator[Books]:
         file, ids = row.summary.ref.source, row.summary.details.player_ids
         keys = [("file", file), *(("id", each) for each in ids)]
         candidates = dict.fromkeys(latest[key] for key in keys if key in latest)
-        books = next((each for each in candidates if _continues(each, row)), None) or Books(row)
-        books.add(row)
-        latest |= dict.fromkeys(keys, books)
-        keys_of[books].update(keys)
-        games_in[file].add(books)
+        game = next((each for each in candidates if _continues(each, row)), None) or LedgerBuilder(
+            row
+        )
+        game.add(row)
+        latest |= dict.fromkeys(keys, game)
+        keys_of[game].update(keys)
+        games_in[file].add(game)
 
 
-def _continues(books: Books, hand: GameHand) -> bool:
-    last, summary = books.last, hand.summary
+def _continues(game: LedgerBuilder, hand: GameHand) -> bool:
+    last, summary = game.last, hand.summary
     if summary.ref.source == last.summary.ref.source:
         return hand.number >= last.number  # A hand may be dealt again under its number.
     ids, pause = summary.details.player_ids, (summary.moment or 0) - (last.summary.moment or 0)
-    same_players = 2 * sum(map(books.knows, ids)) > len(ids)
+    same_players = 2 * sum(map(game.knows, ids)) > len(ids)
     return same_players and hand.number > last.number and pause <= LONGEST_BREAK
 
 

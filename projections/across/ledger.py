@@ -1,4 +1,4 @@
-"""One home game's books: what each player brought, took away and won, and all else that moved."""
+"""One home game's ledger: what each player brought, took away and won, and all else that moved."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from cardspeak.domain.money import MAX_SCALE, to_amount, to_chips
+from cardspeak.domain.money import MAX_SCALE, to_chips
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.domain.poker.facts import Notice, TableNotice, When
 from cardspeak.projections.across.checks import HandRef
-from cardspeak.projections.across.hand_pairs import BaseUnits, HandSummary
+from cardspeak.projections.across.hand_pairs import BaseUnits, HandSummary, amount_of
 
 
 class GameHand(NamedTuple):
@@ -96,7 +96,7 @@ class _Account:
         return sum(self.cash_outs) + (self.stack or 0) - sum(self.buy_ins)
 
     def set_stack(self, stack: BaseUnits) -> None:
-        """Books a change of stack as money brought or taken."""
+        """Enters a change of stack as money brought or taken."""
         if change := stack - (self.stack or 0):
             (self.buy_ins if change > 0 else self.cash_outs).append(abs(change))
         self.stack = self.due = stack
@@ -113,7 +113,7 @@ class _Change:
     after: HandRef
 
 
-class Books:
+class LedgerBuilder:
     """Takes a game's hands in order."""
 
     def __init__(self, first: GameHand) -> None:
@@ -168,7 +168,7 @@ class Books:
         return account
 
     def _see(self, account: _Account, stack: BaseUnits, *, may_differ: bool = False) -> None:
-        """Compares a stack that the record gives with the one that the books have."""
+        """Compares a stack that the record gives with the one that the ledger has."""
         ref, was = self.last.summary.ref, account.stack
         if was is None:
             account.set_stack(stack)
@@ -250,10 +250,10 @@ class Books:
         is_false = any(change.made_by is MadeBy.NOBODY for change in self._changes)
         if not total and not is_false:
             balance = Balance.BALANCED
+        elif self._has_blind_spots and not is_false:
+            balance = Balance.UNKNOWN
         else:
-            balance = (
-                Balance.UNKNOWN if self._has_blind_spots and not is_false else Balance.UNBALANCED
-            )
+            balance = Balance.UNBALANCED
         first = self.first.summary
         return Ledger(
             first.ref,
@@ -287,7 +287,4 @@ class Books:
         )
 
     def _money(self, amount: BaseUnits) -> Decimal:
-        scale = self._scale
-        while amount % 10 ** (MAX_SCALE - scale):
-            scale += 1
-        return to_amount(amount // 10 ** (MAX_SCALE - scale), scale)
+        return amount_of(amount, self._scale)

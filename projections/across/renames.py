@@ -1,14 +1,10 @@
 """Finds, before pass one, the players with an id who changed their name or share it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-
-from msgspec.structs import replace
+from collections.abc import Iterable, Sequence
 
 from cardspeak.domain.facts import Fact, Opening
 from cardspeak.domain.poker.facts import TableNotice
-from cardspeak.projections.across.checks import EndedHand
-from cardspeak.projections.across.datasets import Dataset, Key, Output, Row, Run
+from cardspeak.projections.across.datasets import Dataset, Output, Run, whole_groups
 from cardspeak.projections.across.identity import Names, hides_players
 
 Player = tuple[str, str]  # A site and an id.
@@ -17,7 +13,7 @@ _NAMES = Dataset[Player, tuple[str, str]]("names-by-id")  # When a name was last
 _LOGINS = Dataset[Player, str]("logins")  # The id that a login replaced.
 _USES = Dataset[Player, tuple[str, str, str]]("names-by-person")  # Under the first id; with the id.
 # By site and latest name: a person's latest id, and each name and id that they used.
-_NAMESAKES = Dataset[tuple[str, str], tuple[str, list[tuple[str, str]]]]("namesakes")
+_BY_NAME = Dataset[tuple[str, str], tuple[str, list[tuple[str, str]]]]("people-by-name")
 
 
 def note(hands: Iterable[Sequence[Fact]], out: Output) -> None:
@@ -45,20 +41,17 @@ def names_in(run: Run) -> Names:
         last_used = {name: when for when, name in sorted(rows)}
         for name, when in last_used.items():
             run.add(_USES, firsts.get(player, player), (when, name, player[1]))
-    for (site, _), uses in _whole_groups(run, _USES):
+    for (site, _), all_uses in whole_groups(run, _USES):
+        uses = list(all_uses)
         _, name, latest_id = max(uses)
-        run.add(_NAMESAKES, (site, name), (latest_id, [use[1:] for use in uses]))
+        run.add(_BY_NAME, (site, name), (latest_id, [use[1:] for use in uses]))
     names: dict[Player, str] = {}
-    for (site, name), people in _whole_groups(run, _NAMESAKES):
+    for (site, name), everyone in whole_groups(run, _BY_NAME):
+        people = list(everyone)
         for latest_id, used in people:
             shown = f"{name} @ {latest_id}" if len(people) > 1 else name
             names |= {(site, player_id): shown for other, player_id in used if other != shown}
     return names
-
-
-def _whole_groups(run: Run, dataset: Dataset[Key, Row]) -> Iterator[tuple[Key, list[Row]]]:
-    for key, pieces in groupby(run.groups(dataset), lambda group: group.key):
-        yield key, [row for piece in pieces for row in piece.rows]
 
 
 def _first_ids(earlier: dict[Player, Player]) -> dict[Player, Player]:
@@ -72,17 +65,3 @@ def _first_ids(earlier: dict[Player, Player]) -> dict[Player, Player]:
         first = firsts[player] if player in firsts else min(list(places)[places[player] :])
         firsts |= dict.fromkeys(places, first)
     return firsts
-
-
-def take(names: Names, hands: Sequence[EndedHand], _: Output) -> None:
-    """Gives each hand the names, so it runs before any check's `take`."""
-    for ended in hands:
-        ended.names = names
-
-
-def follow(player: str, hands: Sequence[EndedHand], _: Output) -> None:
-    """Counts as the chosen player's own the hands that they played under an earlier name."""
-    for ended in hands:
-        seats = range(len(ended.hand.opening.players))
-        if ended.ref.is_context and player in map(ended.person, seats):
-            ended.ref = replace(ended.ref, is_context=False)

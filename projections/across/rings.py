@@ -18,7 +18,7 @@ from cardspeak.domain.facts import Opening
 from cardspeak.domain.money import MAX_SCALE, to_amount
 from cardspeak.projections.across import identity
 from cardspeak.projections.across.checks import EndedHand, Lead, PlayerId
-from cardspeak.projections.across.datasets import Dataset, Output, Run
+from cardspeak.projections.across.datasets import Dataset, Output, Run, whole_groups
 from cardspeak.projections.across.graphs import components
 
 MOST_LISTED = 1_000  # Of a ring's flows, and of those who played against it, in one unit.
@@ -186,9 +186,9 @@ def add_money(run: Run, rings: Sequence[Ring]) -> None:
 
 
 def _summed(run: Run) -> Iterator[tuple[_Key, _Sum]]:
-    for key, pieces in groupby(run.groups(_SUMS), lambda group: group.key):
+    for key, rows in whole_groups(run, _SUMS):
         total = _Sum()
-        for row in (row for piece in pieces for row in piece.rows):
+        for row in rows:
             total.add(row)
         yield key, total
 

@@ -28,7 +28,7 @@ _LEADS = (
     "bot",
     "seated-together",
 )
-_RAKE_LEADS = ("rake-change", "rake-departure", "fee-departure")
+RAKE_LEADS = ("rake-change", "rake-departure", "fee-departure")
 
 ACROSS_HANDS = (
     stacks.STACK_CONTINUITY,
@@ -41,7 +41,7 @@ ACROSS_HANDS = (
     home_games.LEDGER,
     *tournaments.RULES,
     *(Rule(name, Severity.LEAD, cites="manual: leads") for name in _LEADS),
-    *(Rule(name, Severity.LEAD, cites="manual: rake") for name in _RAKE_LEADS),
+    *(Rule(name, Severity.LEAD, cites="manual: rake") for name in RAKE_LEADS),
 )
 
 # The statistical checks are one more, `projections.leads`.

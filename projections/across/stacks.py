@@ -4,11 +4,10 @@ from msgspec.structs import replace
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import Rule, Severity
-from cardspeak.domain.money import MAX_SCALE, to_amount
 from cardspeak.domain.phrases import say
 from cardspeak.projections.across.checks import Conclusion, Violation
 from cardspeak.projections.across.datasets import Output, Run
-from cardspeak.projections.across.hand_pairs import BaseUnits, HandPair, HandSummary
+from cardspeak.projections.across.hand_pairs import BaseUnits, HandPair, HandSummary, amount_of
 from cardspeak.projections.across.identity import is_home_game
 from cardspeak.projections.across.tables import Sessions, say_of_tables, violations_in
 
@@ -50,7 +49,7 @@ def _fault(pair: HandPair, seat: Seat, kind: str, other: str = "") -> Violation:
     now, change = pair.stayers[seat], pair.changes[seat]
     start, scale = pair.later.starts[now] or 0, max(pair.earlier.scale, pair.later.scale)
     amounts = {"ended": start - change, "began": start, "amount": abs(change)}
-    money = {key: to_amount(n // 10 ** (MAX_SCALE - scale), scale) for key, n in amounts.items()}
+    money = {key: amount_of(units, scale) for key, units in amounts.items()}
     found = STACK_CONTINUITY.found(0, now, kind, player=pair.later.names[now], other=other, **money)
     return replace(violations_in(pair, [found])[0], amount=money["amount"])
 

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from decimal import MAX_PREC, Context, Decimal
-from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct, field
@@ -13,7 +12,7 @@ from cardspeak.domain.findings import Rule
 from cardspeak.domain.money import to_amount
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.projections.across.checks import EndedHand, GrowingList, HandRef
-from cardspeak.projections.across.datasets import Dataset, Group, Key, Output, Run
+from cardspeak.projections.across.datasets import Dataset, Group, Key, Output, Run, whole_groups
 from cardspeak.projections.across.families import support_for
 from cardspeak.projections.rulebook import in_general
 from cardspeak.projections.ruling import Ruling, Status
@@ -71,7 +70,7 @@ class Owed(_PlayerTotal):
     hands: list[HandRef] = field(default_factory=list)
 
 
-class Rounding(_PlayerTotal):
+class RoundingTotal(_PlayerTotal):
     """What rounding gave a player beyond the customary shares. A steady loss suggests skimming."""
 
     less: int = 0  # Of the `count` hands, those in which the player got less.
@@ -119,21 +118,21 @@ class Totals(NamedTuple):
     scope: Scope
     faults: list[BrokenRule]
     owed: GrowingList[Owed]  # By site and currency, with the most owed first in each.
-    rounding: GrowingList[Rounding]  # Likewise, with the greatest loss first.
+    rounding: GrowingList[RoundingTotal]  # Likewise, with the greatest loss first.
     rake: list[RakeTotal]
     excess: dict[str, GrowingList[Excess]]  # By "player", "stake" and "day".
     unchecked: list[Unjudged]
     causes: list[Unjudged]
 
 
-Total = TypeVar("Total", bound=BrokenRule | Owed | Excess | Rounding | Unjudged | RakeTotal)
+Total = TypeVar("Total", bound=BrokenRule | Owed | Excess | RoundingTotal | Unjudged | RakeTotal)
 Account = tuple[str, str, str, str]  # A site, player, currency and tournament.
 CauseOf = Callable[[Ruling], tuple[str, Phrase] | None]  # Why a hand has no ruling: id and words.
 
 # Each of these has a row for each batch of hands and key, and `_summed` adds them up.
 _FAULTS = Dataset[tuple[str, str], BrokenRule]("faults", most=2_000)
 _OWED = Dataset[Account, Owed]("owed", most=5_000)
-_ROUNDING = Dataset[Account, Rounding]("rounding", most=5_000)
+_ROUNDING = Dataset[Account, RoundingTotal]("rounding", most=5_000)
 _UNCHECKED = Dataset[str, Unjudged]("unchecked", most=2_000)
 _CAUSES = Dataset[str, Unjudged]("causes", most=2_000)
 _RAKE = Dataset[tuple[str, str, str, tuple[Decimal, ...]], RakeTotal]("rake")
@@ -143,7 +142,7 @@ _EXCESS = {
 }
 
 _BY_AMOUNT = Dataset[tuple[str, str, Decimal, str], Owed]("owed-by-amount", most=5_000)
-_BY_LOSS = Dataset[tuple[str, str, Decimal, str], Rounding]("rounding-by-loss", most=5_000)
+_BY_LOSS = Dataset[tuple[str, str, Decimal, str], RoundingTotal]("rounding-by-loss", most=5_000)
 _NAMES = Dataset[tuple[str, ...], None]("names", most=200_000)  # Each key starts with its kind.
 _TALLIES = Dataset[tuple[str, str], int]("tallies", most=100_000)  # By kind and value.
 
@@ -171,7 +170,7 @@ def take(cause_of: CauseOf, hands: Sequence[EndedHand], out: Output) -> None:
             _take_excess(ended, ruling.excess, batch)
         for seat, chips in (ruling.rounding or {}).items():
             account = _account(ended, seat)
-            rounded = batch.row(_ROUNDING, account, Rounding, *account)
+            rounded = batch.row(_ROUNDING, account, RoundingTotal, *account)
             rounded.amount = _add(rounded.amount, to_amount(chips, ruling.scale))
             rounded.less += chips < 0
             _count(rounded, ref)
@@ -243,8 +242,8 @@ def _take_excess(ended: EndedHand, by_seat: dict[Seat, int], batch: _Batch) -> N
         _count(row, ended.ref)
 
     for seat, chips in by_seat.items():
-        add("player", opening.players[seat], chips)
         account = _account(ended, seat)
+        add("player", ended.player(seat).name, chips)
         owed = batch.row(_OWED, account, Owed, *account)
         owed.excess = _add(owed.excess, ended.ruling.money(chips))
     stakes = "/".join(f"{each:f}" for each in (stakes_label(ended.hand) if stakes_label else ()))
@@ -297,8 +296,7 @@ def conclude(run: Run, in_play: int) -> Totals:
 
 def _summed(run: Run, dataset: Dataset[Key, Total]) -> Iterator[Total]:
     """Each key's rows as one, with their counts and amounts added and the first examples kept."""
-    for _, pieces in groupby(run.groups(dataset), lambda group: group.key):
-        rows = (row for piece in pieces for row in piece.rows)
+    for _, rows in whole_groups(run, dataset):
         total = next(rows)
         for row in rows:
             for name in row.__struct_fields__:
@@ -345,7 +343,7 @@ def _account(ended: EndedHand, seat: Seat) -> Account:
     return *ended.player(seat), currency, details.tournament
 
 
-def _count(row: BrokenRule | Owed | Excess | Rounding | Unjudged, hand: HandRef) -> None:
+def _count(row: BrokenRule | Owed | Excess | RoundingTotal | Unjudged, hand: HandRef) -> None:
     row.count += 1
     if len(row.hands) < EXAMPLES:
         row.hands.append(hand)

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from cardspeak.domain.money import to_amount, to_chips
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.schedule import NO_TERMS, Terms, big_blind
 from cardspeak.projections.across.checks import EndedHand
-from cardspeak.projections.across.datasets import Dataset, Output, Run
+from cardspeak.projections.across.datasets import Dataset, Output, Run, whole_groups
 from cardspeak.projections.across.poker import may_hide_rake, stakes_label
 from cardspeak.projections.leads.rake_rate import LARGEST_POT, Rakes
 from cardspeak.projections.ruling import Status
@@ -151,9 +150,9 @@ def pools(run: Run) -> set[tuple[str, str]]:
     That tells nothing at a site whose records never move the button.
     """
     found, sites_that_move = set(), set()
-    for site_table, pieces in groupby(run.groups(BUTTONS), lambda group: group.key):
+    for site_table, rows in whole_groups(run, BUTTONS):
         seats, count = set(), 0
-        for row in (row for piece in pieces for row in piece.rows):
+        for row in rows:
             seats.update(row)
             count += len(row)
         if len(seats) == 1 and count >= _LEAST_IN_A_POOL:

@@ -15,11 +15,16 @@ def report_bundle(document: object, trusted: str | None, page: Page) -> dict[str
     claim, hands = bundle.claim, f"{checked.hands:,}"
     page.say("bundle.whole", digest=bundle.sha256, hands=hands)
     page.say("bundle.claims", rule=claim.rule, severity=say(f"severity.{claim.severity}"))
-    page.add(claim.message, 2)
+    # Other words than today's cannot be checked, so they are not shown as the finding.
+    is_reworded = derived and claim.p_value is None and derived["message"] != claim.message
+    page.add(derived["message"] if derived and is_reworded else claim.message, 2)
     cautions = []
     if derived is None:
         key = "bundle.other-release" if bundle.derivable else "bundle.not-derived"
         cautions.append(say(key, release=bundle.release, today=VERSION))
+    elif is_reworded:
+        page.say("bundle.derived")
+        cautions.append(say("bundle.reworded", release=bundle.release))
     elif derived["message"] == claim.message:
         page.say("bundle.derived")
     else:

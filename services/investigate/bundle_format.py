@@ -4,6 +4,7 @@ A bundle is untrusted input, so its hands are decoded as strictly as an evidence
 """
 
 import json
+import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from hashlib import sha256
@@ -15,12 +16,14 @@ from msgspec import Meta, Struct
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import CannotApply, Fact
+from cardspeak.domain.phrases import Phrase, Value
 from cardspeak.domain.tournament.terms import BuyIn
 from cardspeak.formats.input.limits import BOARD_CARDS, CARDS_AT_ONCE, HAND_CHARS, MIB
 from cardspeak.formats.input.records import CardspeakError
 from cardspeak.formats.presets.content import content, content_id, from_content
 from cardspeak.formats.report.types import to_json
 from cardspeak.formats.schedule import read_schedule
+from cardspeak.formats.wording import ENGLISH, word
 from cardspeak.projections.across.checks import HandRef
 from cardspeak.projections.across.tournaments.check import Stated
 from cardspeak.projections.across.tournaments.record import Statement
@@ -38,9 +41,11 @@ from cardspeak.services.store.tournament_codec import KINDS, NAMES, plain
 from cardspeak.v1 import events_pb2 as pb
 
 FORMAT: Final = "cardspeak bundle 1"
+FIRST_RELEASE = [0, 3, 0]  # That wrote bundles.
 MOST_HANDS = 30_000
 MOST_PROOFS = 20
 MOST_UNPACKED = 128 * MIB
+MOST_RATIO = 100  # Past the first MiB, the records may unpack to this many times their size.
 
 Line = dict[str, Any]  # A finding, as `investigate --json` prints it.
 
@@ -69,15 +74,8 @@ class Claim(Struct):
     date: str | None = None
     p_value: float | None = None
 
-    def is_repeated_by(self, other: "Claim") -> bool:
-        """A statistical lead's figures may differ among fewer hands. Nothing else may."""
-        if self.p_value is None or other.p_value is None:
-            return self == other
-        names = "rule", "severity", "site", "player", "other", "amount", "date"
-        return all(getattr(self, name) == getattr(other, name) for name in names)
 
-
-class Bundle(Struct, forbid_unknown_fields=True):
+class Bundle(Struct, forbid_unknown_fields=True, omit_defaults=True):
     format: Literal["cardspeak bundle 1"]
     release: str
     language: Literal["en", "zh-Hant", "zh-Hans"]
@@ -86,6 +84,9 @@ class Bundle(Struct, forbid_unknown_fields=True):
     schedule: Annotated[str, Meta(max_length=HAND_CHARS)]
     proofs: Annotated[list[Any], Meta(max_length=MOST_PROOFS)]  # Evidence files of stored hands.
     records: bytes
+    # What the finding's message says, apart from its words. A statistical lead has neither.
+    kind: str = ""
+    values: dict[str, str] = {}
     sha256: Hex32 = "0" * 64  # Of all the rest.
 
     @property
@@ -95,8 +96,40 @@ class Bundle(Struct, forbid_unknown_fields=True):
     @property
     def digest(self) -> str:
         fields = json.loads(to_json(self))
-        del fields["sha256"]
+        fields.pop("sha256", None)
         return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
+
+    def states(self, says: Phrase, line: Line) -> bool:
+        """Whether this is the finding that the bundle states."""
+        claim, found = self.claim, msgspec.json.decode(to_json(line), type=Claim)
+        if claim.p_value is not None and found.p_value is not None:
+            # A statistical lead's figures may differ among fewer hands. Nothing else may.
+            names = "rule", "severity", "site", "player", "other", "amount", "date"
+            return all(getattr(claim, name) == getattr(found, name) for name in names)
+        if _is_earlier(self.release):  # Only then can an honest bundle have other words.
+            claim.message = found.message
+        values = values_of(says)
+        is_same = all(values.get(name, value) == value for name, value in self.values.items())
+        return claim == found and self.kind in ("", says.key) and is_same
+
+
+def values_of(value: Value, path: str = "") -> dict[str, str]:
+    """A phrase's values as text, each under its path. A phrase within it is given by its key."""
+    if isinstance(value, Phrase):
+        flat, items = {path: value.key} if path else {}, list(value.values.items())
+    elif isinstance(value, list):
+        flat, items = {}, [(str(at), item) for at, item in enumerate(value)]
+    else:
+        return {path: word(value, ENGLISH)}  # Names, figures and cards are alike in any language.
+    for name, item in items:
+        flat |= values_of(item, f"{path}.{name}" if path else name)
+    return flat
+
+
+def _is_earlier(release: str) -> bool:
+    """Whether this is a release that wrote bundles, from before today's."""
+    stated, today = ([*map(int, re.findall(r"\d{1,9}", each))] for each in (release, VERSION))
+    return FIRST_RELEASE <= stated[:3] < today[:3]
 
 
 class _PackedHand(Struct, array_like=True):
@@ -110,7 +143,7 @@ class _PackedStatement(Struct, array_like=True):
     site: str
     tournament: str
     kind: str
-    fact: Any
+    fact: msgspec.Raw  # It is decoded once its kind is known.
     buy_in: BuyIn | None
     source: str
 
@@ -142,14 +175,15 @@ def packed(hands: Sequence[Held], statements: Sequence[Stated]) -> bytes:
             _PackedHand(names, held.date, held.store, [*map(codec.wire, hand.facts)])
         )
     for site, number, (fact, buy_in, source) in statements:
-        kind = NAMES[type(fact)]
-        whole.statements.append(_PackedStatement(site, number, kind, plain(fact), buy_in, source))
+        kind, data = NAMES[type(fact)], msgspec.Raw(msgspec.msgpack.encode(plain(fact)))
+        whole.statements.append(_PackedStatement(site, number, kind, data, buy_in, source))
     return zstandard.compress(msgspec.msgpack.encode(whole), 9)
 
 
 def _unpacked(bundle: Bundle) -> Inputs:
-    if not 0 <= zstandard.frame_content_size(bundle.records) <= MOST_UNPACKED:
-        raise unproven("bundle-size", limit=MOST_UNPACKED // MIB)
+    most = min(MOST_UNPACKED, MIB + MOST_RATIO * len(bundle.records))
+    if not 0 <= zstandard.frame_content_size(bundle.records) <= most:
+        raise unproven("too-large", limit=most // MIB)
     whole = msgspec.msgpack.decode(zstandard.decompress(bundle.records), type=_Packed)
     codec = Codec(lru_cache(lambda rules_id: from_content(whole.rules[rules_id])))
     decoded = lru_cache(1 << 15)(partial(_fact_of, codec))
@@ -161,14 +195,11 @@ def _unpacked(bundle: Bundle) -> Inputs:
             hand.play(fact)
         hand.check_size(CARDS_AT_ONCE, BOARD_CARDS)
         hands.append(Held(HandRef(*each.names), hand.facts, each.date, each.store))
-    statements = [
-        Stated(
-            each.site,
-            each.tournament,
-            Statement(msgspec.convert(each.fact, KINDS[each.kind]), each.buy_in, each.source),
-        )
-        for each in whole.statements
-    ]
+    statements = []
+    for stated in whole.statements:
+        told = msgspec.msgpack.decode(stated.fact, type=KINDS[stated.kind])
+        statement = Statement(told, stated.buy_in, stated.source)
+        statements.append(Stated(stated.site, stated.tournament, statement))
     schedule = read_schedule(bundle.schedule, "schedule") if bundle.schedule else None
     return Inputs(records=hands, statements=statements, schedule=schedule)
 
@@ -189,11 +220,10 @@ def derived_from(bundle: Bundle) -> tuple[Line | None, Inputs]:
         raise unproven("damaged", cause=error.says) from None
     except Exception as error:  # Records that no reader would make can break the rules anywhere.
         raise unproven("not-a-hand") from error
-    lines = (line for line in found.findings(bundle.language) if line["rule"] == claim.rule)
     same = (
         line
-        for line in lines
-        if claim.is_repeated_by(msgspec.json.decode(to_json(line), type=Claim))
+        for finding, line in found.with_lines(bundle.language)
+        if finding.rule == claim.rule and bundle.states(finding.says, line)
     )
     return max(same, key=lambda line: line["message"] == claim.message, default=None), inputs
 

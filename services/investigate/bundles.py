@@ -23,7 +23,13 @@ from cardspeak.services.evidence import documents
 from cardspeak.services.evidence.exhibit import write_evidence
 from cardspeak.services.evidence.signer import Signer
 from cardspeak.services.investigate import bundle_format
-from cardspeak.services.investigate.bundle_format import MOST_HANDS, MOST_PROOFS, Bundle
+from cardspeak.services.investigate.bundle_format import (
+    FORMAT,
+    MOST_HANDS,
+    MOST_PROOFS,
+    Bundle,
+    values_of,
+)
 from cardspeak.services.investigate.held import Held
 from cardspeak.services.investigate.result import Investigation, Records
 from cardspeak.services.store.application import HandHistory
@@ -32,7 +38,7 @@ MOST_OF_A_RULE = 50
 NEIGHBOURS = 200  # On each side of a cash hand, at its table.
 MOST_PACKED = documents.MAX_BYTES // 2  # It grows by a third as text, and the proofs need room.
 
-Key = tuple[str, ...]  # A set of records: a site's, a table's, a tournament's or a player's.
+RecordSet = tuple[str, ...]  # A set of records: a site's, a table's, a tournament's or a player's.
 
 
 class Made(NamedTuple):
@@ -46,10 +52,11 @@ class Made(NamedTuple):
 
 class _Wanted(NamedTuple):
     number: int
+    finding: Violation | Lead
     line: dict[str, Any]
     cited: list[HandRef]
-    tournament: Key | None
-    wider: list[list[Key]]  # The sets of records to try, in turn.
+    tournament: RecordSet | None
+    wider: list[list[RecordSet]]  # The sets of records to try, in turn.
 
 
 def bundles_of(
@@ -60,8 +67,7 @@ def bundles_of(
     warn: Callable[[Phrase], object],
 ) -> Iterator[Made]:
     records, wanted, seen = found.records, [], Counter[str]()
-    findings = (finding for some in (found.violations, found.leads) for finding in some)
-    for number, (finding, line) in enumerate(zip(findings, found.findings(language), strict=True)):
+    for number, (finding, line) in enumerate(found.with_lines(language)):
         seen[finding.rule] += 1
         if seen[finding.rule] <= MOST_OF_A_RULE:
             wanted.append(_wanted(records, number + 1, finding, line))
@@ -84,23 +90,25 @@ def _wanted(
         cited = [ref for ref in (finding.hand, *finding.others) if ref.id]
         game = ("tournament", site, finding.tournament) if finding.tournament else None
         table = game or _game_of(records.held.held(finding.hand.index))
-        return _Wanted(number, line, cited, game, [[], [table]])
+        return _Wanted(number, finding, line, cited, game, [[], [table]])
     cited = list(finding.hands)
     if finding.p_value is None and finding.player is not None:  # A tournament's lead.
         tournament = _game_of(records.held.held(cited[0].index))
-        return _Wanted(number, line, cited, tournament, [[tournament]])
-    own: list[Key] = [("player", site, name) for name in (finding.player, finding.other) if name]
-    return _Wanted(number, line, cited, None, [*([own] if own else []), [("site", site)]])
+        return _Wanted(number, finding, line, cited, tournament, [[tournament]])
+    own: list[RecordSet] = [
+        ("player", site, name) for name in (finding.player, finding.other) if name
+    ]
+    return _Wanted(number, finding, line, cited, None, [*([own] if own else []), [("site", site)]])
 
 
-def _game_of(held: Held) -> Key:
+def _game_of(held: Held) -> RecordSet:
     details = held.opening.details
     if details.tournament:
         return "tournament", details.site, details.tournament
     return "table", details.site, details.table
 
 
-def _indexes(records: Records, keys: set[Key]) -> dict[Key, Sequence[int]]:
+def _indexes(records: Records, keys: set[RecordSet]) -> dict[RecordSet, Sequence[int]]:
     """The records of each key, in one reading of them all."""
     indexes = {key: array("q") for key in keys}
     for held in records.held if keys else ():
@@ -109,7 +117,7 @@ def _indexes(records: Records, keys: set[Key]) -> dict[Key, Sequence[int]]:
             people = (
                 identity.person(opening, n, records.names) for n in range(len(opening.players))
             )
-            own: set[Key] = {("player", site, name) for name in people if name}
+            own: set[RecordSet] = {("player", site, name) for name in people if name}
             for key in keys & {("site", site), _game_of(held), *own}:
                 if key[0] == "table" or len(indexes[key]) < MOST_HANDS:
                     indexes[key].append(held.ref.index)
@@ -119,7 +127,7 @@ def _indexes(records: Records, keys: set[Key]) -> dict[Key, Sequence[int]]:
 def _bundle(
     records: Records,
     wanted: _Wanted,
-    indexes: dict[Key, Sequence[int]],
+    indexes: dict[RecordSet, Sequence[int]],
     schedule: str,
     language: Any,
 ) -> Bundle:
@@ -132,9 +140,10 @@ def _bundle(
 
     def of(chosen: set[int]) -> Bundle:
         data = bundle_format.packed([*map(records.held.held, sorted(chosen))], statements)
-        return Bundle(
-            bundle_format.FORMAT, VERSION, language, wanted.line, False, schedule, [], data
-        )
+        bundle = Bundle(FORMAT, VERSION, language, wanted.line, False, schedule, [], data)
+        if wanted.line.get("p_value") is None:
+            bundle.kind, bundle.values = wanted.finding.says.key, values_of(wanted.finding.says)
+        return bundle
 
     for keys in wanted.wider:
         more = sorted({index for key in keys for index in _near(key, indexes[key], cited)})
@@ -145,7 +154,7 @@ def _bundle(
     return of(cited)
 
 
-def _near(key: Key, indexes: Sequence[int], cited: set[int]) -> Sequence[int]:
+def _near(key: RecordSet, indexes: Sequence[int], cited: set[int]) -> Sequence[int]:
     if key[0] != "table":
         return indexes
     places = (bisect(indexes, index) for index in cited)

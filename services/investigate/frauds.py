@@ -9,7 +9,7 @@ from cardspeak.domain.findings import Severity
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.projections.across import hand_checks
 from cardspeak.projections.across.checks import Conclusion
-from cardspeak.projections.across.rulebook import ACROSS_HANDS
+from cardspeak.projections.across.rulebook import ACROSS_HANDS, RAKE_LEADS
 from cardspeak.projections.across.tournaments.findings import RULES as TOURNAMENT_RULES
 
 # A rule that is both a violation and a lead is taken as the violation.
@@ -63,7 +63,7 @@ def _fraud(found: Conclusion, faults: int) -> Fraud:
         detects, unchecked = [], unchecked or [say(f"fraud.{why}")]
     elif across is None or across.severity is Severity.VIOLATION:
         detects = detects or [say("fraud.detects-one")]
-    elif rule in ("rake-change", "rake-departure", "fee-departure"):
+    elif rule in RAKE_LEADS:
         detects = detects or [say(f"fraud.detects.{rule}")]
     count = faults + len(found.leads)
     is_weak = outcome is Outcome.NOT_FOUND and {says.key for says in detects} == {_TOO_WEAK}

@@ -8,7 +8,7 @@ from hashlib import blake2b
 from itertools import count
 from typing import NamedTuple
 
-from msgspec.structs import astuple
+from msgspec import structs
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import Fact
@@ -158,8 +158,8 @@ def _read_files(reading: _Reading, chunk: list[RawHands], out: Output) -> ReadCh
             facts = games.play_spelled_out(facts).facts
         place = f"{record.source}\0{record.line}\0{record.hand}".encode()
         hand_id = blake2b(place, digest_size=16).hexdigest()
-        names = hand_id, record.hand, record.source, details.site, details.table
-        held.append(_held(reading, at, names, facts, details.date, None))
+        ref = HandRef(hand_id, record.hand, record.source, details.site, details.table)
+        held.append(_held(reading, at, ref, facts, details.date, None))
     identify(held, [record.text for record in records], out)
     selection = reading.selection
     own = [each for each in held if not each.ref.is_context]
@@ -174,7 +174,7 @@ def _read_files(reading: _Reading, chunk: list[RawHands], out: Output) -> ReadCh
 
 def _hold_given(reading: _Reading, chunk: list[Held], out: Output) -> ReadChunk:
     held = [
-        _held(reading, at, astuple(each.ref)[:5], each.facts, each.date, each.store)
+        _held(reading, at, each.ref, each.facts, each.date, each.store)
         for at, each in enumerate(chunk)
     ]
     identify(held, [""] * len(held), out)
@@ -199,7 +199,7 @@ def _read_store(
                 facts = history.facts_of_each(list(others))
             found += [(number, listing, facts[hand_id]) for hand_id, listing in others.items()]
     held = [
-        _held(reading, n, _names_of(listing), facts, listing.date, store)
+        _held(reading, n, _ref_of(listing), facts, listing.date, store)
         for n, (store, listing, facts) in enumerate(found)
     ]
     identify(held, [""] * len(held), out)
@@ -217,22 +217,17 @@ def _filtered_out(
         if number := opening.details.redeal_of:
             void = Filter(number=number, site=listing.site, table=listing.table or None, live=False)
             others += (each for _, each in history.catalogue.page(void, 0, MOST_WITH_ONE_NUMBER))
-    return {e.id: e for e in others if not selection.has(HandRef(*_names_of(e)), e.date)}
+    return {e.id: e for e in others if not selection.has(_ref_of(e), e.date)}
 
 
-def _names_of(listing: Listing) -> tuple[str, str, str, str, str]:
-    return listing.id, listing.hand, listing.source, listing.site, listing.table
+def _ref_of(listing: Listing) -> HandRef:
+    return HandRef(listing.id, listing.hand, listing.source, listing.site, listing.table)
 
 
 def _held(
-    reading: _Reading,
-    at: int,
-    names: tuple[str, str, str, str, str],
-    facts: list[Fact],
-    date: str,
-    store: int | None,
+    reading: _Reading, at: int, ref: HandRef, facts: list[Fact], date: str, store: int | None
 ) -> Held:
     player = reading.selection.wanted.player
     is_context = player is not None and player not in opening_of(facts).players
-    ref = HandRef(*names, reading.chunk * CHUNK_RECORDS + at, is_context)
+    ref = structs.replace(ref, index=reading.chunk * CHUNK_RECORDS + at, is_context=is_context)
     return Held(ref, under_chosen(reading.rules, facts), date, store)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TextIO
 
+from cardspeak.formats.report.game_names import game_name
 from cardspeak.formats.report.layout import Page
 from cardspeak.formats.report.spreadsheet import BYTE_ORDER_MARK, as_text
-from cardspeak.formats.wording import catalogue
 from cardspeak.projections.across.totals import Excess, Owed
 from cardspeak.services.investigate.result import Investigation
 
@@ -43,9 +43,7 @@ def add_excess(page: Page, found: Investigation) -> None:
 
 
 def excess_name(page: Page, row: Excess) -> str:
-    texts = catalogue(page.language)
-    limit, _, game = row.game.partition(" ")
-    words = [row.name, texts.get(f"limit.{limit}", ""), texts.get(f"game.{game}", "")]
+    words = [row.name, page.word(game_name(row.game))]
     return " ".join(filter(None, words)) or page.text("inquiry.not-given")
 
 

@@ -10,8 +10,10 @@ from cardspeak.domain import games
 from cardspeak.domain.hand import Hand
 from cardspeak.domain.schedule import Schedule
 from cardspeak.projections.across import duplicates
+from cardspeak.projections.across.card_reuse import fingerprint_of
 from cardspeak.projections.across.checks import EndedHand, HandRecord
 from cardspeak.projections.across.datasets import Group, Output
+from cardspeak.projections.across.identity import Names, person
 from cardspeak.projections.replay import rule_on
 from cardspeak.projections.ruling import Status
 from cardspeak.services.access.stored_hands import moment_of
@@ -42,28 +44,34 @@ def chunks_of(held: HeldRecords, matches: Iterator[Group[int, Match]]) -> Iterat
         yield Chunk(held.chunk(number), own, others)
 
 
-def replay(
-    takes: Sequence[Take], is_chosen: IsWanted, schedule: Schedule | None, chunk: Chunk, out: Output
-) -> None:
-    hands = list(_ended_hands(is_chosen, schedule, chunk))
-    for take in takes if hands else ():
+class Replay(NamedTuple):
+    """Which hands to replay, and what to give them to."""
+
+    takes: Sequence[Take]
+    is_wanted: IsWanted
+    schedule: Schedule | None
+    names: Names
+    player: str | None  # The chosen one.
+
+
+def replay(job: Replay, chunk: Chunk, out: Output) -> None:
+    hands = list(_ended_hands(job, chunk))
+    for take in job.takes if hands else ():
         take(hands, out)
 
 
-def _ended_hands(
-    is_chosen: IsWanted, schedule: Schedule | None, chunk: Chunk
-) -> Iterator[EndedHand]:
+def _ended_hands(job: Replay, chunk: Chunk) -> Iterator[EndedHand]:
     """Yields each hand once, merging its records at the place of the first."""
     instead = {m.record: m.records for m in chunk.matches if m.records is not None}
     originals = {m.record: m.originals for m in chunk.matches if m.originals}
     load = partial(_load, chunk.others, lru_cache(maxsize=16)(unpack))
     for held in (held for page in chunk.pages for held in unpack(page)):
-        if not is_chosen(held):
+        if not job.is_wanted(held):
             continue
         if (indexes := instead.get(held.ref.index)) is None:
-            hands = [_ended(held.played(), [held.ref.id], schedule)]
+            hands = [_ended(held.played(), [held.ref.id], job)]
         else:
-            hands = _merged([load(index) for index in indexes], schedule)
+            hands = _merged([load(index) for index in indexes], job)
         for ended in hands:
             if ended.hand.opening.details.redeal_of:
                 possible = [[*map(load, hand)] for hand in originals.get(held.ref.index, ())]
@@ -75,21 +83,21 @@ def _load(pages: Pages, unpacked: Callable[[bytes], list[Held]], index: int) -> 
     return unpacked(pages[page_of(index)])[index % PAGE_RECORDS]
 
 
-def _merged(held: list[Held], schedule: Schedule | None) -> list[EndedHand]:
+def _merged(held: list[Held], job: Replay) -> list[EndedHand]:
     """The hands in records that say they are of one hand. Two hands may share a number."""
     records = [each.played() for each in held]
     cut_short = [rule_on(each.hand).status is Status.OPEN for each in records]
     grouped = duplicates.group_by_hand([each.hand for each in records], cut_short)
     hands = []
-    for agreeing, rivals in grouped:
+    for agreeing, conflicting in grouped:
         lead = min(agreeing, key=lambda at: (cut_short[at], -_length_if_logged(records[at].hand)))
         ref, hand = records[lead]
         if others := [records[at].hand.facts for at in agreeing if at != lead]:
             hand = games.play(duplicates.with_cards_of(others, hand.facts))
-        own = [records[at].ref for at in (*agreeing, *rivals)]
+        own = [records[at].ref for at in (*agreeing, *conflicting)]
         ref = replace(ref, is_context=all(each.is_context for each in own))
-        ended = _ended(HandRecord(ref, hand), [each.id for each in own], schedule)
-        ended.conflicting = [records[at] for at in rivals]
+        ended = _ended(HandRecord(ref, hand), [each.id for each in own], job)
+        ended.conflicting = [records[at] for at in conflicting]
         ended.repeats_a_number = len(grouped) > 1 and _contradicts_earlier(records, lead)
         hands.append(ended)
     return hands
@@ -106,12 +114,22 @@ def _contradicts_earlier(records: list[HandRecord], at: int) -> bool:
     return any(duplicates.contradict(each.facts, records[at].hand.facts) for each in earlier)
 
 
-def _ended(record: HandRecord, ids: list[str], schedule: Schedule | None) -> EndedHand:
+def _ended(record: HandRecord, ids: list[str], job: Replay) -> EndedHand:
     ref, hand = record
-    details = hand.opening.details
-    identifiable = bool(lineage_of(details, ()))
-    ruling, moment = rule_on(hand, schedule), moment_of(details)
-    return EndedHand(ref, hand, ruling, moment, ids, identifiable=identifiable, schedule=schedule)
+    details, seats = hand.opening.details, range(len(hand.opening.players))
+    if ref.is_context and job.player in (person(hand.opening, n, job.names) for n in seats):
+        ref = replace(ref, is_context=False)  # They played it under an earlier name.
+    return EndedHand(
+        ref,
+        hand,
+        rule_on(hand, job.schedule),
+        moment_of(details),
+        ids,
+        identifiable=bool(lineage_of(details, ())),
+        schedule=job.schedule,
+        fingerprint=fingerprint_of(hand),
+        names=job.names,
+    )
 
 
 def _original(redeal: EndedHand, possible: list[list[Held]]) -> HandRecord | None:

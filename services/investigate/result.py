@@ -70,7 +70,7 @@ class Investigation(Struct):
     rake: list[totals.RakeTotal]
     excess: dict[str, GrowingList[totals.Excess]]
     rates: list["LearnedRate"]
-    rounding: GrowingList[totals.Rounding]
+    rounding: GrowingList[totals.RoundingTotal]
     unchecked: list[totals.Unjudged]  # What the hands' records gave no way to check.
     causes: list[totals.Unjudged]  # Why hands have no ruling.
     left_out: list[Phrase]  # Why the filters chose no hand, or passed some over.
@@ -116,6 +116,11 @@ class Investigation(Struct):
             (_gap(found, language) for found in (self.gaps if gaps else ())),
         )
 
+    def with_lines(self, language: str) -> Iterator[tuple[Violation | Lead, dict[str, Any]]]:
+        """Each violation and lead, with its line of `findings`."""
+        found: Iterator[Violation | Lead] = chain(self.violations, self.leads)
+        return zip(found, self.findings(language), strict=True)
+
     def notes(self, language: str) -> Iterator[dict[str, Any]]:
         """The lines that `--notes` adds: rings, what was not judged, rounding, and ledgers."""
         return chain(
@@ -125,7 +130,7 @@ class Investigation(Struct):
             (line for each in self.tournaments for line in _not_checked(each, language)),
             (_rounding(each, language) for each in self.rounding),
             (
-                _violation(finding, language) | {"severity": "note", **figures}
+                _as_note(finding, language) | figures
                 for ledger in self.ledgers
                 for finding, figures in notes_on(ledger)
             ),
@@ -173,6 +178,10 @@ def _violation(found: Violation, language: str) -> dict[str, Any]:
     return line | {key: value for key, value in where_they_apply.items() if value is not None}
 
 
+def _as_note(found: Violation, language: str) -> dict[str, Any]:
+    return _violation(found, language) | {"severity": "note"}
+
+
 def _lead(found: Lead, ring: int | None, language: str) -> dict[str, Any]:
     return {
         "rule": found.rule,
@@ -190,41 +199,36 @@ def ring_in_words(ring: Ring) -> Phrase:
 
 
 def _ring(ring: Ring, language: str) -> dict[str, Any]:
-    line = _violation(
-        Violation("ring", ring_in_words(ring), HandRef("", "", "", ring.site)), language
-    )
+    as_finding = Violation("ring", ring_in_words(ring), HandRef("", "", "", ring.site))
     method = word(say("ring.method"), language)
-    return line | {"severity": "note", **_plain(ring, language), "method": method}
+    return {**_as_note(as_finding, language), **_plain(ring, language), "method": method}
 
 
 def _gap(found: SequenceGap, language: str) -> dict[str, Any]:
     as_finding = Violation("gap", found.says, found.before, None, (found.after,))
-    return {**_violation(as_finding, language), "severity": "note", "missing": found.missing}
+    return _as_note(as_finding, language) | {"missing": found.missing}
 
 
 def _note(rule: str, found: totals.Unjudged, language: str) -> dict[str, Any]:
     says = say(f"inquiry.note.{rule}", count=found.count, why=found.says)
     as_finding = Violation(rule, says, found.hands[0], None, tuple(found.hands[1:]))
-    line = _violation(as_finding, language)
-    return line | {"severity": "note", "id": found.id, "count": found.count}
+    return _as_note(as_finding, language) | {"id": found.id, "count": found.count}
 
 
 def _not_checked(found: TournamentCoverage, language: str) -> Iterator[dict[str, Any]]:
     for each in found.unchecked:
         says = say("tournament.note", tournament=found.tournament, why=each.says)
         no_hand = HandRef("", "", "", found.site)
-        line = _violation(
-            Violation("unchecked", says, no_hand, tournament=found.tournament), language
-        )
-        yield line | {"severity": "note", "id": each.id, "check": each.rule}
+        as_finding = Violation("unchecked", says, no_hand, tournament=found.tournament)
+        yield _as_note(as_finding, language) | {"id": each.id, "check": each.rule}
 
 
-def _rounding(found: totals.Rounding, language: str) -> dict[str, Any]:
+def _rounding(found: totals.RoundingTotal, language: str) -> dict[str, Any]:
     figures: dict[str, Any] = {"amount": found.amount, "count": found.count, "less": found.less}
     says = say("inquiry.note.rounding", player=found.player, **figures)
     as_finding = Violation("rounding", says, found.hands[0], found.player, tuple(found.hands[1:]))
     unit = {"currency": found.currency, "tournament": found.tournament}
-    return _violation(as_finding, language) | {"severity": "note", **figures, **unit}
+    return _as_note(as_finding, language) | figures | unit
 
 
 def _plain(value: object, language: str) -> Any:

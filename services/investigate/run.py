@@ -39,7 +39,7 @@ from cardspeak.services.investigate.inputs import (
 from cardspeak.services.investigate.matching import IDENTITIES, MATCHES, IsChosen, match
 from cardspeak.services.investigate.passes import SpillingRun
 from cardspeak.services.investigate.progress import Meter
-from cardspeak.services.investigate.replaying import IsWanted, Take, chunks_of, replay
+from cardspeak.services.investigate.replaying import Replay, Take, chunks_of, replay
 from cardspeak.services.investigate.result import HouseRulesUsed, Investigation, Records
 from cardspeak.services.runtime.executors import Executor
 from cardspeak.services.runtime.progress import JobProgress
@@ -65,7 +65,7 @@ def investigate(
     With no `executor` all is done in this process. `may_name_sites` is false for a reader who is
     held to one site, and must not be told of others. `statistics` turns those checks off.
     """
-    from cardspeak.projections import leads  # Loads NumPy and SciPy.
+    from cardspeak.projections import leads  # Loads NumPy.
     from cardspeak.projections.leads import rake_hands, rake_leads
 
     checks = [*CHECKS, leads] if statistics else [*CHECKS]
@@ -84,12 +84,11 @@ def investigate(
     selection = _read(inputs, wanted, run, held, meter)
     records = Records(held, selection.has, renames.names_in(run), run.new_list())
     records.statements.extend(run.rows(tournaments.STATEMENTS))
-    naming: list[Take] = [partial(renames.take, records.names)]
-    naming += [] if wanted.player is None else [partial(renames.follow, wanted.player)]
-    takes: list[Take] = [*naming, hand_checks.take]
-    takes += [partial(totals.take, why_no_ruling), *(check.take for check in checks)]
+    takes: list[Take] = [hand_checks.take, partial(totals.take, why_no_ruling)]
+    takes += [check.take for check in checks]
     takes += [rake_hands.take, schedule_rows.take, tournaments.take, home_games.take]
-    _pass_one(takes, selection, run, held, meter)
+    job = Replay(takes, partial(_is_in, selection.has), run.schedule, records.names, wanted.player)
+    _pass_one(job, records, run, meter)
     sums = totals.conclude(run, in_play)
     is_filtered = replace(wanted, site=None) != Filter()
     of_tournaments, coverage = tournaments.conclude(run, wanted.player, needs_hands=is_filtered)
@@ -103,7 +102,7 @@ def investigate(
     left_out = _left_out(inputs, wanted, run, held, may_name_sites, is_empty=not sums.scope.hands)
     left_out += unused_rows(inputs.schedule, schedule_rows.used(run))
     all_leads = [lead for each in conclusions for lead in each.leads]
-    found_rings = _rings(all_leads, naming, records, run)
+    found_rings = _rings(all_leads, job, records, run)
     meter.finish()
     filters = {name: value for name, value in asdict(wanted).items() if isinstance(value, str)}
     return Investigation(
@@ -165,20 +164,16 @@ def _read(
     return selection
 
 
-def _pass_one(
-    takes: Sequence[Take], selection: Selection, run: SpillingRun, held: HeldRecords, meter: Meter
-) -> None:
-    run.each(IDENTITIES, partial(match, selection.has))
+def _pass_one(job: Replay, records: Records, run: SpillingRun, meter: Meter) -> None:
+    run.each(IDENTITIES, partial(match, records.is_chosen))
     run.forget(IDENTITIES)
-    for number, _ in enumerate(_replayed(takes, partial(_is_in, selection.has), run, held), 1):
-        meter.replayed(number / held.chunks)
+    for number, _ in enumerate(_replayed(job, run, records.held), 1):
+        meter.replayed(number / records.held.chunks)
 
 
-def _replayed(
-    takes: Sequence[Take], is_wanted: IsWanted, run: SpillingRun, held: HeldRecords
-) -> Iterator[None]:
+def _replayed(job: Replay, run: SpillingRun, held: HeldRecords) -> Iterator[None]:
     chunks = chunks_of(held, run.groups(MATCHES))
-    return run.run_tasks(partial(replay, takes, is_wanted, run.schedule, each) for each in chunks)
+    return run.run_tasks(partial(replay, job, chunk) for chunk in chunks)
 
 
 def _is_in(is_chosen: IsChosen, held: Held) -> bool:
@@ -186,19 +181,19 @@ def _is_in(is_chosen: IsChosen, held: Held) -> bool:
 
 
 def _rings(
-    leads: Sequence[Lead], naming: Sequence[Take], records: Records, run: SpillingRun
+    leads: Sequence[Lead], job: Replay, records: Records, run: SpillingRun
 ) -> list[rings.Ring]:
     """Joins the leads, and replays the hands of the rings' members to follow their money."""
     if found := rings.rings_in(leads):
         members = rings.members_of(found)
-        takes: list[Take] = [*naming, partial(rings.take, members)]
-        is_wanted = partial(_is_a_rings, records.is_chosen, members, records.names)
-        deque(_replayed(takes, is_wanted, run, records.held), maxlen=0)
+        is_wanted = partial(_has_a_member, records.is_chosen, members, records.names)
+        job = job._replace(takes=[partial(rings.take, members)], is_wanted=is_wanted)
+        deque(_replayed(job, run, records.held), maxlen=0)
         rings.add_money(run, found)
     return found
 
 
-def _is_a_rings(is_chosen: IsChosen, members: rings.Members, names: Names, held: Held) -> bool:
+def _has_a_member(is_chosen: IsChosen, members: rings.Members, names: Names, held: Held) -> bool:
     return _is_in(is_chosen, held) and rings.seats_a_member(members, names, held.opening)
 
 
@@ -252,13 +247,10 @@ def _left_out(
     with opened(inputs.stores) as histories:
         catalogues = [history.catalogue for history in histories]
         search = partial(_search, catalogues, held if inputs.paths else ())
-        has_input = inputs.stores or held.has_any
-        if (
-            is_empty
-            and has_input
-            and (reasons := why_no_match(search, wanted, may_name_sites=may_name_sites))
-        ):
-            return reasons
+        if is_empty and (inputs.stores or held.has_any):
+            reasons = why_no_match(search, wanted, may_name_sites=may_name_sites)
+            if reasons:
+                return reasons
         ended = replace(wanted, live=False)
         count = run.counts["undated"] + sum(undated(each, ended) for each in catalogues)
     return [say("no-match.undated", count=count)] if count else []

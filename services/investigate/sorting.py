@@ -11,9 +11,9 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby
+from itertools import groupby
 from math import ceil
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from random import Random
 from typing import Any, NamedTuple
 
@@ -134,7 +134,8 @@ class SortedRows:
             if bucket.weight <= self._dataset.most:
                 self._add_part(list(bucket.blocks()))
             elif bucket.ends[0] == bucket.ends[1]:  # All its rows tie, so any cut will do.
-                for blocks in batches(bucket.blocks(), _block_weight, self._dataset.most // 2):
+                half = self._dataset.most // 2
+                for blocks in batches(bucket.blocks(), attrgetter("weight"), half):
                     self._add_part(blocks)
             else:
                 stack += reversed(self._split(bucket))
@@ -160,10 +161,6 @@ class SortedRows:
         return [buckets[number] for number in sorted(buckets)]
 
 
-def _block_weight(block: Block) -> int:
-    return block.weight
-
-
 def _cuts(sample: list[Any], count: int) -> list[Cut]:
     """Cuts at a sorted sample's quantiles. A value that spans two gets a bucket to itself."""
     quantiles = [sample[len(sample) * n // count] for n in range(count)]
@@ -176,7 +173,7 @@ def _split_blocks(
 ) -> dict[int, Block]:
     buckets: list[list[Entry]] = [[] for _ in range(len(cuts) + 1)]
     overlap = dataset.overlap and field == ORDER
-    for entry in chain.from_iterable(unpack(block.data) for block in blocks):
+    for entry in _entries_in(blocks):
         before = (entry[field], False)
         number = bisect_right(cuts, before)
         buckets[number].append(entry)

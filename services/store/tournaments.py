@@ -15,7 +15,7 @@ from eventsourcing.persistence import IntegrityError
 from cardspeak.domain.tournament.facts import LaterFact, TournamentOpened
 from cardspeak.domain.tournament.terms import BuyIn, TournamentTerms
 from cardspeak.formats.input.records import SummaryRecord
-from cardspeak.projections.across.tournaments.notes import HandNotes, news_for
+from cardspeak.projections.across.tournaments.notes import HandNotes, new_facts
 from cardspeak.services.store import packer
 from cardspeak.services.store.aggregate import RequestMark
 from cardspeak.services.store.database import in_pages, marks
@@ -201,7 +201,7 @@ class Tournaments:
 
 def _add_hands(hands: list[HandNotes], stream: TournamentAggregate) -> None:
     hands.sort(key=lambda notes: (notes.at, len(notes.details.number), notes.details.number))
-    for fact in news_for(stream.tournament, hands):
+    for fact in new_facts(stream.tournament, hands):
         stream.state(fact, from_hand=True)
 
 

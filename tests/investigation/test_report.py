@@ -152,6 +152,22 @@ def test_a_bundle_from_files_gives_its_violation_again_and_cannot_be_changed(tmp
     assert "has been changed" in verified(stacks)["cause"]
 
 
+def test_an_earlier_releases_bundle_is_held_to_its_kind_and_values(tmp_path, monkeypatch):
+    stacks, _ = bundles_of(tmp_path, TABLE)
+    bundle = json.loads(stacks.read_text("utf-8"))
+    reworded = {"finding": bundle["finding"] | {"message": "Bo stole it."}}
+    for release in bundle["release"], "0.2.0", "99":
+        assert not verified(forged(stacks, release=release, **reworded))["verified"]
+    monkeypatch.setattr("cardspeak.services.investigate.bundle_format.VERSION", "98.0.0")
+    done = call("verify", forged(stacks, **reworded))
+    assert done.returncode == 0 and "Bo stole it" not in done.stdout
+    assert bundle["values"]["began"] == "930"
+    for change in {"kind": "finding.stack-continuity.moved"}, {"values": {"began": "900"}}:
+        assert not verified(forged(stacks, **change))["verified"]
+    swollen = base64.b64encode(zstandard.compress(bytes(50 << 20))).decode()
+    assert "1 MiB" in verified(forged(stacks, records=swollen))["cause"]
+
+
 def test_a_bundle_from_a_store_proves_its_hands(stored, tmp_path):
     text = TABLE.read_text("utf-8")
     store = stored(text)

@@ -2,8 +2,9 @@
 
 from itertools import pairwise
 
+from cardspeak.projections.across.hand_pairs import seconds_between
 from cardspeak.projections.across.sequence import LONGEST_PAUSE
-from cardspeak.projections.across.tournaments.course import Course, seconds_between
+from cardspeak.projections.across.tournaments.course import Course
 from cardspeak.projections.across.tournaments.findings import BLIND_LEVEL, Findings, why
 
 _ROLLS_BLINDS_BACK = ("CoinPoker",)  # Its real hands show the blinds going back some levels.

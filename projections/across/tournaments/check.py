@@ -36,11 +36,11 @@ from cardspeak.projections.across.tournaments.report import TournamentReport, re
 from cardspeak.projections.poker.knockouts import UNPAID
 
 Part = TournamentHand | Statement
-Key = tuple[str, str]  # A site and a tournament's number.
+TournamentKey = tuple[str, str]  # A site and a tournament's number.
 
 # A tournament with more hands than this is checked in parts, none of which is whole.
 MOST_HANDS = 50_000
-PARTS = Dataset[Key, Part]("tournaments", most=MOST_HANDS, overlap=True)
+PARTS = Dataset[TournamentKey, Part]("tournaments", most=MOST_HANDS, overlap=True)
 
 
 class Stated(NamedTuple):
@@ -49,7 +49,7 @@ class Stated(NamedTuple):
     statement: Statement
 
 
-STATEMENTS = Dataset[Key, Stated]("statements", most=2_000)  # Kept apart, for evidence.
+STATEMENTS = Dataset[TournamentKey, Stated]("statements", most=2_000)  # Kept apart, for evidence.
 
 
 class TournamentCoverage(Struct):
@@ -102,7 +102,10 @@ def take_statement(site: str, number: str, statement: Statement, out: Output | R
 
 
 def reports_on(
-    key: Key, parts: Sequence[Part], schedule: Schedule | None, numbers: SiteNumbers | None = None
+    key: TournamentKey,
+    parts: Sequence[Part],
+    schedule: Schedule | None,
+    numbers: SiteNumbers | None = None,
 ) -> Iterator[TournamentReport]:
     """Checks the tournaments with one number. `numbers` are those of all the site's hands."""
     rows = schedule.tournament_rows(*key) if schedule else []
@@ -148,9 +151,8 @@ def conclude(
         if checked[rule]:
             conclusion.did("tournament.checked", count=checked[rule])
         conclusion.left_out("tournament.not-all-checked", count=unchecked[rule])
-    return [
-        each for each in found.values() if each.checked or each.unchecked or each.gaps
-    ], coverage
+    concluded = [each for each in found.values() if each.checked or each.unchecked or each.gaps]
+    return concluded, coverage
 
 
 def _examine(
@@ -158,7 +160,7 @@ def _examine(
     numbers: dict[str, SiteNumbers],
     player: str | None,
     needs_hands: bool,
-    tournaments: list[Group[Key, Part]],
+    tournaments: list[Group[TournamentKey, Part]],
     out: Output,
 ) -> _Found:
     found = _Found([], [], [], [])

@@ -6,14 +6,13 @@ from typing import Any
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.domain.tournament.facts import PurchaseMade
 from cardspeak.projections.across.checks import SequenceGap
-from cardspeak.projections.across.hand_pairs import BaseUnits
+from cardspeak.projections.across.hand_pairs import BaseUnits, amount_of
 from cardspeak.projections.across.stacks import STACK_CONTINUITY, is_raced_off
 from cardspeak.projections.across.tournaments.course import Course, Link, Seating
 from cardspeak.projections.across.tournaments.findings import (
     CHIP_TOTAL,
     DOUBTFUL_STACK,
     Findings,
-    as_chips,
     why,
 )
 from cardspeak.projections.across.tournaments.sales import CHIP
@@ -69,9 +68,9 @@ class ChipCount:
         extra -= self._buy(entry, self._purchase_within(extra, is_broke=False))
         self._explained += extra
         began = entry.start or 0
-        amounts = {"began": as_chips(began), "due": as_chips(began - extra)}
+        amounts = {"began": amount_of(began), "due": amount_of(began - extra)}
         hands = [entry.summary.ref]
-        self._found.add(CHIP_TOTAL, "first-stack", hands, entry.player, as_chips(extra), **amounts)
+        self._found.add(CHIP_TOTAL, "first-stack", hands, entry.player, amount_of(extra), **amounts)
 
     def _check_links(self) -> None:
         course, wrong = self._course, []
@@ -132,12 +131,12 @@ class ChipCount:
 
     def _report(self, link: Link, kind: str, change: BaseUnits, other: str = "") -> None:
         self._explained += change
-        player, amount = link.after.player, as_chips(change)
+        player, amount = link.after.player, amount_of(change)
         values = _stacks_of(link)
         self._found.add(STACK_CONTINUITY, kind, link.hands, player, amount, other=other, **values)
 
     def _add_lead(self, link: Link, kind: str) -> None:
-        player, amount = link.after.player, as_chips(link.change or 0)
+        player, amount = link.after.player, amount_of(link.change or 0)
         self._found.add(DOUBTFUL_STACK, kind, link.hands, player, amount, **_stacks_of(link))
 
     def _check_total(self, stack: BaseUnits) -> None:
@@ -162,9 +161,9 @@ class ChipCount:
             if None not in hand.starts + hand.ends
         )
         if in_play != due and (rest := in_play - due - self._explained + lost_in_hands):
-            totals = {"total": as_chips(in_play), "due": as_chips(due)}
+            totals = {"total": amount_of(in_play), "due": amount_of(due)}
             last = [course.hands[-1].summary.ref]
-            self._found.add(CHIP_TOTAL, "in-play", last, None, as_chips(rest), **totals)
+            self._found.add(CHIP_TOTAL, "in-play", last, None, amount_of(rest), **totals)
 
     def _check_owners_moves(self) -> None:
         """One player's export has each of their hands, so their stack can be followed further."""
@@ -184,7 +183,7 @@ class ChipCount:
 def _stacks_of(link: Link) -> dict[str, Any]:
     """The values that a message about a changed stack has."""
     (later, earlier), began = link.hands, link.after.start or 0
-    stacks = {"ended": as_chips(began - (link.change or 0)), "began": as_chips(began)}
+    stacks = {"ended": amount_of(began - (link.change or 0)), "began": amount_of(began)}
     return {"earlier": earlier.number, "later": later.number, **stacks}
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.tournament.facts import PlaceTaken
 from cardspeak.projections.across.checks import HandRef
-from cardspeak.projections.across.hand_pairs import BaseUnits, HandSummary
+from cardspeak.projections.across.hand_pairs import BaseUnits, HandSummary, seconds_between
 from cardspeak.projections.across.numbering import orders_of, serial_of
 from cardspeak.projections.across.sequence import TableSession
 from cardspeak.projections.across.tournaments.record import TournamentHand, TournamentRecord
@@ -86,12 +86,6 @@ class Finish(NamedTuple):
         return len(stacks) < 2 and abs(seconds) < MUCH_LONGER
 
 
-def seconds_between(first: HandSummary, second: HandSummary) -> int | None:
-    if first.moment is None or second.moment is None or first.details.zone != second.details.zone:
-        return None
-    return second.moment - first.moment
-
-
 class Course:
     def __init__(self, record: TournamentRecord, sessions: Iterable[TableSession]) -> None:
         self.record = record
@@ -126,7 +120,8 @@ class Course:
         self._allows_re_entry = self._has_room_for_re_entries()
         re_entries = [link for link in self.links if self.is_re_entry(link)]
         firsts = [own[0] for own in self.seatings.values()]
-        self.entries = sorted([*firsts, *(link.after for link in re_entries)], key=_order_of)
+        again = [link.after for link in re_entries]
+        self.entries = sorted([*firsts, *again], key=lambda seating: seating.order)
         self.exits = [own[-1] for own in self.seatings.values()] + [e.before for e in re_entries]
 
     def _links(self) -> list[Link]:
@@ -222,10 +217,6 @@ def _has_every_number(hands: Sequence[TournamentHand]) -> bool:
     serials = [serial_of(hand.summary) for hand in hands]
     numbers = {serial.number for serial in serials if serial and not serial.of_table}
     return len(numbers) == len(serials) == max(numbers, default=0) - min(numbers, default=0) + 1
-
-
-def _order_of(seating: Seating) -> int:
-    return seating.order
 
 
 def _change(before: Seating, after: Seating) -> BaseUnits | None:

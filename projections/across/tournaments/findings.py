@@ -6,10 +6,8 @@ from decimal import Decimal
 from msgspec import Struct, field
 
 from cardspeak.domain.findings import Rule, Severity
-from cardspeak.domain.money import MAX_SCALE, to_amount
 from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.projections.across.checks import HandRef, SequenceGap
-from cardspeak.projections.across.hand_pairs import BaseUnits
 from cardspeak.projections.across.stacks import STACK_CONTINUITY
 
 _MANUAL = "manual: tournaments"
@@ -76,9 +74,3 @@ class Findings(Struct):
 
 def why(key: str, **values: Value) -> Phrase:
     return say(f"tournament.why.{key}", **values)
-
-
-def as_chips(units: BaseUnits) -> Decimal:
-    """An amount of chips with no more decimal places than it needs."""
-    scale = next(n for n in range(MAX_SCALE + 1) if units % 10 ** (MAX_SCALE - n) == 0)
-    return to_amount(units // 10 ** (MAX_SCALE - scale), scale)

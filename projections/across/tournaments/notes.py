@@ -90,7 +90,7 @@ def _add_bounty(notes: HandNotes, names: Sequence[str], fact: f.BountyWon) -> No
         notes.heads_after[winner] = max(fact.raised_to, notes.heads_after.get(winner, NOTHING))
 
 
-def news_for(tournament: Tournament, hands: Iterable[HandNotes]) -> Iterator[t.PlayerFact]:
+def new_facts(tournament: Tournament, hands: Iterable[HandNotes]) -> Iterator[t.PlayerFact]:
     """Yields what these hands, in the order of play, add to a tournament's stream.
 
     The caller gives each fact to the tournament before it asks for the next.

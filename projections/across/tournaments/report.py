@@ -15,7 +15,7 @@ from cardspeak.projections.across.tournaments.bounties import check_bounties
 from cardspeak.projections.across.tournaments.chips import ChipCount
 from cardspeak.projections.across.tournaments.course import Course
 from cardspeak.projections.across.tournaments.findings import Findings
-from cardspeak.projections.across.tournaments.notes import news_for
+from cardspeak.projections.across.tournaments.notes import new_facts
 from cardspeak.projections.across.tournaments.places import Standings
 from cardspeak.projections.across.tournaments.prizes import check_pools, check_prizes
 from cardspeak.projections.across.tournaments.record import TournamentRecord
@@ -83,7 +83,7 @@ def _history(course: Course, purchases: Sequence[t.PurchaseMade]) -> list[t.Play
     """What hands state, then what the platform and the stacks add to that, in order of time."""
     tournament = Tournament(t.TournamentOpened(course.record.site, course.record.number))
     history: list[t.PlayerFact] = []
-    for fact in news_for(tournament, (hand.notes for hand in course.hands)):
+    for fact in new_facts(tournament, (hand.notes for hand in course.hands)):
         tournament.take(fact)
         history.append(fact)
     stated = [fact for fact in course.record.stated if isinstance(fact, t.PlayerFact)]

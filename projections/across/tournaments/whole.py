@@ -17,12 +17,12 @@ from cardspeak.projections.across.tournaments.record import TournamentHand
 from cardspeak.projections.across.tournaments.sales import CHIP
 
 
-class _Change(NamedTuple):
+class _StackChange(NamedTuple):
     chips: BaseUnits | None  # None if it is not known.
     may_be_bought: bool
 
 
-Changes = dict[tuple[int, int], _Change]  # By the later hand's order and seat.
+Changes = dict[tuple[int, int], _StackChange]  # By the later hand's order and seat.
 
 
 def why_not_whole(course: Course) -> Phrase | None:
@@ -79,12 +79,14 @@ def _changes_by_hand(course: Course) -> tuple[dict[str, Changes], dict[str, Chan
     for link in course.links:
         if link.is_next or link.change == 0 or course.is_re_entry(link) or link.starts_a_round:
             continue
-        change = _Change(link.change, link.change is not None and not course.is_unexplained(link))
+        change = _StackChange(
+            link.change, link.change is not None and not course.is_unexplained(link)
+        )
         leaving[link.before.summary.ref.id][link.after.order, link.after.seat] = change
         arriving[link.after.summary.ref.id][link.after.order, link.after.seat] = change
     if (terms := course.record.terms) and terms.stack:
         for entry in course.entries:
             if entry.start and (extra := entry.start - terms.stack * CHIP):
-                change = _Change(extra, extra in course.sales.totals)
+                change = _StackChange(extra, extra in course.sales.totals)
                 arriving[entry.summary.ref.id][entry.order, entry.seat] = change
     return leaving, arriving
