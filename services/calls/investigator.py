@@ -114,7 +114,7 @@ def _memory_limit() -> int:
 
 def _worker_main(store: str, schedule: Schedule | None, job: Job, pipe: Connection) -> None:
     """Sends progress, and then the result in parts. None follows the last of each."""
-    # Imported here, so that the server itself never loads numpy, scipy or jinja2.
+    # Imported here, so that the server itself never loads numpy or jinja2.
     from cardspeak.services.investigate.inputs import Inputs, opened
     from cardspeak.services.investigate.report import html_report, seal
     from cardspeak.services.investigate.run import investigate

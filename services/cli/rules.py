@@ -31,7 +31,7 @@ def run_rules(options: Namespace) -> int:
 
 
 def _infer(options: Namespace) -> int:
-    from cardspeak.services.api.inferring import infer_rules  # It loads NumPy and SciPy.
+    from cardspeak.services.api.inferring import infer_rules  # It loads NumPy.
     from cardspeak.services.cli.saving import save
 
     language = options.lang

@@ -1,5 +1,6 @@
 """The `Run` that checks are given: it runs their tasks on an executor, and keeps their rows."""
 
+import gc
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
@@ -113,8 +114,15 @@ class SpillingRun:
 
 
 def _do(task: Callable[[Output], Result]) -> tuple[Result, Output, Blocks]:
-    out = Output()
-    return task(out), out, _packed(out)
+    out, was_collecting = Output(), gc.isenabled()
+    # A task holds very many small objects until it ends, and searching them for cycles took a
+    # tenth of the time. Its input is bounded, so any garbage can wait.
+    gc.disable()
+    try:
+        return task(out), out, _packed(out)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _packed(out: Output) -> Blocks:
