@@ -1,15 +1,16 @@
 """Writes hands as Parquet tables, with the same figures as the audit's report."""
 
 import datetime
+import io
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from operator import attrgetter
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+import msgspec
+from arro3.core import DataType, Field, Schema
+from arro3.io import read_json, write_parquet
 from msgspec import Struct
 from msgspec.structs import asdict, fields
 
@@ -33,13 +34,14 @@ _GAME_ROWS: dict[games.Family, GameRows] = {
     games.OPEN_FACE: open_face.rows,
     games.NOT_COVERED: lambda *_: (),
 }
-_TYPES: dict[type, pa.DataType] = {
-    str: pa.string(),
-    int: pa.int64(),
-    bool: pa.bool_(),
-    Decimal: pa.decimal128(38, MAX_SCALE),
-    datetime.date: pa.date32(),
+_TYPES: dict[type, DataType] = {
+    str: DataType.string(),
+    int: DataType.int64(),
+    bool: DataType.bool(),
+    Decimal: DataType.decimal128(38, MAX_SCALE),
+    datetime.date: DataType.date32(),
 }
+_ENCODER = msgspec.json.Encoder(enc_hook=str)  # The hook is for subclasses of `Decimal`.
 
 
 class ParquetWriter:
@@ -129,20 +131,20 @@ def _player_rows(label: HandLabel, ruling: Ruling, report: Report) -> list[t.Pla
 
 
 def to_parquet(kind: type[Struct], rows: Sequence[Struct]) -> bytes:
-    """Encode the rows as a Parquet file, typing each column by its field's annotation."""
-    schema = pa.schema(
-        pa.field(column.name, _type_of(column.type), nullable=NoneType in get_args(column.type))
+    """Encodes the rows as a Parquet file, typing each column by its field's annotation."""
+    columns = [
+        Field(column.name, _type_of(column.type), nullable=NoneType in get_args(column.type))
         for column in fields(kind)
-    )
-    columns = [pa.array([*map(attrgetter(each.name), rows)], each.type) for each in schema]
-    sink = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_arrays(columns, schema=schema), sink, compression="zstd")
-    return sink.getvalue().to_pybytes()
+    ]
+    # JSON lines are the quickest way into Arrow. An amount is a string there, so it stays exact.
+    lines, file = io.BytesIO(_ENCODER.encode_lines(rows)), io.BytesIO()
+    write_parquet(read_json(lines, Schema(columns)), file, compression="zstd(1)")
+    return file.getvalue()
 
 
-def _type_of(annotation: Any) -> pa.DataType:
+def _type_of(annotation: Any) -> DataType:
     if get_origin(annotation) is UnionType:
         return _type_of(get_args(annotation)[0])
     if get_origin(annotation) is list:
-        return pa.list_(_type_of(get_args(annotation)[0]))
+        return DataType.list(Field("element", _type_of(get_args(annotation)[0])))
     return _TYPES[annotation]

@@ -79,7 +79,7 @@ def export(
         with closing(_write(history, store, writer, contents, cluster)) as written:
             counts = _put_parts(folder, plan, due, written, progress or (lambda *_: None))
         if form == "parquet":
-            from cardspeak.services.export.tournaments import tournament_parts  # Loads pyarrow.
+            from cardspeak.services.export.tournaments import tournament_parts  # Slow to load.
 
             with plain_errors(history.address.shown):
                 folder.put_tournaments(tournament_parts(history, wanted, names, lang, digest))

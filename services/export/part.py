@@ -97,7 +97,7 @@ class PartWriter:
     def _writer(self) -> "ParquetWriter | _TextWriter":
         if self.form in _TEXT_WRITERS:
             return _TextWriter(self.form, self.extended)
-        from cardspeak.formats.parquet.writer import ParquetWriter  # pyarrow is slow to load.
+        from cardspeak.formats.parquet.writer import ParquetWriter  # It is slow to load.
 
         return ParquetWriter()
 

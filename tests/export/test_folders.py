@@ -346,7 +346,7 @@ def test_the_manuals_commands(tmp_path):
 def test_text_formats_load_no_heavy_library(cases, out):
     code = (
         "import sys; from cardspeak.services.cli.main import main; main(sys.argv[1:]);"
-        " sys.exit(bool({'pyarrow', 'numpy', 'scipy'} & sys.modules.keys()))"
+        " sys.exit(bool({'arro3', 'numpy', 'scipy'} & sys.modules.keys()))"
     )
     arguments = ("export", "--store", cases.path, "--format", "ohh", "--out", out)
     subprocess.run([sys.executable, "-c", code, *arguments], env=environment(), check=True)
