@@ -223,7 +223,7 @@ class Fuzzer:
         if self.history.load(hand_id).receipt is None:
             self.problems.append(f"Hand {hand_id} could not be closed")
 
-    def ask_about(self, hand_id, reader):
+    def ask_about(self, hand_id, reader, chance=0.2):
         history, signer = self.history, self.store.signer
         asked = [
             (partial(queries.get_hand, history), pb.GetHandRequest),
@@ -233,14 +233,14 @@ class Fuzzer:
             (partial(proofs.get_evidence, signer, history), pb.GetEvidenceRequest),
         ]
         return [
-            self.ask(query, self.sometimes_damaged(kind(hand_id=hand_id), 0.2), reader)
+            self.ask(query, self.sometimes_damaged(kind(hand_id=hand_id), chance), reader)
             for query, kind in asked
         ]
 
     def check_secrecy(self, hand_id):
         """No answer about a live hand may name a card that only its hidden facts hold."""
         hand, hidden = self.history.load(hand_id).hand, set()
-        public = cards_in(str(rules_out(hand.opening.rules)))  # 十三支's horse is a card.
+        public = cards_in(str(rules_out(hand.opening.rules)))  # An option, such as the horse.
         in_fantasyland = dict(getattr(hand.opening, "fantasy_by_seat", ()))
         for fact in hand.facts:
             message = self.history.codec.encode(fact)
@@ -250,7 +250,7 @@ class Fuzzer:
             is_covered = kind in ("cards_set", "rows_shown") and fact.seat in in_fantasyland
             is_hidden = kind in HIDDEN or (is_covered and not hand.rows_are_full)
             (hidden if is_hidden else public).update(cards_in(str(message)))
-        for answer in self.ask_about(hand_id, self.rng.choice([PLATFORM, AUDITOR, ANALYST])):
+        for answer in self.ask_about(hand_id, self.rng.choice([PLATFORM, AUDITOR, ANALYST]), 0):
             if leaked := cards_in(str(answer)) & (hidden - public):
                 self.problems.append(
                     f"{type(answer).__name__} of {hand_id} names {leaked}:\n{answer}"

@@ -20,7 +20,7 @@ class RecordView(NamedTuple):
 
 class HandRecords(NamedTuple):
     agreeing: list[RecordView]  # Records of one hand, none of which contradicts another.
-    rivals: list[RecordView]  # Records of the same hand that contradict those.
+    conflicting: list[RecordView]  # Records of the same hand that contradict those.
 
 
 def view_of(history: HandHistory, hand_id: str) -> View:
@@ -31,8 +31,8 @@ def group_by_hand(history: HandHistory, listings: Iterable[Listing]) -> list[Han
     records = [RecordView(listing, view_of(history, listing.id)) for listing in listings]
     cut_short = [_is_cut_short(each.listing) for each in records]
     return [
-        HandRecords([records[at] for at in agreeing], [records[at] for at in rivals])
-        for agreeing, rivals in duplicates.group_by_hand([r.view.hand for r in records], cut_short)
+        HandRecords([records[at] for at in agreeing], [records[at] for at in others])
+        for agreeing, others in duplicates.group_by_hand([r.view.hand for r in records], cut_short)
     ]
 
 

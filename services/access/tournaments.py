@@ -55,6 +55,6 @@ def hands_of(
             details = hand.opening.details
             number = details.number or listing.id
             ref = HandRef(listing.id, number, listing.source, details.site, details.table, index)
-            rivals = [HandRecord(ref, hand)] if listing.id in contradicted else []
+            conflicts = [HandRecord(ref, hand)] if listing.id in contradicted else []
             moment = moment_of(details)
-            yield hand_of(EndedHand(ref, hand, rule_on(hand), moment, conflicting=rivals))
+            yield hand_of(EndedHand(ref, hand, rule_on(hand), moment, conflicting=conflicts))

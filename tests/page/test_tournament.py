@@ -23,4 +23,4 @@ def test_a_finding_leads_from_the_tournament_to_its_hand(room, open_page):
     assert not serious(tab)
 
     tab.locator("#findings .chip").first.click()
-    expect(tab.locator(".particulars")).to_contain_text(f"{NUMBER} 1")
+    expect(tab.locator(".heading .particulars")).to_contain_text(f"{NUMBER} 1")

@@ -87,7 +87,9 @@ def test_a_platform_states_terms_and_places_and_is_held_to_its_site(robbed, tmp_
         pb.PlaceTaken(player="Bo", place=2, prize="9"),
         pb.PlaceTaken(player="Ann", place=1, prize="19.50"),
     ]
-    with Server(tmp_path, store=new_store(tmp_path)) as server:
+    schedule = tmp_path / "schedule.toml"
+    schedule.write_text('[[tournament]]\nid = "8"\nstack = 2500\n')
+    with Server(tmp_path, "--schedule", schedule, store=new_store(tmp_path)) as server:
         own, other = server.client(site="Acme"), server.client(site=SITE)
         stored = own.record_tournament("7", *facts, request_id="once")
         assert own.record_tournament("7", *facts, request_id="once") == stored
@@ -114,3 +116,5 @@ def test_a_platform_states_terms_and_places_and_is_held_to_its_site(robbed, tmp_
         for wrong in (pb.PlaceTaken(player="Cy", prize="ten"), pb.TournamentTerms(payouts=["50"])):
             with fails("INVALID_ARGUMENT"):
                 own.record_tournament("7", wrong)
+        own.record_tournament("8", facts[1])
+        assert own.tournament("8")[0].terms.stack == 2500  # From the server's schedule.
