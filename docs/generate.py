@@ -28,7 +28,7 @@ from cardspeak.formats.parquet.tables import TABLES
 from cardspeak.formats.parquet.tournaments import TOURNAMENT_TABLES
 from cardspeak.formats.presets import NAMES
 from cardspeak.formats.presets.options import to_table
-from cardspeak.formats.report.rules import rulebook_json
+from cardspeak.formats.report.rulebook import rulebook_json
 from cardspeak.formats.report.thirteen import ThirteenReport
 from cardspeak.formats.report.types import Report
 from cardspeak.formats.wording import catalogue

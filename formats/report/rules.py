@@ -1,21 +1,15 @@
-"""What `cardspeak rules` prints: the presets and the rulebook, or house rules as a file to edit."""
+"""House rules in words, and as a file to edit."""
 
 import json
 from dataclasses import fields
-from itertools import groupby
 
-from cardspeak.domain.games import FAMILIES, HouseRules, family_ruled_by
+from cardspeak.domain.games import HouseRules, family_ruled_by
 from cardspeak.domain.house import choices
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.formats.presets import NAMES, nearest_preset
 from cardspeak.formats.presets.options import to_table
-from cardspeak.formats.report.audit import cite
 from cardspeak.formats.report.layout import Page
-from cardspeak.projections.across.rulebook import ACROSS_HANDS
-from cardspeak.projections.rulebook import RULEBOOK
 
-_PRESETS = [(name, each.name) for each in FAMILIES if each.rules for name in NAMES[each.rules]]
-_LISTED = {**RULEBOOK, "across": ACROSS_HANDS}
 _EXAMPLES = {"chip": 25, "rake": {"percent": 5, "cap": 3, "no_flop_no_drop": True}}
 
 
@@ -27,43 +21,6 @@ def describe_rules(
         return name
     changes = [f"{option} = {_toml(value)}" for option, value in changed.items()]
     return say("rules.changed", preset=name, changes=[*changes])
-
-
-def rulebook_lines(language: str) -> list[str]:
-    page, book = Page(language), rulebook_json(language)
-    page.say("heading.presets")
-    page.table([(p["name"], page.text(f"game.{p['game']}"), p["summary"]) for p in book["presets"]])
-    for game, rules in groupby(book["rules"], lambda rule: rule["game"]):
-        page.heading(f"rules-{game}")
-        rows = []
-        for rule in rules:
-            severity = page.text(f"severity.{rule['severity']}")
-            rows.append((rule["rule"], severity, cite(page, rule["cites"]), rule["summary"]))
-        page.table(rows)
-    page.add()
-    page.say("rules.hint")
-    return page.lines
-
-
-def rulebook_json(language: str) -> dict[str, list[dict[str, str]]]:
-    page = Page(language)
-    return {
-        "presets": [
-            {"name": name, "game": game, "summary": page.text(f"preset.{name}")}
-            for name, game in _PRESETS
-        ],
-        "rules": [
-            {
-                "rule": rule.id,
-                "game": game,
-                "severity": rule.severity,
-                "cites": rule.cites,
-                "summary": page.text(f"rule.{game}.{rule.id}.{rule.severity}"),
-            }
-            for game, rules in _LISTED.items()
-            for rule in rules
-        ],
-    }
 
 
 def preset_file(rules: HouseRules, language: str) -> list[str]:

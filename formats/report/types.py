@@ -80,7 +80,7 @@ class Report(Struct):
 
     @property
     def place(self) -> str:
-        return self.source if self.line is None else f"{self.source}:{self.line}"
+        return place_of(self.source, self.line)
 
     def to_json(self) -> str:
         return to_json(self.json_fields())
@@ -109,6 +109,10 @@ class Report(Struct):
         if self.thirteen is not None:
             line |= self.thirteen.json_fields()
         return line
+
+
+def place_of(source: str, line: int | None) -> str:
+    return source if line is None else f"{source}:{line}"
 
 
 def to_json(value: object) -> str:

@@ -7,6 +7,7 @@ from cardspeak.domain.phrases import Phrase, say
 from cardspeak.formats.input.sources import printable
 from cardspeak.formats.ohh import writer as ohh
 from cardspeak.formats.phh import portable as phh
+from cardspeak.formats.report.types import place_of
 from cardspeak.services.cli.options import (
     add_cluster,
     add_filters,
@@ -56,8 +57,7 @@ def run_export(options: Namespace) -> None:
 
 def _summary(counts: Exported, options: Namespace) -> Iterator[Phrase]:
     for each in counts.left_out_now:
-        place = each.source if each.line is None else f"{each.source}:{each.line}"
-        short = each.id[:SHORT_ID]
+        place, short = place_of(each.source, each.line), each.id[:SHORT_ID]
         yield say("export.left-out", place=place, hand=each.hand, id=short, why=each.message)
     yield say("export.done", count=counts.exported, path=printable(options.out))
     for name in ("already", "left_out", "live", "merged", "conflicts", "rewritten"):

@@ -11,7 +11,7 @@ from cardspeak.formats.presets import chosen_rules
 from cardspeak.formats.report.audit import hand_lines
 from cardspeak.formats.report.layout import Page
 from cardspeak.formats.report.replay import describe_receipt
-from cardspeak.formats.report.types import to_json
+from cardspeak.formats.report.types import place_of, to_json
 from cardspeak.services.cli import terminal
 from cardspeak.services.cli.options import (
     add_jobs,
@@ -21,7 +21,7 @@ from cardspeak.services.cli.options import (
     add_store,
     default_store,
 )
-from cardspeak.services.cli.stores import open_store
+from cardspeak.services.cli.stores import open_store, open_to_change
 from cardspeak.services.cli.terminal import ERROR, OK, show, show_outcome, warn
 from cardspeak.services.store.catalogue import SHORT_ID
 from cardspeak.services.store.reread import Change, RereadOutcome
@@ -84,9 +84,8 @@ def run_reread(options: Namespace) -> int:
         show([to_json(asdict(change))] if options.json else _change_lines(change, options.lang))
 
     try:
-        # Opened for reading first, so that a mistyped path does not become an empty store.
-        open_store(options).close()
-        with open_store(options, write=not options.dry_run) as store, terminal.hands_bar() as bar:
+        opening = open_store if options.dry_run else open_to_change
+        with opening(options) as store, terminal.hands_bar() as bar:
             counts = store.reread(
                 dry_run=options.dry_run, lang=options.lang, on_change=show_change, progress=bar
             )
@@ -108,7 +107,7 @@ def _change_lines(change: Change, language: str) -> list[str]:
         return []
     page.say(
         f"reread.{change.outcome.replace('_', '-')}",
-        place=change.source if change.line is None else f"{change.source}:{change.line}",
+        place=place_of(change.source, change.line),
         hand=change.hand,
         id=change.id[:SHORT_ID],
     )

@@ -6,7 +6,8 @@ from argparse import ArgumentParser, Namespace
 from cardspeak.formats.input.detect import Decoding, read_paths
 from cardspeak.formats.presets import NAMES, chosen_rules, load_rules
 from cardspeak.formats.presets.options import RuleChanges, to_table
-from cardspeak.formats.report.rules import preset_file, rulebook_json, rulebook_lines
+from cardspeak.formats.report.rulebook import rulebook_json, rulebook_lines
+from cardspeak.formats.report.rules import preset_file
 from cardspeak.formats.report.types import to_json
 from cardspeak.services.cli.options import add_encoding, add_json, add_out
 from cardspeak.services.cli.terminal import ERROR, FAULTY, OK, show, warn

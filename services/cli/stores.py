@@ -13,6 +13,12 @@ def open_store(options: Namespace, *, write: bool = False) -> Store:
     return Store(options.store, write=write, warn=lambda says: warn(says, options.lang))
 
 
+def open_to_change(options: Namespace) -> Store:
+    """Opens a store for writing, but does not make a new one of a mistyped path."""
+    open_store(options).close()
+    return open_store(options, write=True)
+
+
 def warn_if_no_match(store: Store, filters: dict[str, Any], language: str) -> None:
     if not any(filters.values()):
         return

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from cardspeak.domain.phrases import say
 from cardspeak.formats.input.sources import printable
 from cardspeak.services.cli.options import add_json, add_store, location
-from cardspeak.services.cli.stores import open_store
+from cardspeak.services.cli.stores import open_store, open_to_change
 from cardspeak.services.cli.terminal import ERROR, OK, hands_bar, show_outcome, warn
 from cardspeak.services.store.errors import plain_errors
 
@@ -29,9 +29,8 @@ def pack_options(parser: ArgumentParser) -> None:
 
 
 def run_pack(options: Namespace) -> int:
-    open_store(options).close()  # So that a mistyped path does not become an empty store.
     try:
-        with open_store(options, write=True) as store, hands_bar() as bar:
+        with open_to_change(options) as store, hands_bar() as bar:
             packed = store.pack(bar)
     except KeyboardInterrupt:
         warn(say("pack.interrupted"), options.lang)

@@ -1,5 +1,9 @@
 """The errors of proofs: a proof that fails, and a check that could not be made."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cardspeak.domain.facts import CannotApply
 from cardspeak.domain.phrases import Value, say
 from cardspeak.formats.input.records import CardspeakError
 
@@ -17,6 +21,19 @@ class Unproven(CardspeakError):
 
 def unproven(key: str, /, **values: Value) -> Unproven:
     return Unproven(say(f"unproven.{key}", **values))
+
+
+@contextmanager
+def untrusted_hands() -> Iterator[None]:
+    """Turns any failure to decode or rule on a stranger's hands into `Unproven`."""
+    try:
+        yield
+    except Unproven:
+        raise
+    except (CardspeakError, CannotApply) as error:
+        raise unproven("damaged", cause=error.says) from None
+    except Exception as error:  # Facts that no reader would make can break the rules anywhere.
+        raise unproven("not-a-hand") from error
 
 
 def evidence_error(key: str, /, **values: Value) -> CardspeakError:

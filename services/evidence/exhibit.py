@@ -13,10 +13,10 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import replace
 
 from cardspeak.domain.committed.facts import MAX_CARDS, MAX_DECKS
-from cardspeak.domain.facts import MAX_EVENTS, CannotApply, Opening
+from cardspeak.domain.facts import MAX_EVENTS, Opening
 from cardspeak.domain.merkle import leaf_hash, proves_inclusion
 from cardspeak.domain.phrases import say
-from cardspeak.formats.input.records import CardspeakError, quote
+from cardspeak.formats.input.records import quote
 from cardspeak.formats.presets.content import id_of
 from cardspeak.projections.ruling import Verdict
 from cardspeak.release import EDITION
@@ -27,7 +27,12 @@ from cardspeak.services.evidence.checkpoints import Checkpoint
 from cardspeak.services.evidence.deck import OpenedCard, opened_cards
 from cardspeak.services.evidence.decode import DecodedHand, RulingDifference
 from cardspeak.services.evidence.documents import Count, Hex, Hex16, Hex32
-from cardspeak.services.evidence.errors import NoEvidence, Unproven, evidence_error, unproven
+from cardspeak.services.evidence.errors import (
+    NoEvidence,
+    evidence_error,
+    unproven,
+    untrusted_hands,
+)
 from cardspeak.services.evidence.signer import Signer
 from cardspeak.services.store import hash_chain
 from cardspeak.services.store.codec import pinned_id
@@ -153,19 +158,13 @@ def _verified_hand(exhibit: EvidenceFile) -> DecodedHand:
     if not proves_inclusion(leaf_hash(head), proof.position - 1, checkpoint.size, path, root):
         raise unproven("not-included")
     # Anyone can sign, so bytes with a valid proof are still untrusted input.
-    try:
+    with untrusted_hands():
         events = [_unseal(index, entry) for index, entry in enumerate(exhibit.events)]
         _check_shapes([entry.topic for entry in exhibit.events], events)
         pinned = pinned_id(events[0][0].fact)
         if pinned != ("" if exhibit.rules is None else id_of(exhibit.rules)):
             raise unproven("rules", id=pinned[:64])
         return decode.decode_hand(exhibit.hand, events, exhibit.rules, exhibit.deck or ())
-    except Unproven:
-        raise
-    except (CardspeakError, CannotApply) as error:
-        raise unproven("damaged", cause=error.says) from None
-    except Exception as error:  # Events that no store would hold can break the rules anywhere.
-        raise unproven("not-a-hand") from error
 
 
 def _unseal(index: int, entry: EvidenceEvent) -> tuple[pb.Event, pb.Sealed | None]:

@@ -18,7 +18,7 @@ from cardspeak.services.export.folder import export_error
 from cardspeak.services.store.catalogue import LIVE
 
 MIN_KEY_BYTES, MAX_KEY_BYTES = 16, 1 << 16
-_SITES: tuple[str, ...] = (
+_SITES = (
     "PokerStars",
     "GGPoker",
     "Winamax",
@@ -26,8 +26,10 @@ _SITES: tuple[str, ...] = (
     "PartyPoker",
     "WPN",
     "iPoker",
+    "PokerNow",
+    "CoinPoker",
+    "Ignition",
 )
-_SITES += ("PokerNow", "CoinPoker", "Ignition")
 _NAMED = {"player": "player", "eliminated": "player", "table": "table", "from_table": "table"}
 # A record's free text is kept only in a shape that leaves no room for a name.
 _NUMBER = re.compile(r"[0-9]+(?:[-:.][0-9]+)*")

@@ -15,11 +15,10 @@ import zstandard
 from msgspec import Meta, Struct
 
 from cardspeak.domain import games
-from cardspeak.domain.facts import CannotApply, Fact
+from cardspeak.domain.facts import Fact
 from cardspeak.domain.phrases import Phrase, Value
 from cardspeak.domain.tournament.terms import BuyIn
 from cardspeak.formats.input.limits import BOARD_CARDS, CARDS_AT_ONCE, HAND_CHARS, MIB
-from cardspeak.formats.input.records import CardspeakError
 from cardspeak.formats.presets.content import content, content_id, from_content
 from cardspeak.formats.report.types import to_json
 from cardspeak.formats.schedule import read_schedule
@@ -30,7 +29,7 @@ from cardspeak.projections.across.tournaments.record import Statement
 from cardspeak.release import VERSION
 from cardspeak.services.evidence import decode, documents
 from cardspeak.services.evidence.documents import Hex32
-from cardspeak.services.evidence.errors import Unproven, unproven
+from cardspeak.services.evidence.errors import unproven, untrusted_hands
 from cardspeak.services.evidence.exhibit import Proven, verify_evidence
 from cardspeak.services.investigate.held import Held
 from cardspeak.services.investigate.inputs import Inputs
@@ -211,15 +210,9 @@ def _fact_of(codec: Codec, wire: bytes) -> Fact:
 def derived_from(bundle: Bundle) -> tuple[Line | None, Inputs]:
     """Investigates the bundle's records. Returns its finding if they give it, and the records."""
     claim = bundle.claim
-    try:
+    with untrusted_hands():
         inputs = _unpacked(bundle)
         found = investigate(inputs, Filter(), statistics=claim.p_value is not None)
-    except Unproven:
-        raise
-    except (CardspeakError, CannotApply) as error:
-        raise unproven("damaged", cause=error.says) from None
-    except Exception as error:  # Records that no reader would make can break the rules anywhere.
-        raise unproven("not-a-hand") from error
     same = (
         line
         for finding, line in found.with_lines(bundle.language)

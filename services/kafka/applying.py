@@ -14,6 +14,7 @@ from google.protobuf.message import DecodeError, Message
 from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.formats.input.records import Found, Record, SummaryRecord, Unreadable, batches, quote
 from cardspeak.formats.presets.options import ChosenRules
+from cardspeak.formats.report.types import place_of
 from cardspeak.formats.wording import word
 from cardspeak.services.access.identity import Reader, Role
 from cardspeak.services.commands import bulk
@@ -237,5 +238,5 @@ def _is_store_trouble(fault: BaseException) -> bool:
 
 
 def _cause(bad: Unreadable) -> Phrase:
-    where = bad.source if bad.line is None else f"{bad.source}:{bad.line}"
+    where = place_of(bad.source, bad.line)
     return say("kafka.unreadable-hand", where=where, hand=bad.hand, cause=bad.says)
