@@ -203,7 +203,7 @@ def _claimed(fit: Fit) -> Iterator[tuple[int, float]]:
 
 def estimate(fits: Sequence[Fit], rules: ThirteenRules) -> Change:
     usable = [fit for fit in fits if fit.score.pairs and any(_claimed(fit))][:_MOST_HANDS]
-    if len(usable) < _LEAST_HANDS or sum(any(fit.gaps) for fit in usable) < len(usable) // 20:
+    if len(usable) < _LEAST_HANDS or sum(any(fit.gaps) for fit in usable) < len(usable) // 50:
         return ()
     pairs = _Pairs(usable, rules)
     best = pairs.fitted(pairs.fitted(_model_of(rules)))
