@@ -1,4 +1,4 @@
-"""Every timing of docs/benchmarks.md, one after another. It takes under an hour.
+"""Runs every timing of docs/benchmarks.md, one after another. It takes under an hour.
 
     python benchmarks/all.py PLURIBUS_FOLDER POKERSTARS_FOLDER [--only NAME...]
 

@@ -1,4 +1,4 @@
-"""What Kafka's benchmarks and the fault script share: servers of their own, for one run."""
+"""For relay.py and consume.py to import: servers of their own, for one run."""
 
 import os
 import runpy

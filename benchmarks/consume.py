@@ -1,4 +1,4 @@
-"""What one consumer stores in PostgreSQL: live hands by command, and recorded hands from files.
+"""Times one consumer into PostgreSQL, on live hands by command and on recorded hands from files.
 
     python benchmarks/consume.py [FILE...] [--hands 2000] [--rounds 3] [--against CARDSPEAK]
 

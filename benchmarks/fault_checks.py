@@ -1,4 +1,4 @@
-"""Compares what was acknowledged, what is stored and what was relayed, once the faults are over."""
+"""For faults.py to import: compares what was acknowledged, what is stored and what was relayed."""
 
 import itertools
 import json

@@ -1,4 +1,4 @@
-"""The fault script's clients, which keep what was acknowledged."""
+"""For faults.py to import: its clients, which keep what was acknowledged."""
 
 import itertools
 import random

@@ -1,4 +1,4 @@
-"""What the fault script breaks: two servers, the relay, two consumers, PostgreSQL and Kafka."""
+"""For faults.py to import: the servers, relay, consumers, PostgreSQL and Kafka that it breaks."""
 
 import json
 import os

@@ -8,14 +8,12 @@ by name. The exit status is 1 if a run crashed, met a cap, or was wrongly refuse
 
 import argparse
 import base64
-import io
 import json
 import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
-import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import chdir
 from itertools import islice, product
@@ -36,7 +34,7 @@ import home_games
 from tournaments.mtt import Tournament
 
 import site_hands
-from support import after, command, phh
+from support import after, command, phh, zipped
 
 CAPS = "ulimit -v 2000000; ulimit -t 30"  # KiB of address space, and seconds of CPU.
 
@@ -151,14 +149,6 @@ def plain_lines(players: int) -> str:
         for n in range(players)
     )
     return "".join(f"P{n}: {row}\n" for n, row in enumerate(rows))
-
-
-def zipped(members: Mapping[str, str | bytes]) -> bytes:
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 def nested(depth: int) -> bytes:

@@ -1,4 +1,4 @@
-"""A seeded month of one site's hold'em tables as PHH, with a few cheats among honest players.
+"""For month.py to import: a seeded month of one site's hold'em as PHH, with a few cheats in it.
 
 It is far simpler than tests/leads/simulator.py, so that millions of hands take minutes: at most two
 players go past the first raise. An honest choice depends only on the player's own cards and chance,

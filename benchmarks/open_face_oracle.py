@@ -1,4 +1,7 @@
-"""Compares open-face rulings with a second scorer: `open_face_oracle.py [HANDS] [SEED]`."""
+"""Checks open-face rulings against a second scorer, on random hands under random house rules.
+
+python benchmarks/open_face_oracle.py [HANDS [SEED]]
+"""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Searching and opening a hand in the page, at 80,000 hands against 8,000.
+"""Times searching and opening a hand in the page, at 80,000 hands against 8,000.
 
     python benchmarks/page.py [--stores FOLDER]
 

@@ -1,4 +1,7 @@
-"""PokerKit parsing and replaying a folder of .phhs files. Prints how many hands it replayed."""
+"""Parses and replays hands with PokerKit, for other scripts to time, and prints their count.
+
+python benchmarks/peer.py FOLDER_OF_PHHS_FILES
+"""
 
 import sys
 import warnings

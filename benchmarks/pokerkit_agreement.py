@@ -1,4 +1,6 @@
-"""Audits hands that PokerKit deals, and compares results: `pokerkit_agreement.py [HANDS] [FOLDER]`.
+"""Audits hands that PokerKit deals, and checks that the two give the same results.
+
+    python benchmarks/pokerkit_agreement.py [HANDS [FOLDER]]
 
 With a folder, it also writes the hands there, a file for each variant, for `audit.py` to time.
 """

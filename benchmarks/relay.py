@@ -1,4 +1,4 @@
-"""The relay beside a bare kafka-python producer that sends the same records to the same broker.
+"""Times the relay beside a bare kafka-python producer that sends the same records.
 
     python benchmarks/relay.py HANDS... [--rounds 3] [--postgresql]
 

@@ -1,4 +1,4 @@
-"""Committed actions a second with 16 tables at once, beside an empty gRPC handler.
+"""Measures committed actions a second with 16 tables at once, beside an empty gRPC handler.
 
     python benchmarks/serve.py [--tables 16] [--seconds 3] [--rounds 3] [--subscribers 0]
 

@@ -1,4 +1,4 @@
-"""What the service's benchmark and its crash test share: a server, and a hand to play on it."""
+"""For the service's benchmarks to import: a server, and a hand to play on it."""
 
 import json
 import subprocess

@@ -1,4 +1,4 @@
-"""Seeded files of 十三支 hands to time."""
+"""For audit.py and dictionary.py to import: seeded files of 十三支 hands."""
 
 import random
 

@@ -1,4 +1,7 @@
-"""Compares closed 十三支 rulings with a second scorer: `thirteen_oracle.py [HANDS] [SEED]`."""
+"""Checks closed 十三支 rulings against a second scorer, on random hands and house rules.
+
+python benchmarks/thirteen_oracle.py [HANDS [SEED]]
+"""
 
 import random
 import sys

@@ -1,4 +1,7 @@
-"""Plants each fraud in seeded multi-table tournaments, and counts what the honest ones raise."""
+"""Plants each fraud in seeded multi-table tournaments, and counts what the honest ones raise.
+
+python benchmarks/tournament_frauds.py [--seeds 10] [--every 5]
+"""
 
 import sys
 from argparse import ArgumentParser

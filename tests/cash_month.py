@@ -10,12 +10,10 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
 from math import floor
 
-from random_hands import RANKS, five_card_value
+from random_hands import DECK, best_high_value
 
-DECK = [rank + suit for rank in RANKS for suit in "cdhs"]
 NAMES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy"]
 FRAUDS = ("skim", "jackpot", "nineteen", "cash-out", "change")
 CHANGE_DAY = 18
@@ -58,7 +56,7 @@ def money(cents):
 
 @cache  # Months with one seed have the same cards, whatever their fraud.
 def _value(*seven):
-    return max(five_card_value(five, False) for five in combinations(seven, 5))
+    return best_high_value(seven)
 
 
 def _winners(holes, board):

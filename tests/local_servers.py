@@ -20,16 +20,12 @@ from urllib.parse import urlsplit
 
 import pytest
 
-DEPLOY = Path(__file__).parent.parent / "deploy"
+from support import ROOT, need
+
+DEPLOY = ROOT / "deploy"
 KAFKA_PASSWORD = "hunter2-correct-horse"
 
 servers = SimpleNamespace(**runpy.run_path(DEPLOY / "servers.py"))
-
-
-def need(missing):
-    """Skip for what the machine lacks. CI sets CARDSPEAK_SKIP_NOTHING, so that it fails there."""
-    if missing:
-        (pytest.fail if "CARDSPEAK_SKIP_NOTHING" in os.environ else pytest.skip)(missing)
 
 
 @contextmanager

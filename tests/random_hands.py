@@ -7,6 +7,7 @@ from itertools import combinations
 from support import phh
 
 RANKS = "23456789TJQKA"
+DECK = [rank + suit for rank in RANKS for suit in "cdhs"]
 VARIANTS = [limit + game for limit in "NPF" for game in ("T", "S", "O", "O/8")]
 # Each game's cards, and when and how many are discarded: before the flop (1) or the turn (2).
 MORE_FLOP_GAMES = {
@@ -70,6 +71,10 @@ def badugi_value(cards, ranks="A23456789TJQK"):
 
 def high_value(five):
     return five_card_value(five, False)
+
+
+def best_high_value(cards):
+    return max(map(high_value, combinations(cards, 5)))
 
 
 def ace_high_badugi_value(cards):
@@ -435,7 +440,3 @@ def with_incidents(rng, dealer, **fields):
         "timeout": rng.choice(["check-fold", "fold"]),
     }
     return dealer.text(actions, holes, _rules=rules, **fields)
-
-
-def many(texts):
-    return "\n".join(f"[{number}]\n{text}" for number, text in enumerate(texts, 1))

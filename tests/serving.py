@@ -5,8 +5,10 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
+from typing import NamedTuple
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 
@@ -55,8 +57,10 @@ class Server:
         return [json.loads(line) for line in text.split("\n")[:-1]]
 
     def metrics(self):
-        with build_opener(ProxyHandler({})).open(self.metrics_url) as response:
-            return response.read().decode()
+        return fetch(self.metrics_url, "/metrics").text
+
+    def is_healthy(self, timeout):
+        return fetch(self.metrics_url, "/healthz", timeout=timeout).status == 200
 
     def issue(self, role, **whose):
         with cardspeak.open_store(self.store, write=True) as store:
@@ -79,6 +83,32 @@ class Server:
         for client in self.clients:
             client.close()
         self.stop()
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: dict
+    text: str
+
+    @property
+    def json(self):
+        return json.loads(self.text)
+
+
+def fetch(url, path, token=None, body=None, headers=(), timeout=60, **fields):
+    sent = dict(headers) | ({"Authorization": f"Bearer {token}"} if token else {})
+    connection = HTTPConnection(urlsplit(url).netloc, timeout=timeout)
+    try:
+        method = "GET" if body is None else "POST"
+        connection.request(method, f"{path}?{urlencode(fields)}", body, sent)
+        response = connection.getresponse()
+        return Answer(response.status, dict(response.headers), response.read().decode())
+    finally:
+        connection.close()
+
+
+def url_of(server):
+    return [line["page"] for line in server.lines() if line["event"] == "serving"][-1]
 
 
 @contextmanager

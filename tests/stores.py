@@ -53,6 +53,11 @@ def of_format_1(store):
     return store
 
 
+def load(store, *paths):
+    with cardspeak.open_store(store, write=True) as opened:
+        return opened.import_hands(*paths)
+
+
 def events_in(store):
     """Every event, packed or not: its position, hand, version, topic and state."""
     with cardspeak.open_store(store) as opened, opened.history.open_log() as log:

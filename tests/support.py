@@ -5,6 +5,8 @@ import json
 import os
 import subprocess
 import sys
+import time
+import zipfile
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
@@ -12,12 +14,13 @@ from unittest.mock import patch
 import pytest
 
 import cardspeak
+from cardspeak.formats.input.detect import read_text
 from cardspeak.services.cli.main import main
 
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"
 EXAMPLES = ROOT / "examples"
-CORPUS = Path(os.environ.get("CARDSPEAK_CORPUS", ROOT.parent / "shared" / "corpus"))
+CORPUS = Path(os.environ.get("CARDSPEAK_CORPUS") or ROOT / "corpus")
 
 needs_corpus = pytest.mark.skipif(
     not CORPUS.is_dir(), reason="no corpus of real hands: set CARDSPEAK_CORPUS"
@@ -54,6 +57,37 @@ def phh(*actions, stacks=(1000, 1000, 1000), blinds=(5, 10), holes=None, variant
     return "".join(f"{key} = {toml(value)}\n" for key, value in fields.items())
 
 
+def many(texts):
+    """One file of these hands, in sections numbered from 1."""
+    return "\n".join(f"[{number}]\n{text}" for number, text in enumerate(texts, 1))
+
+
+def walks(numbers, **fields):
+    """One file with a hand of each number, in which everyone folds to the big blind."""
+    return many(phh("p3 f", "p1 f", hand=number, **fields) for number in numbers)
+
+
+def write_walks(path, numbers):
+    path.write_text(walks(numbers))
+    return path
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def facts_of(text):
+    (record,) = read_text(text, "hand")
+    return record.facts
+
+
+def facts_before_closing(*actions, **table):
+    return facts_of(phh(*actions, **table))[:-1]
+
+
 def audit_one(text, **options):
     (report,) = cardspeak.audit_text(text, **options)
     return report
@@ -73,6 +107,17 @@ def found(report, severity):
 
 def violations_in(report):
     return found(report, "violation")
+
+
+def violations_of(text):
+    return violations_in(audit_one(text))
+
+
+def clean_net(text):
+    """Who won or lost what, in a hand that must be clean."""
+    report = audit_one(text)
+    assert report.verdict == "clean", report.findings
+    return {name: chips for name, chips in report.net.items() if chips}
 
 
 def rulings_in(report):
@@ -128,3 +173,19 @@ def call(*arguments, cwd=".", **settings):
 
 def json_lines(done):
     return [json.loads(line) for line in done.stdout.split("\n") if line]
+
+
+def need(missing):
+    """Skip for what the machine lacks. CI sets CARDSPEAK_SKIP_NOTHING, so that it fails there."""
+    if missing:
+        (pytest.fail if "CARDSPEAK_SKIP_NOTHING" in os.environ else pytest.skip)(missing)
+
+
+def eventually(happened, seconds=120):
+    """Asks until the answer is true, and returns that answer."""
+    began = time.monotonic()
+    while not (found := happened()):
+        waited = time.monotonic() - began
+        assert waited < seconds, "waited in vain"
+        time.sleep(min(1, 0.02 + waited / 20))
+    return found

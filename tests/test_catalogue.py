@@ -7,7 +7,7 @@ import pytest
 import cardspeak
 from cardspeak.services.store import catalogue as indexes
 from cardspeak.services.store.catalogue import Filter
-from support import phh
+from support import many, phh
 
 DAYS = [{}, {"year": 2025}, {"year": 2026, "month": 1}]
 DAYS += [{"year": 2026, "month": month, "day": day} for month in (1, 2) for day in (1, 9)]
@@ -51,7 +51,7 @@ def test_hands_stored_out_of_date_order_are_all_found(
         )
         for n in range(40)
     ]
-    path.write_text("".join(f"[{n}]\n{hand}" for n, hand in enumerate(hands, 1)))
+    path.write_text(many(hands))
     with cardspeak.open_store(new_store(tmp_path), write=True) as store:
         assert store.import_hands(path).imported == 40
         catalogue = store.history.catalogue

@@ -6,12 +6,12 @@ import sys
 from random import Random
 
 import pytest
-from random_hands import Dealer, many, with_incidents
+from random_hands import Dealer, with_incidents
 
 import cardspeak
 from cardspeak.formats.presets import GAME_OF
 from cardspeak.projections.rulebook import RULE_IDS
-from support import CASES, EXAMPLES, call, command, environment, json_lines, phh, run
+from support import CASES, EXAMPLES, call, command, environment, json_lines, many, phh, run
 
 CLEAN, FAULTY = EXAMPLES / "clean.phh", EXAMPLES / "side-pot.phh"
 

@@ -6,7 +6,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from types import SimpleNamespace
-from urllib.request import ProxyHandler, build_opener
 
 import grpc
 import pytest
@@ -18,40 +17,23 @@ from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from local_servers import Proxy, replica_of, running, servers
 from serving import Server, dealt, fails, walked
-from stores import connected, of_format_1, sql
-from support import EXAMPLES, command, environment, phh
+from stores import connected, load, of_format_1, sql
+from support import EXAMPLES, command, environment, eventually, write_walks
 
 PATIENCE = 120
+CLEAN = EXAMPLES / "clean.phh"
 WAITING = """SELECT count(*) FROM pg_stat_activity
     WHERE datname = current_database() AND wait_event_type = 'Lock'"""
 COPYING = """SELECT count(*) FROM pg_stat_activity
     WHERE datname = current_database() AND state = 'active' AND starts_with(query, 'COPY hands')"""
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def load(store, path=EXAMPLES / "clean.phh"):
-    with cardspeak.open_store(store, write=True) as opened:
-        return opened.import_hands(path).imported
-
-
 def load_in_turn(store, path):
     """A writer waits five seconds for the lock, which on a busy machine may not be enough."""
     for _ in range(3):
         with suppress(CardspeakError):
-            return load(store, path)
-    return load(store, path)
-
-
-def is_healthy(server):
-    url = server.metrics_url.replace("metrics", "healthz")
-    with build_opener(ProxyHandler({})).open(url, timeout=PATIENCE) as response:
-        return response.status == 200
+            return load(store, path).imported
+    return load(store, path).imported
 
 
 @contextmanager
@@ -152,7 +134,7 @@ def test_a_read_only_node_is_left_as_soon_as_there_is_another(primary, proxied):
         assert proxied.hand.record(poker.Fold(seat=2)).state.version == 6
 
         hosts = f":{replica.port},{servers.HOST}:{primary.port}/"
-        assert load(proxied.direct.replace(f":{primary.port}/", hosts)) == 1
+        assert load(proxied.direct.replace(f":{primary.port}/", hosts), CLEAN).imported == 1
 
 
 def test_a_stopped_database_holds_up_neither_calls_nor_health_nor_a_shutdown(primary, proxied):
@@ -168,7 +150,7 @@ def test_a_stopped_database_holds_up_neither_calls_nor_health_nor_a_shutdown(pri
             )
             for n in range(50)
         ]
-        assert is_healthy(server)
+        assert server.is_healthy(PATIENCE)
         assert {call.code().name for call in calls} == {"UNAVAILABLE"}
         assert server.stop() == 0
     finally:
@@ -177,18 +159,18 @@ def test_a_stopped_database_holds_up_neither_calls_nor_health_nor_a_shutdown(pri
 
 
 def test_vacuum_runs_beside_a_writer(postgresql):
-    load(url := postgresql.fresh())
+    load(url := postgresql.fresh(), CLEAN)
     with connected(url) as db:
         db.execute("BEGIN; LOCK stored_events IN SHARE UPDATE EXCLUSIVE MODE")  # As vacuum does.
-        assert load(url, EXAMPLES / "side-pot.phh") == 1
+        assert load(url, EXAMPLES / "side-pot.phh").imported == 1
 
 
 def test_a_writer_of_release_0_2_0_still_has_its_turn(postgresql):
-    load(url := of_format_1(postgresql.fresh()))
+    load(url := of_format_1(postgresql.fresh()), CLEAN)
     with connected(url) as old, ThreadPoolExecutor() as pool:
         old.execute("BEGIN; LOCK stored_events IN EXCLUSIVE MODE")
         new = pool.submit(load_in_turn, url, EXAMPLES / "side-pot.phh")
-        wait_until(lambda: sql(url, WAITING) == [(1,)])
+        eventually(lambda: sql(url, WAITING) == [(1,)])
         old.execute(
             "INSERT INTO stored_events SELECT max(notification_id) + 1, 'old', 0, '', ''"
             " FROM stored_events; COMMIT"
@@ -226,16 +208,15 @@ def stall_connections(postgresql, url, folder):
         with ThreadPoolExecutor() as pool:
             folded = pool.submit(hand.record, poker.Fold(seat=2))
             while not folded.done():
-                assert is_healthy(server)
+                assert server.is_healthy(PATIENCE)
                 time.sleep(0.2)
         assert folded.result().state.version == 6
         assert any(line.get("fault") == "store.away" for line in server.lines())
 
 
 def stop_an_import(_, url, folder):
-    load(url)
-    hands = folder / "hands.phhs"
-    hands.write_text("".join(f"[{n}]\n{phh('p3 f', 'p1 f', hand=n)}" for n in range(30)))
+    load(url, CLEAN)
+    hands = write_walks(folder / "hands.phhs", range(30))
     # An import gives up after five seconds, so on a busy machine it may not be caught at once.
     stopped = next(filter(None, (stopped_in_its_copy(url, hands) for _ in range(5))))
     try:
@@ -244,7 +225,7 @@ def stop_an_import(_, url, folder):
         stopped.send_signal(signal.SIGCONT)
         said = stopped.communicate(timeout=PATIENCE)[1].decode()
     assert stopped.returncode == 2 and "cannot be reached" in said
-    assert load(url, hands) == 30
+    assert load(url, hands).imported == 30
 
 
 def stopped_in_its_copy(url, hands):
@@ -253,9 +234,9 @@ def stopped_in_its_copy(url, hands):
         process = subprocess.Popen(
             command("import", hands, "--store", url), env=environment(), stderr=subprocess.PIPE
         )
-        wait_until(lambda: sql(url, WAITING) == [(1,)] or process.poll() is not None)
+        eventually(lambda: sql(url, WAITING) == [(1,)] or process.poll() is not None)
         process.send_signal(signal.SIGSTOP)
-    wait_until(lambda: sql(url, WAITING) == [(0,)])
+    eventually(lambda: sql(url, WAITING) == [(0,)])
     if sql(url, COPYING) == [(1,)]:
         return process
     process.kill()
@@ -264,7 +245,7 @@ def stopped_in_its_copy(url, hands):
 
 
 def pause_a_long_job(_, url, __):
-    load(url)
+    load(url, CLEAN)
     refusals = []
 
     def pause(*_):

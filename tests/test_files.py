@@ -3,16 +3,14 @@
 import csv
 import ctypes
 import gzip
-import io
 import os
-import zipfile
 from types import SimpleNamespace
 
 import pytest
 
 import cardspeak
 from cardspeak.formats.wording import locale_language
-from support import audit_one, call, json_lines, phh, violations_in
+from support import audit_one, call, json_lines, phh, violations_in, zipped
 
 WALK = ("p3 f", "p1 f")
 HAND = phh(*WALK)
@@ -72,14 +70,6 @@ def test_the_first_name_that_is_not_ascii_may_come_late(tmp_path, line_end):
     assert last.line == text[: text.index("[last]")].count("\n") + 1
 
 
-def zipped(*names):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name in names:
-            archive.writestr(name, "<?xml version='1.0'?><a/>")
-    return data.getvalue()
-
-
 @pytest.mark.parametrize(
     ("data", "said"),
     [
@@ -91,7 +81,7 @@ def zipped(*names):
         (b"Rar!\x1a\x07\x01\x00" + bytes(range(256)), "RAR archive"),
         (b"7z\xbc\xaf\x27\x1c\0\x04" + bytes(range(256)), "7Z archive"),
         (gzip.compress(HAND.encode(), mtime=0), "GZ archive"),
-        (zipped("[Content_Types].xml", "xl/workbook.xml"), "Excel"),
+        (zipped({"[Content_Types].xml": "<a/>", "xl/workbook.xml": "<a/>"}), "Excel"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "Excel"),
         (b"BMW service notes\n", "not a hand history"),
     ],

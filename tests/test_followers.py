@@ -4,13 +4,12 @@ import pytest
 from eventsourcing.persistence import Tracking
 
 import cardspeak
-from support import phh
+from support import write_walks
 
 
 @pytest.fixture
 def history(new_store, tmp_path):
-    path = tmp_path / "hands.phhs"
-    path.write_text("".join(f"[{n}]\n{phh('p3 f', 'p1 f', hand=n)}" for n in (1, 2)))
+    path = write_walks(tmp_path / "hands.phhs", (1, 2))
     with cardspeak.open_store(new_store(tmp_path), write=True) as store:
         assert store.import_hands(path).imported == 2
         yield store.history

@@ -15,7 +15,7 @@ from cardspeak import CardspeakError
 from cardspeak.v1 import poker_pb2 as poker
 from local_servers import running, servers
 from serving import Server, dealt, walked
-from stores import sql
+from stores import load, sql
 from support import EXAMPLES, ROOT, call, json_lines
 
 CLEAN, FAULTY = EXAMPLES / "clean.phh", EXAMPLES / "side-pot.phh"
@@ -25,11 +25,6 @@ FORMAT_1 = ROOT / "tests" / "proofs" / "format-1" / "store.sqlite"
 @pytest.fixture
 def url(postgresql):
     return postgresql.fresh()
-
-
-def load(store, path):
-    with cardspeak.open_store(store, write=True) as opened:
-        return opened.import_hands(path)
 
 
 def verified(store):

@@ -1,18 +1,17 @@
 """Files as people save them, and input that is broken or too big."""
 
 import gc
-import io
 import os
 import zipfile
 from itertools import islice
 from random import Random
 
 import pytest
-from random_hands import Dealer, many, with_incidents
+from random_hands import Dealer, with_incidents
 
 import cardspeak
 from cardspeak.formats.input import limits
-from support import EXAMPLES, audit_one, phh, play
+from support import EXAMPLES, audit_one, many, phh, play, zipped
 
 HAND = (EXAMPLES / "side-pot.phh").read_text("utf-8").replace("Ana", "Zoë")
 WALK = phh("p3 f", "p1 f")
@@ -25,13 +24,6 @@ def result(report):
 def audit_bytes(tmp_path, data, name="hand.txt"):
     (tmp_path / name).write_bytes(data)
     return list(cardspeak.audit(tmp_path / name))
-
-
-def zipped(members, method=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", method) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 def cause(report):

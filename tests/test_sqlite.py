@@ -15,7 +15,7 @@ from cardspeak import CardspeakError
 from cardspeak.services.evidence.checkpoints import SigningKey
 from cardspeak.services.store.sqlite import file_uri
 from serving import Server, walked
-from support import EXAMPLES, ROOT, phh, run
+from support import EXAMPLES, ROOT, run, write_walks
 
 
 @pytest.fixture
@@ -36,8 +36,7 @@ def without_write_permission(path):
 
 
 def owner_imports(path, count):
-    hands = path.with_name("more.phhs")
-    hands.write_text("".join(f"[{n}]\n{phh('p3 f', 'p1 f', hand=n)}" for n in range(count)))
+    hands = write_walks(path.with_name("more.phhs"), range(count))
     assert run("import", hands, "--store", path).returncode == 0
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from random_hands import Dealer, many, with_incidents
+from random_hands import Dealer, with_incidents
 
 import cardspeak
 from cardspeak import CardspeakError
@@ -17,7 +17,19 @@ from cardspeak.services.store import aggregate, codec, whole_hands
 from cardspeak.services.store.catalogue import Filter
 from cardspeak.v1 import events_pb2
 from stores import events_in, locked, on_sqlite_alone, sql, unpack
-from support import CASES, CORPUS, EXAMPLES, call, command, json_lines, needs_corpus, phh, run
+from support import (
+    CASES,
+    CORPUS,
+    EXAMPLES,
+    call,
+    command,
+    json_lines,
+    many,
+    needs_corpus,
+    phh,
+    run,
+    walks,
+)
 
 WALK = phh("p3 f", "p1 f", hand=1)
 ONLINE = {"venue": "Pond", "hand": 77, "year": 2026, "month": 5, "day": 2}
@@ -220,7 +232,7 @@ def test_a_damaged_hand_gets_a_clear_error(db, store, write):
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_an_interrupted_import_is_finished_by_running_it_again(db, write, stop):
-    path = write("many.phhs", many(phh("p3 f", "p1 f", hand=n) for n in range(2100)))
+    path = write("many.phhs", walks(range(2100)))
     cardspeak.open_store(db, write=True).close()
     with subprocess.Popen(command("import", path, "--store", db), stderr=subprocess.PIPE) as first:
         while not sql(db, "SELECT 1 FROM hands LIMIT 1") and first.poll() is None:
@@ -233,7 +245,7 @@ def test_an_interrupted_import_is_finished_by_running_it_again(db, write, stop):
 
 
 def test_two_imports_at_once_store_each_hand_once(db, write):
-    path = write("many.phhs", many(phh("p3 f", "p1 f", hand=n) for n in range(800)))
+    path = write("many.phhs", walks(range(800)))
     arguments = command("import", path, "--store", db)
     both = [subprocess.Popen(arguments, stdout=subprocess.DEVNULL) for _ in range(2)]
     assert [each.wait() for each in both] == [0, 0]
@@ -300,7 +312,7 @@ def test_any_name_is_kept_and_found(store, write, name):
 
 
 def test_the_catalogue_is_read_from_either_end(store, write):
-    store.import_hands(write("a.phhs", many(phh("p3 f", "p1 f", hand=n) for n in range(5))))
+    store.import_hands(write("a.phhs", walks(range(5))))
     first = store.history.catalogue.page(Filter(player="p1"), 0, 3, newest_first=True)
     rest = store.history.catalogue.page(Filter(live=False), first[-1][0], 3, newest_first=True)
     assert [listing.hand for _, listing in first + rest] == list("43210")

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 import zipfile
 from pathlib import Path
 
@@ -14,7 +13,7 @@ import pytest
 from cardspeak.services.runtime.cores import cpu_quotas, usable_cores
 from serving import Server, walked
 from site_hands import LAYOUTS, written
-from support import CASES, call, command, environment, phh, run
+from support import CASES, call, command, environment, eventually, phh, run
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it looks for workers in /proc")
 
@@ -100,10 +99,7 @@ def is_running(pid):
 
 
 def wait_until_ended(workers):
-    deadline = time.monotonic() + 30
-    while any(map(is_running, workers)):
-        assert time.monotonic() < deadline, "a worker outlived its parent"
-        time.sleep(0.01)
+    eventually(lambda: not any(map(is_running, workers)), 30)
 
 
 @pytest.fixture
@@ -156,10 +152,10 @@ def test_workers_do_not_outlive_a_killed_audit(auditing):
 
 
 @on_linux
-def test_a_server_s_worker_has_a_low_priority_and_does_not_outlive_it(tmp_path):
+def test_a_server_searches_in_a_worker_of_low_priority_that_does_not_outlive_it(tmp_path):
     with Server(tmp_path) as server:
         walked(server.client())
-        assert list(server.client("player", player="Ann").hands())
+        assert list(server.client("analyst").hands(verdict="clean"))
         lists = Path(f"/proc/{server.process.pid}/task").glob("*/children")
         children = [int(pid) for each in lists for pid in each.read_text().split()]
         assert max(os.getpriority(os.PRIO_PROCESS, pid) for pid in children) > os.nice(0)

@@ -18,9 +18,9 @@ from kafka import KafkaConsumer, KafkaProducer
 
 from cardspeak.client import Client
 from cardspeak.v1.stream_pb2 import ClosedHand
-from local_servers import DEPLOY, KAFKA_PASSWORD, need
+from local_servers import DEPLOY, KAFKA_PASSWORD
 from stream.topics import Worker
-from support import EXAMPLES, ROOT, command
+from support import EXAMPLES, ROOT, command, need
 
 PASSWORDS = {"POSTGRES_PASSWORD": secrets.token_hex(8), "KAFKA_PASSWORD": KAFKA_PASSWORD}
 MANIFESTS = [

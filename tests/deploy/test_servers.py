@@ -4,8 +4,8 @@ import sys
 import psycopg
 import pytest
 
-from local_servers import Proxy, need, replica_of, running, scratch, servers
-from support import ROOT
+from local_servers import Proxy, replica_of, running, scratch, servers
+from support import ROOT, need
 
 
 def script(*arguments):

@@ -8,10 +8,10 @@ from decimal import Decimal
 
 import pytest
 from export.exporting import QUERIES, TABLES, add, everything, query, short_real_files
-from random_hands import Dealer, many, with_incidents
+from random_hands import Dealer, with_incidents
 
 import cardspeak
-from support import CASES, EXAMPLES, FLOP, ROOT, needs_corpus, phh
+from support import CASES, EXAMPLES, FLOP, ROOT, many, needs_corpus, phh
 
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
 NAMES = {"players": ["Ann", "Bo", "Cy"], "currency": "USD"}

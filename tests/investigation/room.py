@@ -3,14 +3,12 @@
 import random
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from itertools import combinations
 
-from random_hands import RANKS, five_card_value
+from random_hands import DECK, best_high_value
 
-from support import phh
+from support import many, phh
 
 NAMES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy"]
-DECK = [rank + suit for rank in RANKS for suit in "cdhs"]
 SMALL, BIG, BUY_IN = 5, 10, 1000
 
 
@@ -165,7 +163,7 @@ class Table:
         hand = Played(self, self.number, self.time, seats, names, stacks, cards, blinds, bet)
         chosen = rng.sample(range(len(seats)), 2 if showdown else rng.choice((1, 1, 2)))
         hand.callers = [at for at in hand.order if at in chosen]
-        values = {at: _best(hand.holes[at] + cards[:5]) for at in hand.callers}
+        values = {at: best_high_value(hand.holes[at] + cards[:5]) for at in hand.callers}
         winners = sorted(at for at in values if values[at] == max(values.values()))
         share, odd = divmod(sum(hand.costs), len(winners))
         hand.won = {at: share + (n < odd) for n, at in enumerate(winners)}
@@ -187,12 +185,8 @@ class Table:
             self.stacks[name] = rng.choice((400, BUY_IN))
 
 
-def _best(seven):
-    return max(five_card_value(five, False) for five in combinations(seven, 5))
-
-
 def as_phhs(hands, **fields):
-    return "\n".join(f"[{n}]\n{hand.phh(**fields)}" for n, hand in enumerate(hands, 1))
+    return many(hand.phh(**fields) for hand in hands)
 
 
 def as_stars(hands, hero="Ann"):

@@ -3,8 +3,9 @@
 import random
 
 import pytest
+from random_hands import DECK
 
-from investigation.room import DECK, Table, as_phhs, as_stars, breaches, unchecked
+from investigation.room import Table, as_phhs, as_stars, breaches, unchecked
 from site_hands import Deal, pokerstars
 from support import phh, toml
 

@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from random_hands import Dealer, many, with_incidents
+from random_hands import Dealer, with_incidents
 
 import cardspeak
 from cardspeak.formats.input.detect import read_paths
@@ -22,7 +22,7 @@ from leads.trials import (
     leads_in,
     poker,
 )
-from support import CORPUS, call, json_lines, needs_corpus
+from support import CORPUS, call, json_lines, many, needs_corpus
 
 ANY_TABLE = ("deal-bias", "all-in-luck", "hole-card-knowledge", "chip-dumping")
 

@@ -9,9 +9,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import cardspeak
-from page.browsing import CHROMIUM, DESKTOP, HANDS, fetch, go, require, url_of
-from serving import Server
-from support import EXAMPLES
+from page.browsing import CHROMIUM, DESKTOP, HANDS, go
+from serving import Server, fetch, url_of
+from support import EXAMPLES, need
 
 _QUIET = [
     *("--disable-gpu", "--disable-software-rasterizer"),
@@ -82,7 +82,7 @@ def room(request):
 # Playwright keeps an event loop running, in which other packages' tests could not start theirs.
 @pytest.fixture(scope="package")
 def browser():
-    require(CHROMIUM, "needs chromium on PATH")
+    need("" if CHROMIUM else "needs chromium on PATH")
     with sync_playwright() as playwright:
         yield Browser(playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET))
 

@@ -5,8 +5,9 @@ import os
 import shutil
 import socket
 import subprocess
-import time
 from contextlib import contextmanager
+
+from support import eventually
 
 FIREFOX = next(filter(None, map(shutil.which, ("firefox-esr", "firefox"))), None)
 WAIT_SECONDS = 60
@@ -45,7 +46,7 @@ def running_firefox(profile):
     with subprocess.Popen(command, env=os.environ | settings) as process:
         try:
             port_file = profile / "MarionetteActivePort"
-            port = int(_eventually(lambda: port_file.exists() and port_file.read_text()))
+            port = int(eventually(lambda: port_file.exists() and port_file.read_text()))
             with socket.create_connection(("127.0.0.1", port), WAIT_SECONDS) as connection:
                 yield Firefox(connection.makefile("rwb"))
         finally:
@@ -78,7 +79,7 @@ class Firefox:
         return self.call("ExecuteScript", script=f"return {expression}", args=[])
 
     def wait_until(self, expression):
-        _eventually(lambda: self.evaluate(expression), expression)
+        eventually(lambda: self.evaluate(expression))
 
     def wait_for_text(self, selector, text):
         element = f"document.querySelector({json.dumps(selector)})"
@@ -94,11 +95,3 @@ class Firefox:
             length += digit
         assert length, "Firefox has stopped"
         return json.loads(self._stream.read(int(length)))
-
-
-def _eventually(check, what="Firefox to start"):
-    deadline = time.monotonic() + WAIT_SECONDS
-    while not (found := check()):
-        assert time.monotonic() < deadline, f"waited in vain for {what}"
-        time.sleep(0.05)
-    return found

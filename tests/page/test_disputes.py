@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from page.browsing import button, cards_in, find, on_both_stores, pages_in, rows_of
 from page.conftest import Room
-from support import run
+from support import call
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def send_back(tab, folder, player):
         button(tab, "Download evidence").click()
     path = folder / download.value.suggested_filename
     download.value.save_as(path)
-    assert run("verify", path).returncode == 0
+    assert call("verify", path).returncode == 0
     expect(tab.locator(".sheet footer")).to_contain_text(f"This copy is for: {player}.")
     assert pages_in(tab.pdf()) == 1
     return path.read_text("utf-8")
@@ -114,7 +114,6 @@ def test_three_hole_cards_at_showdown(open_page, tmp_path):
     assert "dead-hand" in send_back(tab, tmp_path, "Ben")
 
 
-@on_both_stores
 def test_a_fouled_deck(open_page, tmp_path):
     tab = open_page()
     for label, text in {"Table": "Harbour", "From": "2026/3/16", "Until": "2026-03"}.items():

@@ -1,14 +1,13 @@
 """One short day's work in Firefox. The other tests run in Chromium."""
 
-from page.browsing import require, walks
 from page.firefox import ENTER, FIREFOX, HOME, RIGHT, running_firefox
-from support import EXAMPLES
+from support import EXAMPLES, need, walks
 
 ROWS = "document.querySelectorAll('.hand-row').length"
 
 
 def test_a_hand_is_found_replayed_and_audited_in_firefox(room, tmp_path):
-    require(FIREFOX, "needs firefox-esr on PATH")
+    need("" if FIREFOX else "needs firefox-esr on PATH")
     list(room.client().import_hands([walks(range(9500, 9540), table="Fox")]))
     with running_firefox(tmp_path) as firefox:
         firefox.call("Navigate", url=f"{room.url}#/?table=Fox")

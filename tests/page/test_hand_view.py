@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 import cardspeak
 from cardspeak.projections.receipt import Receipt
-from page.browsing import button, go, url_of
-from serving import Server, dealt
+from page.browsing import button, go
+from serving import Server, dealt, url_of
 from support import ROOT, checked_down, phh
 
 SMALL_PHONE = {"width": 320, "height": 640}

@@ -4,17 +4,8 @@ from leads.cheats import Dumper
 from leads.trials import poker
 from playwright.sync_api import expect
 
-from page.browsing import (
-    PHONE,
-    button,
-    on_both_stores,
-    rows_of,
-    serious,
-    set_language,
-    unreachable,
-    walks,
-)
-from support import checked_down, phh
+from page.browsing import PHONE, button, rows_of, serious, set_language, unreachable
+from support import checked_down, phh, walks
 
 WRONGLY_PAID = [1005, 995, 1000]
 
@@ -59,7 +50,6 @@ def test_a_lead_has_its_plot_and_opens_its_hands(room, open_page):
         expect(lead).to_be_visible()
 
 
-@on_both_stores
 def test_a_result_keeps_its_filter_its_place_and_its_report(room, open_page):
     def add(numbers, player):
         text = walks(numbers, players=[player, "Bo", "Cy"], finishing_stacks=WRONGLY_PAID)

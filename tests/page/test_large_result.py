@@ -10,7 +10,7 @@ from cardspeak.services.calls.telemetry import Telemetry
 from cardspeak.services.commands import limits
 from cardspeak.services.web import site
 from cardspeak.services.web.context import PageContext
-from page.browsing import fetch
+from serving import fetch
 
 
 def test_a_result_past_the_limit_is_refused_with_advice(tmp_path, monkeypatch):

@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from page.browsing import button, on_both_stores, set_language, unreachable, walks
+from page.browsing import button, on_both_stores, set_language, unreachable
+from support import walks
 
 
 def listed(room, open_page, table, first):

@@ -3,8 +3,7 @@
 from cash_month import SCHEDULE, Month, money
 from playwright.sync_api import expect
 
-from page.browsing import go
-from page.test_view import viewing
+from page.browsing import go, viewing
 
 
 def test_the_page_judges_by_the_schedule(visit, tmp_path):

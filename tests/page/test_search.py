@@ -4,8 +4,8 @@ from uuid import UUID
 
 from playwright.sync_api import expect
 
-from page.browsing import on_both_stores, walks
-from support import phh
+from page.browsing import on_both_stores
+from support import phh, walks
 
 pytestmark = on_both_stores
 

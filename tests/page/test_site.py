@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import pytest
 import trustme
 
-from page.browsing import fetch, on_both_stores, url_of
-from serving import Server
+from page.browsing import on_both_stores
+from serving import Server, fetch, url_of
 from support import run
 
 PATHS = ["/", "/static/js/main.js", "/api/words", "/api/hands", "/metrics", "/healthz"]

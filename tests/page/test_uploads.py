@@ -1,13 +1,10 @@
 """A file or pasted text is audited and replayed, and stored only when that is asked for."""
 
-import io
-import zipfile
-
 from playwright.sync_api import expect
 
 from cardspeak.services.commands import limits
-from page.browsing import button, on_both_stores, set_language, unreachable, walks
-from support import EXAMPLES, phh
+from page.browsing import button, on_both_stores, set_language, unreachable
+from support import EXAMPLES, phh, walks, zipped
 
 SIDE_POT = (EXAMPLES / "side-pot.phh").read_text("utf-8")
 
@@ -57,11 +54,8 @@ def test_what_cannot_be_audited_gets_a_clear_message(open_page):
     choose(tab, "notes.txt", b"Dear support, I was robbed.")
     expect(tab.get_by_role("alert")).to_contain_text("Could not be read: 1notes.txt")
 
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as zipped:
-        zipped.writestr("bad.phh", SIDE_POT.replace("AhAd", "AhZz"))
-        zipped.writestr("good.phh", SIDE_POT.replace("Ana", "陳小美").encode("utf-16"))
-    choose(tab, "export.zip", archive.getvalue())
+    bad, good = SIDE_POT.replace("AhAd", "AhZz"), SIDE_POT.replace("Ana", "陳小美").encode("utf-16")
+    choose(tab, "export.zip", zipped({"bad.phh": bad, "good.phh": good}))
     expect(tab.get_by_role("alert")).to_contain_text("export.zip/bad.phh")
     expect(tab.get_by_role("alert")).to_contain_text("ine 8")
     tab.get_by_role("link", name="1002").click()

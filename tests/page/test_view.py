@@ -1,28 +1,15 @@
 """`cardspeak view`: the page on files, with nothing to set up and nothing left behind."""
 
 import signal
-import subprocess
 import sys
-import time
-from contextlib import contextmanager
 from urllib.parse import parse_qs
 
 import pytest
 from playwright.sync_api import expect
 
-from page.browsing import button, fetch
-from support import EXAMPLES, command, environment, run
-
-
-@contextmanager
-def viewing(folder, *arguments, **settings):
-    env = environment(TMPDIR=str(folder), **settings)
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command("view", *arguments), cwd=folder, env=env, **pipes) as process:
-        try:
-            yield process, process.stdout.readline().strip()
-        finally:
-            process.terminate()
+from page.browsing import button, viewing
+from serving import fetch
+from support import EXAMPLES, eventually, run
 
 
 def test_one_hand_opens_at_once_and_nothing_is_left(visit, tmp_path):
@@ -47,9 +34,7 @@ def test_it_opens_the_browser_names_what_it_cannot_read_and_tidies_up_on_a_hangu
     browser.write_text(f'#!/bin/sh\necho "$1" > {opened}.part && mv {opened}.part {opened}\n')
     browser.chmod(0o700)
     with viewing(folder, EXAMPLES, "missing.txt", BROWSER=str(browser)) as (process, url):
-        deadline = time.monotonic() + 30
-        while not opened.exists() and time.monotonic() < deadline:
-            time.sleep(0.02)
+        eventually(opened.exists)
         assert opened.read_text().strip() == url
         (token,) = parse_qs(url.partition("?")[2])["token"]
         assert fetch(url, "/api/session", token).json["unreadable"][0]["source"] == "missing.txt"

@@ -1,12 +1,11 @@
 """Courchevel is only a row of the variants' table, so these show that nothing else assumes one."""
 
 import pytest
-from page.browsing import fetch, url_of
 
 import cardspeak
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import state_pb2
-from serving import Server, dealt, holdem
+from serving import Server, dealt, fetch, holdem, url_of
 from support import audit_one, call, checked_down, phh, play, violations_in
 
 HOLES = ["AsAd2c3dJh", "KsKd7c7dTs", "8s8h9s9dTc"]

@@ -7,23 +7,17 @@ from cardspeak.domain.facts import CannotApply, HandClosed
 from cardspeak.domain.hand import Refused
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.redeal import check_redeal, penalty_hands_served, redeal
-from cardspeak.formats.input.detect import read_text
 from cardspeak.formats.notation import read_cards
 from cardspeak.formats.wording import word
 from cardspeak.projections.replay import rule_on
-from support import phh
+from support import facts_before_closing
 
 VOID = ("d kill p3 penalty", "d misdeal wrong-seat")
 NEW_CARDS = [read_cards(cards) for cards in ("2c2d", "3c3d", "4c4d")]
 
 
-def facts_of(*actions, **table):
-    (record,) = read_text(phh(*actions, **table), "hand")
-    return record.facts[:-1]
-
-
 def hand_of(*actions, **table):
-    return games.play(facts_of(*actions, **table))
+    return games.play(facts_before_closing(*actions, **table))
 
 
 def refusal(hand, fact):
@@ -58,7 +52,7 @@ def test_a_check_facing_a_bet_or_a_wrong_call_is_refused(fact):
     ],
 )
 def test_a_blind_of_the_wrong_size_or_from_the_wrong_seat_is_refused(fact):
-    assert refusal(games.play(facts_of()[:1]), fact) == ["forced-bet"]
+    assert refusal(games.play(facts_before_closing()[:1]), fact) == ["forced-bet"]
 
 
 def test_an_illegal_early_bet_is_refused_before_it_can_block_another_player():
@@ -70,7 +64,9 @@ def test_an_illegal_early_bet_is_refused_before_it_can_block_another_player():
 
 
 def test_no_card_is_dealt_until_the_blinds_are_in():
-    assert refusal(games.play(facts_of()[:2]), f.HoleCards(0, NEW_CARDS[0])) == ["forced-bet"]
+    assert refusal(games.play(facts_before_closing()[:2]), f.HoleCards(0, NEW_CARDS[0])) == [
+        "forced-bet"
+    ]
 
 
 def test_a_wrong_payout_is_stored_and_reported():

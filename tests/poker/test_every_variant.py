@@ -8,7 +8,7 @@ import pytest
 import random_hands as oracle
 from export.exporting import add, check_with_pokerkit, read_back
 from poker import pokerkit_hands
-from random_hands import GAMES, DrawDealer, StudDealer, deal, many, with_incidents
+from random_hands import GAMES, DrawDealer, StudDealer, deal, with_incidents
 
 import cardspeak
 from cardspeak.domain import games, lowball
@@ -17,19 +17,13 @@ from cardspeak.domain.facts import face_down
 from cardspeak.domain.hand import Refused
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker.variants import VARIANTS
-from cardspeak.formats.input.detect import read_text
 from cardspeak.projections.across.duplicates import contradict, with_cards_of
 from cardspeak.projections.replay import replay
 from cardspeak.services.commands.families import describe
 from cardspeak.v1 import state_pb2 as pb
-from support import audit_one
+from support import audit_one, facts_of, many
 
 every_game = pytest.mark.parametrize("game", GAMES)
-
-
-def facts_of(text):
-    (record,) = read_text(text, "hand")
-    return record.facts
 
 
 def test_the_dealer_plays_every_game():

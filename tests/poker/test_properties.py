@@ -12,18 +12,12 @@ from cardspeak.domain.findings import Severity
 from cardspeak.domain.hand import Refused
 from cardspeak.domain.poker import facts as f
 from cardspeak.domain.poker import limits
-from cardspeak.formats.input.detect import read_text
 from cardspeak.projections.poker.splits import award
 from cardspeak.projections.poker.winners import possible_outcomes
 from cardspeak.projections.replay import replay
-from support import audit_one, violations_in
+from support import audit_one, facts_of, violations_in
 
 any_deal = given(st.randoms(use_true_random=False))
-
-
-def facts_of(text):
-    (record,) = read_text(text, "hand")
-    return record.facts
 
 
 def assert_conserved(report):

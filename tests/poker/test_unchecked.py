@@ -8,11 +8,21 @@ from msgspec.structs import replace
 
 from cardspeak.domain.facts import HandClosed
 from cardspeak.domain.poker import facts as f
-from cardspeak.formats.input.detect import read_text
 from cardspeak.formats.notation import read_cards
 from cardspeak.formats.report.build import report_on
 from cardspeak.projections.replay import replay
-from support import FLOP, RIVER, TURN, call, checked_down, notes_in, phh, play, violations_in
+from support import (
+    FLOP,
+    RIVER,
+    TURN,
+    call,
+    checked_down,
+    facts_before_closing,
+    notes_in,
+    phh,
+    play,
+    violations_in,
+)
 
 ALL_IN = ("p3 f", "p1 cbr 1000", "p2 cc")
 BOARD = (FLOP, TURN, RIVER)
@@ -20,11 +30,6 @@ SHOWN = ("p1 sm -", "p2 sm -")
 ROYAL = ("d db AsKsQs", "d db Js", "d db Ts")
 THREE_WAYS = ("p3 cc", "p1 cc", "p2 cc", *checked_down("p1", "p2", "p3", streets=ROYAL))
 LOW_CARDS = ["2c3c", "2d3d", "2h3h"]
-
-
-def facts_of(*actions, **table):
-    (record,) = read_text(phh(*actions, **table), "hand")
-    return record.facts[:-1]
 
 
 def ruled(facts, *more, live=False):
@@ -64,14 +69,14 @@ def test_each_thing_that_the_record_lacks_is_named(table, unchecked):
 
 
 def test_a_live_hand_that_closes_unpaid_is_undetermined_and_says_what_was_due():
-    report = ruled(facts_of(*ALL_IN, *BOARD, *SHOWN), HandClosed(), live=True)
+    report = ruled(facts_before_closing(*ALL_IN, *BOARD, *SHOWN), HandClosed(), live=True)
     assert (report.verdict, report.cause.id) == ("undetermined", "unpaid")
     assert report.cause.message.endswith("no payment on record. Due from the pots: p1 2000.")
 
 
 @pytest.mark.parametrize("shown", [(), SHOWN[:1], SHOWN])
 def test_a_house_cannot_void_a_hand_that_has_been_decided(shown):
-    report = ruled(facts_of(*ALL_IN, *BOARD, *shown), f.HandCancelled(), HandClosed())
+    report = ruled(facts_before_closing(*ALL_IN, *BOARD, *shown), f.HandCancelled(), HandClosed())
     assert (report.verdict, report.status) == ("faulty", "settled")
     assert ("late-cancel", None) in violations_in(report)
     assert report.owed == {"p1": 1000, "p2": -1000}
@@ -79,20 +84,22 @@ def test_a_house_cannot_void_a_hand_that_has_been_decided(shown):
 
 def test_nor_one_that_everyone_else_has_folded_even_with_the_refunds_written_out():
     refunds = f.Payout(0, 5), f.Payout(1, 10), f.Payout(2, 10)
-    report = ruled(facts_of("p3 cbr 50", "p1 f", "p2 f"), f.HandCancelled(), *refunds, HandClosed())
+    report = ruled(
+        facts_before_closing("p3 cbr 50", "p1 f", "p2 f"), f.HandCancelled(), *refunds, HandClosed()
+    )
     assert report.owed == {"p1": -5, "p2": -10, "p3": 15}
 
 
 def test_a_late_cancel_does_no_harm_if_the_winner_is_paid():
-    facts = facts_of(*ALL_IN, *BOARD, *SHOWN)
+    facts = facts_before_closing(*ALL_IN, *BOARD, *SHOWN)
     report = ruled(facts, f.HandCancelled(), f.Payout(0, 2000), HandClosed())
     assert (report.verdict, notes_in(report)) == ("clean", ["no-effect"])
 
 
 def test_an_earlier_cancel_is_void_but_is_not_taken_on_trust():
-    all_in = ruled(facts_of(*ALL_IN, FLOP, TURN), f.HandCancelled(), HandClosed())
+    all_in = ruled(facts_before_closing(*ALL_IN, FLOP, TURN), f.HandCancelled(), HandClosed())
     assert (all_in.verdict, all_in.status) == ("undetermined", "void")
-    in_play = ruled(facts_of("p3 cc", "p1 cc"), f.HandCancelled(), HandClosed())
+    in_play = ruled(facts_before_closing("p3 cc", "p1 cc"), f.HandCancelled(), HandClosed())
     assert (in_play.verdict, in_play.status) == ("clean", "void")
     assert "cancellation" in in_play.unchecked
 
@@ -103,7 +110,9 @@ def test_a_tournament_pot_is_never_raked_whatever_the_rake_rule():
 
 
 def test_a_hand_that_is_about_to_be_paid_is_quoted_the_pinned_rake():
-    facts = facts_of(*ALL_IN, *BOARD, *SHOWN, _rules={"rake": {"percent": 5, "cap": 60}})
+    facts = facts_before_closing(
+        *ALL_IN, *BOARD, *SHOWN, _rules={"rake": {"percent": 5, "cap": 60}}
+    )
     quote = ruled(facts)
     assert (quote.rake, quote.pots[0].won) == (60, {"p1": 1940})
     assert ruled(facts, f.Payout(0, 1940), HandClosed(), live=True).verdict == "clean"
@@ -119,7 +128,9 @@ def test_a_hand_that_is_about_to_be_paid_is_quoted_the_pinned_rake():
     ],
 )
 def test_a_summary_that_differs_from_the_play_is_a_contradiction(stated, verdict):
-    report = ruled(facts_of(*ALL_IN, *BOARD, *SHOWN), f.Payout(0, 2000), stated, HandClosed())
+    report = ruled(
+        facts_before_closing(*ALL_IN, *BOARD, *SHOWN), f.Payout(0, 2000), stated, HandClosed()
+    )
     assert report.verdict == verdict
     assert all("contradicts itself" in found.message for found in report.findings)
 
@@ -139,7 +150,7 @@ def test_a_summary_that_differs_from_the_play_is_a_contradiction(stated, verdict
 )
 def test_a_difference_that_rounding_explains_is_a_note_with_its_amount(rules, rake, paid, rounding):
     payouts = [f.Payout(seat, chips) for seat, chips in enumerate(paid)]
-    facts = facts_of(*THREE_WAYS, holes=LOW_CARDS, _rules=rules | {"chip": 1})
+    facts = facts_before_closing(*THREE_WAYS, holes=LOW_CARDS, _rules=rules | {"chip": 1})
     report = ruled(facts, *payouts, f.RakeTaken(rake), HandClosed())
     if rounding == "faulty":
         assert (report.verdict, report.rounding) == ("faulty", None)

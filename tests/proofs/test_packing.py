@@ -27,7 +27,7 @@ from proofs import outsider
 from serving import Server, dealt, fails, walked
 from site_hands import pokerstars, written
 from stores import events_in, is_postgresql, of_format_1, sql
-from support import EXAMPLES, call, json_lines, phh
+from support import EXAMPLES, call, json_lines, write_walks
 
 FORMAT_1 = Path(__file__).with_name("format-1")
 KEPT = FORMAT_1 / "checkpoint.json"
@@ -36,11 +36,6 @@ DICTIONARY = (files("cardspeak.services.store") / "format-2.dictionary").read_by
 
 def format_of(store):
     return sql(store, "SELECT format FROM store" if is_postgresql(store) else "PRAGMA user_version")
-
-
-def walks(path, numbers):
-    path.write_text("".join(f"[{n}]\n{phh('p3 f', 'p1 f', hand=n)}" for n in numbers))
-    return path
 
 
 def packed(store):
@@ -68,7 +63,13 @@ def original(tmp_path_factory):
     """Imported hands, then live ones that were played at once, all packed, and a later dispute."""
     folder = tmp_path_factory.mktemp("packed")
     (folder / "a.txt").write_text(written(pokerstars))
-    call("import", folder / "a.txt", walks(folder / "b", range(12)), "--store", folder / "hands.db")
+    call(
+        "import",
+        folder / "a.txt",
+        write_walks(folder / "b", range(12)),
+        "--store",
+        folder / "hands.db",
+    )
     with Server(folder) as server:
         client = server.client()
         hands, seen = [dealt(client) for _ in range(3)], {}
@@ -148,7 +149,7 @@ def test_a_new_file_s_name_is_synced(old_file, tmp_path, monkeypatch, words):
 def test_packing_that_stops_at_any_statement_loses_nothing(tmp_path, monkeypatch):
     """`benchmarks/store.py` does the same with SIGKILL."""
     start = of_format_1(tmp_path / "start.db")
-    call("import", walks(tmp_path / "a", range(3)), "--store", start)
+    call("import", write_walks(tmp_path / "a", range(3)), "--store", start)
     before, true_rows = events_in(start), SQLiteSql.rows
     monkeypatch.setattr(packer, "HANDS_AT_ONCE", 2)
     for stop in count():
@@ -298,7 +299,7 @@ def test_the_outsider_verifies_a_store_of_either_format(file, old_file):
 
 def test_workers_import_what_one_process_does(tmp_path, monkeypatch):
     monkeypatch.setattr(importer, "CHUNK_CHARS", 1)
-    paths = walks(tmp_path / "a", range(20)), tmp_path / "missing", EXAMPLES, tmp_path / "a"
+    paths = write_walks(tmp_path / "a", range(20)), tmp_path / "missing", EXAMPLES, tmp_path / "a"
     alone = call("import", *paths, "--store", tmp_path / "1.db", "--jobs", 1)
     shared = call("import", *paths, "--store", tmp_path / "2.db", "--jobs", 2)
     assert (alone.stdout, alone.stderr) == (shared.stdout, shared.stderr)

@@ -22,15 +22,10 @@ from cardspeak.v1 import events_pb2 as pb
 from serving import Server, dealt, walked
 from site_hands import Deal, pokerstars
 from stores import is_postgresql, of_format_1, sql, unpack
-from support import EXAMPLES, call, command, environment, json_lines, phh
+from support import EXAMPLES, call, command, environment, json_lines, write_walks
 
 EVENT = "originator_id, originator_version, topic, state"
 DERIVED = ("hands", "hand_players", "hand_rules", "requests", "tree")
-
-
-def walks(path, numbers):
-    path.write_text("".join(f"[{n}]\n{phh('p3 f', 'p1 f', hand=n)}" for n in numbers))
-    return path
 
 
 def verify(path, *options):
@@ -55,7 +50,7 @@ def original(tmp_path_factory):
     with cardspeak.open_store(of_format_1(folder / "hands.db"), write=True) as store:
         store.import_hands(EXAMPLES, folder / "a.txt", folder / "b.txt")
         (folder / "early.json").write_text(store.checkpoint())
-        store.import_hands(walks(folder / "walks.phhs", range(12)))
+        store.import_hands(write_walks(folder / "walks.phhs", range(12)))
     with Server(folder) as server:
         client = server.client()
         dealt(client)
@@ -252,7 +247,7 @@ def test_rulings_lists_the_hands_that_another_engine_ruled_otherwise(db, tmp_pat
         whole_hands, "receipt_for", lambda r: replace(true(r), net=("1", "-1", "0"))
     )
     with cardspeak.open_store(db, write=True) as store:
-        store.import_hands(walks(tmp_path / "old.phhs", [77]))
+        store.import_hands(write_walks(tmp_path / "old.phhs", [77]))
     assert verify(db)["verified"]
     (hand,) = verify(db, "--rulings")["changed_rulings"]
     assert hand["hand"] == "77"
@@ -276,7 +271,7 @@ def test_the_key_is_its_owner_s_alone_and_can_be_rotated(file):
     assert new["earlier"] == [json.loads(file.with_name("late.json").read_text())["key"]]
 
     key.unlink()
-    done = call("import", walks(file.with_name("more.phhs"), [50]), "--store", file)
+    done = call("import", write_walks(file.with_name("more.phhs"), [50]), "--store", file)
     assert done.returncode == 0 and new["fingerprint"] in done.stderr
     found = verify(file, "--against", file.with_name("late.json"))
     assert "did not hand over" in found["cautions"][0] and not found["signer_confirmed"]
@@ -356,7 +351,10 @@ def test_a_damaged_checkpoint_is_not_held_against_the_store(db, tmp_path):
 def test_a_store_verifies_during_imports_and_after_one_is_killed(tmp_path, new_store):
     """The first import cannot end, since its input stays open."""
     db, copy = new_store(tmp_path), tmp_path / "copy.db"
-    first, second = walks(tmp_path / "a", range(1500)), walks(tmp_path / "b", range(1400, 1700))
+    first, second = (
+        write_walks(tmp_path / "a", range(1500)),
+        write_walks(tmp_path / "b", range(1400, 1700)),
+    )
     with (
         cardspeak.open_store(db, write=True) as store,
         subprocess.Popen(

@@ -27,16 +27,16 @@ def rng(server, seed):
     return random.Random(2 * seed + is_postgresql(server.store))
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def platform(server):
     return server.client(token=server.token)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def auditor(server):
     return server.client("auditor")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def analyst(server):
     return server.client("analyst")

@@ -11,6 +11,7 @@ import pytest
 from google.protobuf import json_format
 
 from cardspeak.v1 import service_pb2 as pb
+from stores import on_sqlite_alone
 from support import ROOT, environment
 
 EXAMPLE = ROOT / "docs" / "examples" / "live_hands.py"
@@ -70,6 +71,7 @@ def test_the_protos_are_clean_under_buf_lint():
 
 
 @needs_node
+@on_sqlite_alone
 def test_a_client_generated_in_typescript_plays_a_hand_and_commits_to_a_deck(server, auditor):
     output("npm", "run", "build", cwd=TYPESCRIPT)
     printed = output(

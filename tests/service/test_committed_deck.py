@@ -15,9 +15,8 @@ from committed_hands import (
     start_poker,
 )
 from google.protobuf import text_format
-from page.browsing import fetch, url_of
 from pyarrow import parquet
-from service.test_secrecy import answers, cards_in, commands, proofs, queries
+from service.asking import answers, cards_in, commands, proofs, queries
 
 import cardspeak
 from cardspeak.client import fact
@@ -38,7 +37,7 @@ from cardspeak.v1 import service_pb2 as pb
 from cardspeak.v1 import thirteen_pb2 as thirteen
 from cardspeak.v1.stream_pb2 import ClosedHand
 from proofs import outsider
-from serving import Server, fails, holdem
+from serving import Server, fails, fetch, holdem, url_of
 from support import call
 
 # Dealt in packets with burns: Ann, Bo and Cy, then the board. Cy will fold.
@@ -51,16 +50,6 @@ def server(tmp_path_factory):
     """On SQLite alone, since a deck is three more facts to either database."""
     with Server(tmp_path_factory.mktemp("deck")) as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def platform(server):
-    return server.client(token=server.token)
-
-
-@pytest.fixture(scope="module")
-def auditor(server):
-    return server.client("auditor")
 
 
 def violations(report):

@@ -3,15 +3,14 @@
 import random
 
 import pytest
-from page.browsing import fetch, url_of
 from random_hands import GAMES, deal
-from service.test_secrecy import answers, cards_in, queries
+from service.asking import answers, cards_in, queries
 
 from cardspeak.client import Refused
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from cardspeak.v1 import state_pb2
-from serving import Server, as_messages, fails, holdem
+from serving import Server, as_messages, fails, fetch, holdem, url_of
 from support import call, phh
 
 SECRET, PUBLIC = ("hole_cards", "discard"), ("up_cards", "board", "show")

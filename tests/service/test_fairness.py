@@ -2,31 +2,29 @@
 
 import socket
 import sys
-import time
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import grpc
 import pytest
-from page.browsing import fetch, url_of
 
 from cardspeak.services.grpc.handlers import SERVICE
 from cardspeak.services.web.api import BODY_SECONDS
 from cardspeak.v1 import hand_pb2
 from cardspeak.v1 import service_pb2 as pb
-from serving import Server, dealt, fails, holdem, walked
-from support import phh, run
+from serving import Server, dealt, fails, fetch, holdem, url_of, walked
+from support import eventually, phh, run
 
 PATIENCE = 240
 ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
 
 
 def wait_for_status(status, url, path, token, seconds=PATIENCE):
-    deadline = time.monotonic() + seconds
-    while (answer := fetch(url, path, token)).status != status:
-        assert time.monotonic() < deadline, answer.text
-        time.sleep(0.05)
-    return answer
+    def answered():
+        answer = fetch(url, path, token)
+        return answer if answer.status == status else None
+
+    return eventually(answered, seconds)
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,10 @@
 """A short run of benchmarks/fuzz_service.py."""
 
 import runpy
-from pathlib import Path
 
-SCRIPT = Path(__file__).parents[2] / "benchmarks" / "fuzz_service.py"
+from support import ROOT
+
+SCRIPT = ROOT / "benchmarks" / "fuzz_service.py"
 
 
 def test_damaged_requests_are_served_or_refused_with_a_reason(tmp_path):

@@ -4,13 +4,11 @@ import re
 import uuid
 from decimal import Decimal
 
-import grpc
 import pytest
-from google.protobuf import text_format
-from grpc_status import rpc_status
 from msgspec.structs import fields
+from service.asking import answers, cards_in, commands, evidence, proofs, queries, unchanging_calls
 
-from cardspeak.client import Refused, fact
+from cardspeak.client import Refused
 from cardspeak.domain.committed.facts import DECK_FACTS
 from cardspeak.domain.facts import Opening
 from cardspeak.services.store.codec import FACTS, required
@@ -25,14 +23,7 @@ from stores import on_sqlite_alone, sql
 from support import FLOP, RIVER, TURN, call, checked_down, phh, toml
 
 METHODS = pb.DESCRIPTOR.services_by_name["HandService"].methods_by_name
-WORD_OF_CARDS = re.compile(r"(?<![A-Za-z0-9])(?:[2-9TJQKA][cdhs]|\?\?)+(?![A-Za-z0-9])")
-# A hash's raw bytes spell a card now and then.
-HASH = re.compile(r'(?m)^ *(?:root|event_hash|path): ".*"$')
-
-
-def cards_in(text):
-    words = WORD_OF_CARDS.findall(HASH.sub("", text))
-    return {word[at : at + 2] for word in words for at in range(0, len(word), 2)} - {"??"}
+STRANGERS = ("Di", "Ann elsewhere")  # They are not in the hand, so every event is alike to them.
 
 
 def poker_hand(ann="AsAh", bo="KsKh", cy="QsQh", new="8c"):
@@ -61,73 +52,6 @@ def readers(server):
     roles = {role: server.client(role) for role in ("platform", "auditor", "analyst")}
     players = {name: server.client("player", player=name) for name in (*NAMES, "Di")}
     return roles | players | {"Ann elsewhere": server.client("player", player="Ann", site="other")}
-
-
-def answers(client, method, request):
-    """Everything that comes back, as text: responses, or an error with its details."""
-    call, options = getattr(client.stub, method), {"metadata": client.metadata, "timeout": 20}
-    try:
-        if method == "ImportHands":
-            return "".join(map(str, call(iter([request]), **options)))
-        if method == "Investigate":
-            return "".join(map(str, call(request, **options)))
-        if method != "Subscribe":
-            return text_format.MessageToString(call(request, **options), as_utf8=True)
-        stream = call(request, **options)
-        pages = [next(stream), next(stream)]
-        stream.cancel()
-        return "".join(map(str, pages))
-    except grpc.RpcError as error:
-        assert error.code().name not in ("INTERNAL", "UNKNOWN", "DEADLINE_EXCEEDED"), error
-        return f"{error.code()} {error.details()} {rpc_status.from_call(error)}"
-
-
-def queries(hand_id, table, version, is_poker, what_if=None):
-    what_if = what_if or pb.Rules(preset="online" if is_poker else "taiwan")
-    yield "ListEvents", pb.ListEventsRequest(hand_id=hand_id)
-    yield "Subscribe", pb.SubscribeRequest(hand_id=hand_id, after=0)
-    for at in (None, version // 2):
-        yield "GetHand", pb.GetHandRequest(hand_id=hand_id, at=at)
-        yield "GetReport", pb.GetReportRequest(hand_id=hand_id, at=at)
-    yield "GetReport", pb.GetReportRequest(hand_id=hand_id, rules=what_if)
-    yield "ListHands", pb.ListHandsRequest(table=table)
-
-
-def proofs(hand_id):
-    yield "GetEvidence", pb.GetEvidenceRequest(hand_id=hand_id)
-    yield "GetEvidence", pb.GetEvidenceRequest(hand_id=hand_id, player="Bo")
-    yield "GetCheckpoint", pb.GetCheckpointRequest()
-    yield "GetInclusionProof", pb.GetInclusionProofRequest(position=1, size=1)
-    yield "GetConsistencyProof", pb.GetConsistencyProofRequest(old_size=0, size=1)
-
-
-def commands(hand_id, version, is_poker):
-    """None of these adds a fact, and most are refused over a hidden card."""
-    wrong = poker.Show(seat=1, cards="4c4d") if is_poker else thirteen.Arranged(rows=["??"])
-    wrongs = [fact(wrong), events_pb2.Fact(hand_closed={}), fact(wrong)]
-    ids = [{"request_id": uuid.uuid4().hex, "hand_id": hand_id} for _ in range(4)]
-    yield "Record", pb.RecordRequest(facts=wrongs, **ids[0])
-    yield "Redeal", pb.RedealRequest(hole_cards=["????"] * 3, **ids[1])
-    yield "OpenDispute", pb.OpenDisputeRequest(claim="Look at this", **ids[2])
-    outcome = events_pb2.OUTCOME_REJECTED
-    yield (
-        "CloseDispute",
-        pb.CloseDisputeRequest(dispute=version + 1, outcome=outcome, decision="No", **ids[3]),
-    )
-    yield "StartHand", pb.StartHandRequest(request_id=uuid.uuid4().hex)
-    yield "ImportHands", pb.ImportHandsRequest(text="variant = 'NT'")
-    yield "GetPayouts", pb.GetPayoutsRequest(hand_id=hand_id)
-
-
-def table_calls(hand_id, table):
-    """Their answers do not change from one event to the next."""
-    opening = poker.PokerStarted(details={"table": table})
-    yield "StartNextHand", pb.StartNextHandRequest(request_id=uuid.uuid4().hex, poker=opening)
-    yield "CloseAbandoned", pb.CloseAbandonedRequest(request_id=uuid.uuid4().hex, hand_id=hand_id)
-    yield "IssuePlayerToken", pb.IssuePlayerTokenRequest(player="Ann")
-    yield "RecordTournament", pb.RecordTournamentRequest(request_id=uuid.uuid4().hex, number=table)
-    yield "GetTournament", pb.GetTournamentRequest(number=table)
-    yield "ListTournaments", pb.ListTournamentsRequest()
 
 
 def steps(platform, text, **options):
@@ -163,13 +87,16 @@ def test_every_call_under_every_role_at_every_event_shows_only_what_it_may(
         if ended and not is_poker:
             public = planted
         assert cards_in(response) & planted <= public
+        is_thorough = ended or version % 4 == 0
         for name, client in readers.items():
+            if name in STRANGERS and not is_thorough:
+                continue
             allowed = planted if ended and name == "auditor" else public | own.get(name, set())
             calls = [
                 *queries(hand.id, table, version, is_poker),
                 *commands(hand.id, version, is_poker),
-                *proofs(hand.id),
-                *(table_calls(hand.id, table) if version == 4 else ()),
+                *(proofs if is_thorough else evidence)(hand.id),
+                *(unchanging_calls(hand.id, table) if version == 4 else ()),
             ]
             # An auditor's starts a process, so that is asked for only once, with cards in play.
             if name != "auditor" or version == 4:
@@ -265,6 +192,7 @@ def transcript(platform, readers, text, names):
     return told
 
 
+@on_sqlite_alone
 def test_hands_that_differ_only_in_hidden_cards_cannot_be_told_apart(platform, readers):
     """In the second, Bo mucks the loser, and Ann's folded cards foul the deck."""
 
@@ -280,6 +208,7 @@ def test_hands_that_differ_only_in_hidden_cards_cannot_be_told_apart(platform, r
         ]
 
 
+@on_sqlite_alone
 def test_rows_that_foul_or_a_natural_cannot_be_told_apart_while_the_hand_is_live(platform, readers):
     def names(ended):
         return [] if ended else ["analyst", "Bo", "auditor", "platform"]

@@ -3,7 +3,6 @@
 import json
 import signal
 import stat
-import time
 from pathlib import Path
 
 import grpc
@@ -22,7 +21,7 @@ from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from serving import Server, dealt, fails, holdem, walked
 from stores import is_postgresql, locked, on_sqlite_alone, sql
-from support import call, json_lines, run
+from support import call, eventually, json_lines, run
 
 SERVICE = pb.DESCRIPTOR.services_by_name["HandService"]
 
@@ -189,8 +188,7 @@ def test_open_streams_are_limited_by_token_and_in_all(own_server):
     assert walked(own_server.client()).id
     for stream in streams:
         stream.cancel()
-    while "cardspeak_open_streams 0.0" not in own_server.metrics():
-        time.sleep(0.05)
+    eventually(lambda: "cardspeak_open_streams 0.0" in own_server.metrics())
     assert next(clients[0].subscribe()).position == 1
 
 

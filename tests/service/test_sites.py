@@ -1,20 +1,18 @@
 """A token that is held to a site has that site's hands and no others, by every way in."""
 
 import json
-import time
 from hashlib import sha256
 from itertools import islice
 from types import SimpleNamespace
 
 import pytest
-from page.browsing import fetch, url_of
 
 import cardspeak
 from cardspeak.v1 import events_pb2, hand_pb2
 from cardspeak.v1 import poker_pb2 as poker
-from serving import Server, dealt, fails, holdem, walked
+from serving import Server, dealt, fails, fetch, holdem, url_of, walked
 from stores import on_sqlite_alone
-from support import call, json_lines, phh
+from support import call, eventually, json_lines, phh
 
 NO_HAND = "0" * 32
 
@@ -184,10 +182,7 @@ def test_the_page_keeps_to_the_site(two):
     ask("upload/keep", platform, body=text_of("A", 77), name="a.phh")
     assert list(two.a.hands(number="77")) == []
 
-    for _ in range(600):
-        if result := ask("investigation").json.get("result"):
-            break
-        time.sleep(0.2)
+    result = eventually(lambda: ask("investigation").json.get("result"))
     assert result["filters"]["site"] == "B"
 
 
@@ -212,7 +207,7 @@ def test_one_site_s_investigations_do_not_push_out_another_s(two):
         return fetch(url_of(two.server), "/api/investigation", token, run=run).json
 
     patient, busy = (two.server.issue("auditor", site=site) for site in "BA")
-    assert any("result" in ask(patient, "kept") or time.sleep(0.1) for _ in range(1_200))
+    eventually(lambda: "result" in ask(patient, "kept"))
     for run in range(9):
         ask(busy, run)
     assert "result" in ask(patient, "kept")

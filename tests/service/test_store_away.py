@@ -1,7 +1,5 @@
 """While the tokens cannot be read, calls fail promptly and the server goes on answering."""
 
-from urllib.request import ProxyHandler, build_opener
-
 import grpc
 
 from cardspeak.v1 import service_pb2 as pb
@@ -23,9 +21,7 @@ def test_a_token_that_cannot_be_looked_up_holds_up_nothing_else(tmp_path, postgr
                 list_hands.future(pb.ListHandsRequest(), metadata=header, timeout=20)
                 for _ in range(20)
             ]
-            health = server.metrics_url.replace("metrics", "healthz")
             while not all(call.done() for call in calls):
-                with build_opener(ProxyHandler({})).open(health, timeout=10) as response:
-                    assert response.status == 200
+                assert server.is_healthy(timeout=10)
             assert {call.code() for call in calls} == {grpc.StatusCode.UNAVAILABLE}
         assert walked(server.client(token=server.token)).id

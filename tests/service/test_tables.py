@@ -3,8 +3,6 @@
 import random
 import runpy
 import time
-from urllib.error import HTTPError
-from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
@@ -14,7 +12,8 @@ from cardspeak.v1 import state_pb2 as state
 from cardspeak.v1 import thirteen_pb2 as thirteen
 from cardspeak.v1.hand_pb2 import Details
 from cardspeak.v1.service_pb2 import Rules, TableSeat
-from serving import ROWS, Server, dealt, fails, holdem, thirteen_dealt, walked
+from serving import ROWS, Server, dealt, fails, fetch, holdem, thirteen_dealt, url_of, walked
+from stores import on_sqlite_alone
 from support import HOLES, ROOT, call, json_lines
 
 SCHEDULE = """
@@ -38,11 +37,6 @@ def server(tmp_path_factory, new_store):
     with Server(folder, *options, store=new_store(folder)) as running:
         yield running
     assert [line for line in running.lines() if line["level"] == "error"] == []
-
-
-@pytest.fixture(scope="module")
-def platform(server):
-    return server.client(token=server.token)
 
 
 def table(name, tournament="", game=poker.GAME_HOLDEM, limit=poker.LIMIT_NO_LIMIT, **stakes):
@@ -145,6 +139,7 @@ def test_a_table_plays_one_hand_at_a_time_and_a_void_hand_moves_nothing(platform
             platform.next_hand(opening, sitting)
 
 
+@on_sqlite_alone
 def test_the_example_and_a_restless_table_pass_an_investigation(server, platform, capsys):
     random.seed(5)
     example = runpy.run_path(str(ROOT / "docs" / "examples" / "table.py"))
@@ -242,15 +237,12 @@ def test_an_issuer_gives_players_short_lived_tokens_that_hide_live_cards(server,
     bo, hand = server.client(token=token), dealt(platform, opening=here)
 
     def on_the_page(bearer):
-        url = server.metrics_url.replace("metrics", f"api/hands/{hand.id}")
-        request = Request(url, headers={"Authorization": f"Bearer {bearer}"})
-        with build_opener(ProxyHandler({})).open(request) as response:
-            return response.read().decode()
+        return fetch(url_of(server), f"/api/hands/{hand.id}", bearer)
 
-    seen = f"{bo.hand(hand.id)}{bo.events(hand.id)}{on_the_page(token)}"
-    assert "Ks" not in seen and "Ks" in on_the_page(
-        server.issue("player", player="Bo", site="Tokens")
-    )
+    page = on_the_page(token)
+    assert page.status == 200
+    assert "Ks" not in f"{bo.hand(hand.id)}{bo.events(hand.id)}{page.text}"
+    assert "Ks" in on_the_page(server.issue("player", player="Bo", site="Tokens")).text
     hand.close(*play_out(hand).facts)
     assert [each.cards for each in bo.hand(hand.id).state.players] == ["????", "KsKh", "????"]
     with fails("NOT_FOUND", "NOT_YOUR_HAND"):
@@ -264,8 +256,7 @@ def test_an_issuer_gives_players_short_lived_tokens_that_hide_live_cards(server,
     ):
         with fails("PERMISSION_DENIED", "ROLE"):
             refused()
-    with pytest.raises(HTTPError, match="403"):
-        on_the_page(issuer_token)
+    assert on_the_page(issuer_token).status == 403
     with fails("INVALID_ARGUMENT", "OVER"):
         issuer.player_token("Bo", seconds=3601)
     assert "--site" in call("token", "issue", "--role", "issuer", "--store", server.store).stderr

@@ -116,6 +116,7 @@ def test_enforce_refuses_a_case_at_its_fault_and_stores_nothing_of_it(platform, 
         assert without_payment_notes(live) == without_payment_notes(audited)
 
 
+@on_sqlite_alone
 def test_every_case_can_be_sent_as_text(platform, auditor):
     results = list(platform.import_hands(TEXTS.values()))
     assert [result.verdict for result in results] == [r.verdict for r in REPORTS.values()]

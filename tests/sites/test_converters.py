@@ -5,7 +5,7 @@ import re
 import pytest
 
 from site_hands import pokerstars, stars, written
-from support import audit_one, violations_in
+from support import audit_one, clean_net, violations_in
 
 NET = {"Ann": 70, "Bo": -10, "Cy": -60}
 DEAL = "*** HOLE CARDS ***"
@@ -15,12 +15,6 @@ BLINDS = "Bo: posts small blind $1; Cy: posts big blind $2"
 def converted(*lines, **table):
     """PokerStars itself always gives Eastern Time."""
     return stars(*lines, **table).replace(" ET\n", "\n", 1)
-
-
-def net(text):
-    report = audit_one(text)
-    assert report.verdict == "clean", report.findings
-    return {name: chips for name, chips in report.net.items() if chips}
 
 
 @pytest.mark.parametrize(
@@ -35,7 +29,7 @@ def net(text):
     ],
 )
 def test_other_wording_is_read_and_hides_no_wrong_winner(own, other):
-    assert net(written(pokerstars).replace(own, other)) == NET
+    assert clean_net(written(pokerstars).replace(own, other)) == NET
     wrong = audit_one(written(pokerstars, winner="Cy").replace(own, other))
     assert wrong.owed == {"Ann": 130, "Cy": -130}
 
@@ -43,7 +37,7 @@ def test_other_wording_is_read_and_hides_no_wrong_winner(own, other):
 def test_posts_may_follow_the_deal():
     antes = "; ".join(f"{name}: posts an ante of $1" for name in ("Ann", "Bo", "Cy"))
     end = "Ann: folds; Bo: folds; Cy collected $6 from pot; Total pot $6 | Rake $0"
-    assert net(stars(DEAL, antes, BLINDS, end)) == {"Ann": -1, "Bo": -2, "Cy": 3}
+    assert clean_net(stars(DEAL, antes, BLINDS, end)) == {"Ann": -1, "Bo": -2, "Cy": 3}
 
 
 @pytest.mark.parametrize(("winner", "owed"), [("Ann", {}), ("Cy", {"Ann": 130, "Cy": -130})])
@@ -56,7 +50,7 @@ def test_winnings_may_be_in_the_summary_alone(winner, owed):
 def test_a_loser_with_no_line_mucked_but_not_at_pokerstars_itself():
     text = re.sub("Cy: shows.*\n", "", written(pokerstars))
     assert audit_one(text).verdict == "undetermined"
-    assert net(text.replace("'Lyra'", "'PokerNow 55'")) == NET
+    assert clean_net(text.replace("'Lyra'", "'PokerNow 55'")) == NET
 
 
 @pytest.mark.parametrize(
@@ -73,7 +67,7 @@ def test_the_play_shows_whether_a_second_small_blind_is_live(action, back, pot):
     if back:
         posts += f"; Uncalled bet (${back}) returned to Ann"
     end = f"Ann collected ${pot} from pot; Total pot ${pot} | Rake $0"
-    assert net(converted(posts, end, stacks=[200] * 4))["Ann"] == 3
+    assert clean_net(converted(posts, end, stacks=[200] * 4))["Ann"] == 3
 
 
 def test_pokerstars_own_second_small_blind_is_dead():
@@ -87,13 +81,13 @@ def test_an_all_in_may_count_the_ante_and_leave_its_board_to_the_summary():
     shows = "Ann: shows [As Ah]; Bo: shows [Qs Qh]; Cy: shows [Ks Kh]"
     end = "Ann collected $120 from pot; Total pot $120 | Rake $0\nBoard [2c 7d 9h Jd 3d]"
     text = converted(DEAL, antes, BLINDS, play, shows, end, stacks=(50, 20, 200))
-    assert net(text) == {"Ann": 70, "Bo": -20, "Cy": -50}
+    assert clean_net(text) == {"Ann": 70, "Bo": -20, "Cy": -50}
 
 
 def test_a_walk_with_no_small_blind_has_an_empty_pot():
     play = f"Bo: posts big blind $2; {DEAL}; Cy: folds; Ann: folds"
     end = "Uncalled bet ($2) returned to Bo; Bo collected $0 from pot; Total pot $0 | Rake $0"
-    assert net(stars(play, end)) == {}
+    assert clean_net(stars(play, end)) == {}
 
 
 def test_hi_lo_may_be_called_plain_omaha():
@@ -104,7 +98,7 @@ def test_hi_lo_may_be_called_plain_omaha():
         end = "Ann collected $6.50 from pot; Cy collected $6.50 from pot; Total pot $13 | Rake $0"
         return converted(play, board, shows, end, game="Omaha Pot Limit ($1/$2)", stacks=(6, 9, 9))
 
-    assert net(hand("As 3h"))["Ann"] * 2 == 1
+    assert clean_net(hand("As 3h"))["Ann"] * 2 == 1
     assert ("payout", "Cy") in violations_in(audit_one(hand("Ts 3h")))
 
 
@@ -129,11 +123,11 @@ def test_a_small_blind_counts_toward_a_missed_big_blind():
     posts = f"{BLINDS}; Bo: posts big blind $2; Bo: posts small blind $1; {DEAL}"
     play = "Ann: raises $4 to $6; Bo: folds; Cy: folds; Uncalled bet ($4) returned to Ann"
     text = converted(posts, play, "Ann collected $7 from pot; Total pot $7 | Rake $0")
-    assert net(text) == {"Ann": 5, "Bo": -3, "Cy": -2}
+    assert clean_net(text) == {"Ann": 5, "Bo": -3, "Cy": -2}
 
 
 def test_the_play_places_a_button_that_the_converter_only_guessed():
     posts = f"{BLINDS}; Ann: posts big blind $2; {DEAL}; Ann: checks; Bo: calls $1; Cy: checks"
     play = "*** FLOP *** [2c 7d 8h]; Ann: bets $2; Bo: folds; Cy: folds"
     text = converted(posts, play, "Ann collected $8 from pot; Total pot $8 | Rake $0")
-    assert net(text)["Ann"] == 4
+    assert clean_net(text)["Ann"] == 4

@@ -7,7 +7,7 @@ import pytest
 
 from cardspeak.formats.input.detect import read_text
 from site_hands import partypoker, partypoker_new, poker888, stars, winamax, wpn, wpn_old, written
-from support import audit_one, violations_in
+from support import audit_one, clean_net, violations_of
 
 BLINDS = "Bo: posts small blind $1; Cy: posts big blind $2"
 DEAL = "*** HOLE CARDS ***"
@@ -15,16 +15,6 @@ FLOP = "*** FLOP *** [2c 7d 9h]"
 BOARD = f"{FLOP}; *** TURN *** [2c 7d 9h] [Jd]; *** RIVER *** [2c 7d 9h Jd] [3d]"
 SHOWS = "Cy: shows [Ks Kh]; Ann: shows [As Ah]"
 ALL_IN = f"{BLINDS}; {DEAL}; Ann: raises $198 to $200 and is all-in; Bo: folds; Cy: calls $198"
-
-
-def net(text):
-    report = audit_one(text)
-    assert report.verdict == "clean", report.findings
-    return {name: chips for name, chips in report.net.items() if chips}
-
-
-def faults(text):
-    return violations_in(audit_one(text))
 
 
 def seated(layout, first_line_of_play, play, *changes):
@@ -64,7 +54,7 @@ def test_a_player_who_bets_and_mucks_gives_up_the_pot():
     streets = BOARD.replace("; ", f"; {checks}; ")
     river = "Cy: bets $2; Ann: Bet & Muck $2 to $4; Cy: calls $2; Ann: Bet & Muck folds"
     end = "Cy: shows [Ks Kh]; Cy collected $13 from pot; Total pot $13 | Rake $0"
-    assert net(stars(play, streets, river, end, site="Poker"))["Cy"] == 7
+    assert clean_net(stars(play, streets, river, end, site="Poker"))["Cy"] == 7
 
 
 def test_a_flipout_s_blind_is_only_nominal():
@@ -73,7 +63,7 @@ def test_a_flipout_s_blind_is_only_nominal():
     back = "Uncalled bet (40) returned to Cy; Uncalled bet (2) returned to Cy; Bo: shows [Qs Qh]"
     end = "Ann collected 130 from pot; Total pot 130 | Rake 0"
     text = stars(antes, blinds, DEAL, back, SHOWS, BOARD, end, stacks=(50, 30, 90), site="Poker")
-    assert net(text) == {"Ann": 80, "Bo": -30, "Cy": -50}
+    assert clean_net(text) == {"Ann": 80, "Bo": -30, "Cy": -50}
 
 
 # PokerStars
@@ -82,8 +72,8 @@ def test_a_flipout_s_blind_is_only_nominal():
 def test_the_button_posted_the_big_blind_heads_up_only_in_the_early_years():
     play = f"Bo: posts small blind $1; Ann: posts big blind $2; {DEAL}; Bo: folds"
     text = stars(play, "Ann collected $2 from pot; Total pot $2 | Rake $0", stacks=(99, 99))
-    assert ("forced-bet", "Bo") in faults(text)
-    assert net(re.sub(r"20\d\d/", "2005/", text)) == {"Ann": 1, "Bo": -1}
+    assert ("forced-bet", "Bo") in violations_of(text)
+    assert clean_net(re.sub(r"20\d\d/", "2005/", text)) == {"Ann": 1, "Bo": -1}
 
 
 # 888poker
@@ -104,7 +94,7 @@ def test_a_declined_big_blind_voids_the_hand():
 def test_888_s_heading_gives_half_the_big_blind(small, wrong):
     play = f"Bo posts small blind [${small}]; Cy posts big blind [$0.25]; ** Dealing down cards **"
     text = at_888("$0.12/$0.25 Blinds No Limit", f"{play}; Ann folds")
-    assert faults(text) == [("forced-bet", name) for name in wrong]
+    assert violations_of(text) == [("forced-bet", name) for name in wrong]
 
 
 @pytest.mark.parametrize(("blinds", "big_bet"), [("$0.06/$0.12", 25), ("$0.05/$0.10", 20)])
@@ -117,7 +107,7 @@ def test_888_s_big_bet_may_be_a_cent_over_two_blinds(blinds, big_bet):
 def test_888_measures_a_raise_from_the_last_full_bet(to, wrong):
     blinds = "Bo posts small blind [$1]; Cy posts big blind [$2]; ** Dealing down cards **"
     play = f"{blinds}; Ann raises [$10]; Bo raises [$12]; Cy raises [${to - 2}]"
-    assert faults(at_888("$1/$2 Blinds No Limit", play, stacks=(50, 13, 50))) == wrong
+    assert violations_of(at_888("$1/$2 Blinds No Limit", play, stacks=(50, 13, 50))) == wrong
 
 
 def test_888_runs_the_board_twice():
@@ -134,7 +124,7 @@ def test_888_runs_the_board_twice():
     shows = "** Summary **; Ann shows [ As, Ah ]; Cy shows [ Ks, Kh ]"
     paid = "First runout Ann collected [ $50.50 ]; Second runout Cy collected [ $50.50 ]"
     text = at_888("$1/$2 Blinds No Limit", "; ".join([play, *runs, shows, paid]))
-    assert net(text) == {"Ann": Decimal("0.50"), "Bo": -1, "Cy": Decimal("0.50")}
+    assert clean_net(text) == {"Ann": Decimal("0.50"), "Bo": -1, "Cy": Decimal("0.50")}
 
 
 # PartyPoker
@@ -146,7 +136,7 @@ def test_party_s_fixed_limit_tournament_may_give_only_its_bets():
     game = ("NL Texas", "FL Texas")
     level = (r"Blinds\(10/20\)", "Stakes(20/40)")
     text = seated(partypoker, "Bo posts", f"{play}; {flop}; Ann wins 120 chips", game, level)
-    assert net(text) == {"Ann": 60, "Bo": -40, "Cy": -20}
+    assert clean_net(text) == {"Ann": 60, "Bo": -40, "Cy": -20}
 
 
 def test_party_s_newer_layout_gives_its_currency_beside_the_stacks():
@@ -170,7 +160,7 @@ def test_winamax_may_count_a_dead_blind_in_a_raise(posts, total):
     blinds = f"Bo posts small blind 10; Cy posts big blind 20; {posts}; *** PRE-FLOP ***"
     play = f"Ann raises 40 to {total}; Bo folds; Cy calls 40; {FLOP}; Cy checks; Ann bets 20"
     end = "Cy folds; Ann collected 160 from pot; *** SUMMARY ***; Total pot 160 | No rake"
-    assert net(seated(winamax, "Bo posts", f"{blinds}; {play}; {end}"))["Ann"] == 70
+    assert clean_net(seated(winamax, "Bo posts", f"{blinds}; {play}; {end}"))["Ann"] == 70
 
 
 # WPN
@@ -203,4 +193,4 @@ def test_a_promotion_s_table_may_take_a_fee_unstated(table):
 )
 def test_wpn_s_older_limit_is_worked_out_or_unknown(table, limit, wrong):
     text = written(wpn_old, to=200).replace("55, Table 4", table)
-    assert (next(read_text(text, "")).opening.limit, faults(text)) == (limit, wrong)
+    assert (next(read_text(text, "")).opening.limit, violations_of(text)) == (limit, wrong)

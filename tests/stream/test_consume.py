@@ -1,7 +1,5 @@
-import io
 import secrets
 import sqlite3
-import zipfile
 from contextlib import closing
 
 from kafka import KafkaProducer, TopicPartition
@@ -16,8 +14,8 @@ from open_face.hands import with_fantasyland
 from serving import as_messages, blinds_and_deal, holdem
 from stores import connected, sql
 from stream.commands import numbered, record, start, verdicts, walk
-from stream.topics import eventually, headers_of, typed
-from support import CASES, EXAMPLES, HOLES, ROOT, call, json_lines, phh
+from stream.topics import headers_of, typed
+from support import CASES, EXAMPLES, HOLES, ROOT, call, eventually, json_lines, phh, zipped
 
 WALK = phh("p3 f", "p1 f")
 
@@ -29,9 +27,7 @@ def reasons(stream):
 def test_commands_and_recorded_hands_are_stored_and_a_repeat_has_no_effect(stream):
     opening, rules, facts = as_messages(phh("p3 f", "p1 f", hand="facts"))
     opening.ClearField("rules")
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as zipped:
-        zipped.writestr("hand.phh", phh("p3 f", "p1 f", hand="zipped"))
+    archive = zipped({"hand.phh": phh("p3 f", "p1 f", hand="zipped")})
     chinese = phh("p3 f", "p1 f", hand="wide", players=["陳小美", "阿強", "Cy"])
     records = [
         *walk("enforced"),
@@ -40,7 +36,7 @@ def test_commands_and_recorded_hands_are_stored_and_a_repeat_has_no_effect(strea
         typed(pb.ImportHandsRequest(text=phh("p3 f", "p1 f", hand="text")), None),
         typed(pb.ImportHandsRequest(hands=[{"facts": [fact(opening), *facts], "rules": rules}])),
         {"value": chinese.encode("utf-16"), "headers": [("source", b"table 4.phh")]},
-        {"value": archive.getvalue()},
+        {"value": archive},
         {"value": (EXAMPLES / "side-pot.phh").read_bytes()},
     ]
     stream.create("commands")
@@ -142,14 +138,12 @@ def test_what_the_client_or_the_database_chokes_on_blocks_nothing(stream, postgr
     stream.store = postgresql.fresh()
     stream.load(EXAMPLES / "clean.phh")
     sql(stream.store, "CREATE INDEX ON hands (source); CREATE INDEX ON hands (players)")
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as zipped:
-        zipped.writestr(f"{secrets.token_hex(5000)}.phh", WALK)
+    archive = zipped({f"{secrets.token_hex(5000)}.phh": WALK})
     names = ["".join(chr(0x20000 + secrets.randbelow(40_000)) for _ in range(200)) for _ in "abc"]
     long_names = typed(pb.StartHandRequest(request_id="long", poker=holdem(players=names)))
     foreign = numbered("foreign") | {"headers": [(Latin1("clé"), b"")]}
     stream.create("commands", partitions=1)
-    records = long_names, *walk("live"), {"value": archive.getvalue()}, foreign, numbered("last")
+    records = long_names, *walk("live"), {"value": archive}, foreign, numbered("last")
     stream.send(*records, linger_ms=100)
     stream.once("consume")
     assert verdicts(stream) == dict.fromkeys(["1001", "live", "foreign", "last"], "clean")

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from local_servers import need, running, servers
+from local_servers import running, servers
 from stream.topics import Stream
-from support import EXAMPLES, run
+from support import EXAMPLES, need, run
 
 CERTIFICATES = """
 key="-newkey rsa:2048 -nodes"

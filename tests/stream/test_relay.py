@@ -12,8 +12,8 @@ import cardspeak
 from cardspeak.v1.service_pb2 import HandEvent
 from cardspeak.v1.stream_pb2 import ClosedHand
 from serving import Server, dealt, thirteen_dealt, walked
-from stream.topics import Stream, eventually, headers_of
-from support import CASES, EXAMPLES, HOLES, ROOT, checked_down, environment, phh
+from stream.topics import Stream, headers_of
+from support import CASES, EXAMPLES, HOLES, ROOT, checked_down, environment, eventually, phh
 
 CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")
 

@@ -12,8 +12,8 @@ from local_servers import Proxy, replica_of, running, servers
 from serving import Server, dealt
 from stores import events_in, sql
 from stream.commands import numbered, start, verdicts, walk
-from stream.topics import eventually, headers_of
-from support import call
+from stream.topics import headers_of
+from support import call, eventually
 
 CLOSED = hand_pb2.HandClosed()
 

@@ -9,9 +9,9 @@ from decimal import Decimal
 import pytest
 
 import cardspeak
-from local_servers import need, servers
-from stream.topics import eventually, headers_of
-from support import CASES, CORPUS, ROOT, call, environment, needs_corpus
+from local_servers import servers
+from stream.topics import headers_of
+from support import CASES, CORPUS, ROOT, call, environment, eventually, need, needs_corpus
 
 FOLDERS = [
     pytest.param([CASES / "flop", CASES / "thirteen", CASES / "open-face"], id="cases"),

@@ -6,7 +6,6 @@ import signal
 import ssl
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from itertools import chain
 from unittest.mock import patch
@@ -16,16 +15,7 @@ from urllib.request import HTTPSHandler, ProxyHandler, build_opener
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 
 import cardspeak
-from support import ROOT, call, command, environment, json_lines
-
-
-def eventually(happened, seconds=90):
-    began = time.monotonic()
-    while not (found := happened()):
-        waited = time.monotonic() - began
-        assert waited < seconds
-        time.sleep(min(1, 0.05 + waited / 20))
-    return found
+from support import ROOT, call, command, environment, eventually, json_lines
 
 
 def log_of(text):

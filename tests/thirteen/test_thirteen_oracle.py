@@ -2,9 +2,10 @@
 
 import random
 from collections import Counter
+from copy import deepcopy
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cardspeak.domain.thirteen.house import ThirteenRules
@@ -58,37 +59,37 @@ def test_each_natural_agrees_with_brute_force():
     assert [name for name in NATURALS if not held[name]] == []
 
 
-any_deal = given(st.randoms(use_true_random=False))
+@pytest.fixture(scope="module")
+def scored():
+    """A hundred hands that get a score, each with its line."""
+    rng, found = random.Random(4), []
+    while len(found) < 100:
+        hand = random_hand(rng, spoilt=0, jokers_in_a_row=4)
+        if (line := audited(hand))["pairs"]:
+            found.append((hand, line))
+    return found
 
 
-def scored_hand(rng):
-    hand = random_hand(rng, spoilt=0, jokers_in_a_row=4)
-    line = audited(hand)
-    assume(line["pairs"])
-    return hand, line
+def test_points_sum_to_zero_and_money_to_minus_the_rake(scored):
+    for hand, line in scored:
+        assert sum(line["points"].values()) == 0, text_of(hand)
+        assert sum(line["net"].values()) == -line["rake"], text_of(hand)
 
 
-@any_deal
-def test_points_sum_to_zero_and_money_to_minus_the_rake(rng):
-    _, line = scored_hand(rng)
-    assert sum(line["points"].values()) == 0
-    assert sum(line["net"].values()) == -line["rake"]
+def test_the_order_of_seats_changes_nobodys_points(scored):
+    rng = random.Random(5)
+    for hand, line in deepcopy(scored):
+        rng.shuffle(hand["players"])
+        assert audited(hand)["points"] == line["points"], text_of(hand)
 
 
-@any_deal
-def test_the_order_of_seats_changes_nobodys_points(rng):
-    hand, line = scored_hand(rng)
-    rng.shuffle(hand["players"])
-    assert audited(hand)["points"] == line["points"]
-
-
-@any_deal
-def test_the_order_of_a_rows_cards_changes_nobodys_points(rng):
-    hand, line = scored_hand(rng)
-    for player in hand["players"]:
-        for n, row in enumerate(map(split, player.get("rows", []))):
-            player["rows"][n] = "".join(rng.sample(row, len(row)))
-    assert audited(hand)["points"] == line["points"]
+def test_the_order_of_a_rows_cards_changes_nobodys_points(scored):
+    rng = random.Random(6)
+    for hand, line in deepcopy(scored):
+        for player in hand["players"]:
+            for n, row in enumerate(map(split, player.get("rows", []))):
+                player["rows"][n] = "".join(rng.sample(row, len(row)))
+        assert audited(hand)["points"] == line["points"], text_of(hand)
 
 
 def assert_jokers_agree(rows, options):
@@ -114,7 +115,7 @@ def random_options(rng, *names):
 
 
 @settings(max_examples=400)
-@any_deal
+@given(st.randoms(use_true_random=False))
 def test_the_joker_search_agrees_with_brute_force(rng):
     options = random_options(
         rng, "wheel", "five_of_a_kind", "joker_scope", "equal_rows", "front_vs_middle"

@@ -7,17 +7,16 @@ import random
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
-from itertools import combinations, groupby
+from itertools import groupby
 from pathlib import Path
 
-from random_hands import RANKS, five_card_value
+from random_hands import DECK, best_high_value
 
 NUMBER, STACK, SEATS, ADD_ON = "3001", 1500, 6, 2000
 PRIZE, BOUNTY, FEE = 500, 500, 100  # In cents.
 PAYOUTS = (40, 25, 15, 12, 8)
 BLINDS = (20, 30, 50, 80, 100, 150, 200, 300, 400, 600, 800, 1200, 2000, 4000)
 OPEN_ROUNDS, LEVEL_ROUNDS, ROUND_SECONDS = 8, 6, 70
-DECK = [rank + suit for rank in RANKS for suit in "cdhs"]
 # Each fraud, and the rule that finds it.
 FRAUDS = {
     "lost-at-move": "stack-continuity",
@@ -336,8 +335,7 @@ class Hand:
                 "*** SHOW DOWN ***",
             ]
             for entry in self.live:
-                fives = combinations(self.holes[entry] + self.board, 5)
-                values[entry] = max(five_card_value(five, False) for five in fives)
+                values[entry] = best_high_value(self.holes[entry] + self.board)
                 self.lines.append(f"{entry.name}: shows [{' '.join(self.holes[entry])}]")
         floor = 0
         for top in sorted({self.bets[entry] for entry in self.live}):
