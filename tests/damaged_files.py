@@ -5,7 +5,10 @@ The tests and `benchmarks/fuzz.py` share this.
 
 import json
 import re
+import tomllib
 from contextlib import suppress
+from copy import deepcopy
+from functools import cache
 
 from home_games import hand as home_game_hand
 from home_games import walk
@@ -78,6 +81,7 @@ def hand_samples():
         "knockout": [knockout],
         "summaries": [STARS.format(9, 6), *(text.format(9) for text in OWNERS.values())],
         "plain lines": [typed, f"第1局\n{typed}結果：小美 +10元，阿強 -10元\n", sheet],
+        "PHH": cases("flop"),
         "thirteen": cases("thirteen-more"),
         "open-face": [with_fantasyland(), screenshot(), *cases("open-face")],
     }
@@ -100,6 +104,11 @@ def setting_samples():
 
 
 def damaged(text, rng, most=3):
+    """Damage to lines mostly breaks TOML's or JSON's syntax, so their values are damaged more."""
+    if rng.random() < 0.7 and (document := _parsed(text)):
+        for _ in range(rng.randint(1, most)):
+            _damage_a_value(document, text, rng)
+        return json.dumps(document, indent=1) if text.startswith("{") else _as_toml(document)
     lines = text.split("\n")
     for _ in range(rng.randint(1, most)):
         at, other = rng.randrange(len(lines)), rng.randrange(len(lines))
@@ -117,6 +126,53 @@ def damaged(text, rng, most=3):
             case _:
                 lines[at] = _damaged_line(lines[at], text, rng)
     return "\n".join(lines)
+
+
+@cache
+def _as_json(text):
+    if text.startswith("{"):
+        return text
+    try:
+        return json.dumps(tomllib.loads(text), default=str)
+    except tomllib.TOMLDecodeError:
+        return "null"
+
+
+def _parsed(text):
+    """A fresh copy of a sample's data, or None if it is neither JSON nor TOML."""
+    return json.loads(_as_json(text))
+
+
+def _as_toml(document):
+    return "".join(f"{key} = {toml(value)}\n" for key, value in document.items())
+
+
+def _places(data):
+    """Each list or table in the data, once for each of its indexes or keys."""
+    if isinstance(data, dict | list):
+        for key in data if isinstance(data, dict) else range(len(data)):
+            yield data, key
+            yield from _places(data[key])
+
+
+def _damage_a_value(document, text, rng):
+    places = list(_places(document)) or [({"": 0}, "")]
+    (parent, key), (other, other_key) = rng.choices(places, k=2)
+    value = parent[key]
+    match rng.randrange(8):
+        case 0:
+            del parent[key]
+        case 1 | 2 if isinstance(parent, list):
+            moved = deepcopy(value) if rng.random() < 0.5 else parent.pop(key)
+            parent.insert(rng.randint(0, len(parent)), moved)
+        case 3:
+            parent[key] = deepcopy(other[other_key])
+        case 4 | 5 | 6 if isinstance(value, str):
+            parent[key] = _damaged_line(value, text, rng)
+        case 4 | 5 | 6 if isinstance(value, int | float):
+            parent[key] = rng.choice([0, 1, 2, 3, value + 1, value * 2, 0.001, 10**6, 10**17])
+        case _:
+            parent[key] = deepcopy(rng.choice(VALUES))
 
 
 def _start(line, rng):

@@ -91,5 +91,6 @@ def test_a_summary_pasted_from_a_web_page_is_read():
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
 def test_a_spreadsheet_of_thirteen_is_read_with_its_headings(heading, separator):
     rows = SAMPLES["plain lines"][-1].partition("\n")[2]
-    report = audit_one(f"{heading}\n{rows}".replace(",", separator))
+    quoted = rows.replace("Bo,2c 5d 7h", '"Bo","2c 5d 7h"').replace("-1", '"-1",')
+    report = audit_one(f"{heading}\n{quoted},,,,\n".replace(",", separator))
     assert (report.verdict, report.thirteen.points) == ("clean", {"Mei": 1, "Bo": -1})

@@ -91,7 +91,7 @@ def check_is_due(hand: PokerState, seat: Seat) -> None:
         return
     if hand.street.opener not in openers.BRINGS_IN or hand.betting.raises:
         hand.add(_fault(hand, seat, "none"))
-    elif not hand.betting.price:  # Whoever owed it checked or folded.
+    elif not hand.betting.price and turns.owing(hand):  # Whoever owed it checked or folded.
         hand.bring_in.call_for([])
     elif not any(found.rule is BRING_IN for found in hand.findings()):
         hand.add(_fault(hand, seat, "none"))

@@ -64,6 +64,7 @@ _RESULT = re.compile(
 _BANKER = re.compile(r"\((?:[莊庄]家?|banker)\)|^(?:[莊庄]家|banker) (?=\S)", re.IGNORECASE)
 _SURRENDERS = re.compile("投降|surrender(?:s|ed)?", re.IGNORECASE)
 _BULLET = re.compile(r"^(?:[-*•·>] |\d{1,2}[.)、](?!\d) ?)")
+_CELL_QUOTE = re.compile(r'(?<![^,;\t])"|"(?![^,;\t])')
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\ufe0e\ufe0f"))
 
 
@@ -92,7 +93,8 @@ def parse(typed: str) -> Line:
     text = unicodedata.normalize("NFKC", typed).translate(_INVISIBLE).strip().rstrip("。.")
     if len(text) > LINE_CHARS:
         return Line(text)
-    if not text or text.startswith(("#", "//")):
+    text = _CELL_QUOTE.sub("", text).rstrip(",;")  # As a spreadsheet saves a row.
+    if not text or text.startswith(("#", "//", "```")):
         return Line("")
     if heading := _HEADING.fullmatch(text):
         return Line(text, heading=heading[1] or heading[2] or "")

@@ -269,3 +269,8 @@ def test_enforce_refuses_a_card_that_is_early_or_has_the_wrong_side_up(before, f
 )
 def test_a_table_that_stud_cannot_have(table, verdict):
     assert stud(**table).verdict == verdict
+
+
+def test_a_bring_in_after_third_street_was_checked_round_is_not_due():
+    report = stud("p1 cc", "p2 cc", "p3 cc", "p1 pb")
+    assert violations_in(report)[0] == ("bring-in", "p1")
