@@ -77,6 +77,14 @@ def test_a_test_that_could_not_have_seen_a_cheat_is_no_plain_all_clear(inquire, 
     assert (results["chip-dumping"], results["hand-play"]) == ("fraud.weak", "fraud.not-found")
 
 
+def test_excess_rake_is_not_added_up_under_a_position(inquire):
+    names = ["Small Blind", "Big Blind", "Dealer"]
+    play = "p3 cbr 100", "p1 f", "p2 cc", "d db 2c7d9h", "p2 cc", "p3 cbr 100", "p2 f"
+    raked = {"players": names, "venue": "Ignition", "finishing_stacks": [995, 900, 1005]}
+    found = inquire(*(phh(*play, hand=number, **raked) for number in (1, 2)))
+    assert [row.name for row in found.excess["player"]] == ["Dealer #1", "Dealer #2"]
+
+
 def lead_on(player, other=None, rule="chip-dumping"):
     words = say("inquiry.none")
     return Lead(rule, words, "", player, 1, words, 1, 1e-9, 1e-6, [], other)
