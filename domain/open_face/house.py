@@ -33,6 +33,8 @@ _USUAL_ROYALTIES = (
 
 @dataclass(frozen=True, slots=True)
 class OpenFaceRules:
+    """How a house deals and scores open-face."""
+
     # The play
     deal: Literal["classic", "pineapple"] = "classic"
     middle: Literal["high", "2-7"] = "high"

@@ -22,6 +22,8 @@ FIXED_LIMIT_OPTIONS = (
 
 @dataclass(frozen=True, slots=True)
 class Rake:
+    """The most that the house may take from a hand."""
+
     percent: Percent = Decimal(100)
     cap: Decimal = Decimal(0)  # 0 for none.
     no_flop_no_drop: bool = False
@@ -29,6 +31,8 @@ class Rake:
 
 @dataclass(frozen=True, slots=True)
 class PokerRules:
+    """The choices that the rules of poker leave to the house."""
+
     dealer: Literal["human", "software"] = "human"
     chip: Positive | None = None
     odd_chip: Literal["left-of-button", "any"] = "left-of-button"

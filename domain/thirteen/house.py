@@ -63,6 +63,8 @@ PointsTable = tuple[tuple[str, int], ...]
 
 @dataclass(frozen=True, slots=True)
 class ThirteenRules:
+    """How a house deals and scores closed 十三支."""
+
     # The deck
     decks: Annotated[int, range(1, 3)] = 1
     extra_suits: Annotated[str, Letters("[cdhs]{0,8}", "sh")] = ""

@@ -2,12 +2,13 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from itertools import chain
 from types import ModuleType
-from typing import IO, NamedTuple
+from typing import IO
+
+from msgspec import Struct
 
 from cardspeak.domain.phrases import Phrase, say
 from cardspeak.formats.input import encoding, limits, sources
@@ -26,7 +27,7 @@ from cardspeak.formats.input.records import (
 from cardspeak.formats.input.sources import Progress, Source, printable, stem
 
 
-class Reader(NamedTuple):
+class Reader(Struct, frozen=True):
     """A module that `recognises` the start of a file, and can `split` its lines into hands."""
 
     module: str
@@ -47,8 +48,7 @@ READERS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Decoding:
+class Decoding(Struct, frozen=True):
     """The encoding that the user named, if any, and a callback for when one is guessed."""
 
     encoding: str | None = None

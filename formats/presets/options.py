@@ -1,10 +1,12 @@
 """Reads, writes and overrides the options of house rules, going by their type annotations."""
 
 import re
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass, replace
 from decimal import Decimal
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
+
+from msgspec import Struct
 
 from cardspeak.domain.cards import UNKNOWN, Cards, spell
 from cardspeak.domain.facts import Fact
@@ -165,8 +167,7 @@ def _write(value: object) -> object:
     return to_table(value) if is_dataclass(value) else value
 
 
-@dataclass(frozen=True, slots=True)
-class RuleChanges:
+class RuleChanges(Struct, frozen=True):
     """A rules file with no `extends`. Its options override each hand's own rules."""
 
     game: type[HouseRules]

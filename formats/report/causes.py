@@ -1,7 +1,9 @@
 """Why a hand has no ruling, and counts of such causes and of unchecked things over many hands."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from cardspeak.domain.findings import UNDETERMINED, Gap
 from cardspeak.domain.phrases import Phrase
@@ -34,15 +36,13 @@ def error_id(says: Phrase) -> str:
     return says.key.removeprefix("error.")
 
 
-@dataclass(frozen=True, slots=True)
-class CauseCount:
+class CauseCount(Struct, frozen=True):
     verdict: Verdict
     count: int
     example: Report
 
 
-@dataclass(slots=True)
-class Coverage:
+class Coverage(Struct):
     """What an audit could not decide, and could not check. Workers' counts can be merged."""
 
     unchecked: Counter[Unchecked] = field(default_factory=Counter)
