@@ -48,6 +48,25 @@ def person(opening: Opening, seat: Seat, names: Names) -> str | None:
     return names.get((details.site, id_of(details, seat)), name) if names else name
 
 
+def lasting_name(opening: Opening, seat: Seat) -> str | None:
+    """A name that no other player of the site has in any hand, or None if the record gives none.
+
+    It is `name @ id` where the record gives ids, since anyone there may take a name.
+    """
+    details, name = opening.details, opening.players[seat]
+    if passing := _PASSING_NAMES.get(details.site):
+        return None if passing.fullmatch(name) else name
+    if player_id := id_of(details, seat):
+        return f"{name.removesuffix(f' @ {player_id}')} @ {player_id}"
+    return None if details.site == "PokerNow" else name
+
+
+def seat_of(opening: Opening, lasting: str) -> Seat | None:
+    """The seat of the player who has this `lasting_name`."""
+    seats = range(len(opening.players))
+    return next((seat for seat in seats if lasting_name(opening, seat) == lasting), None)
+
+
 def in_this_hand(opening: Opening, seat: Seat) -> str:
     """A name for a player who cannot be followed, which nobody has in another hand."""
     return f"{opening.players[seat]} #{opening.details.number}"

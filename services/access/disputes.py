@@ -143,14 +143,14 @@ class HandDisputes:
         )
 
     def _view_of(self, record: str) -> View:
-        """Another record of the hand. A player reads it under the name that it gives their seat."""
+        """Another record of the hand. A player keeps their seat, whatever it calls them."""
         view = View(self._history.events_of(record), self.view.reader)
         if self._seat is None:
             return view
         seat = seat_map(self.view.opening, view.opening).get(self._seat)
         if seat is None:
             return view.as_seen_by(Reader(Role.ANALYST))
-        return view.as_seen_by(replace(view.reader, player=view.opening.players[seat]))
+        return view.as_seen_by(replace(view.reader, seat=seat))
 
 
 def _knows_cards(view: View, seat: Seat) -> bool:

@@ -15,6 +15,8 @@ from cardspeak.domain.facts import Opening, Seat
 from cardspeak.domain.phrases import say
 from cardspeak.formats.input.records import CardspeakError, quote
 from cardspeak.formats.input.toml_fields import as_text
+from cardspeak.projections.across.identity import seat_of
+from cardspeak.services.access.namesakes import player_meant
 from cardspeak.services.runtime.private_files import temporary_beside
 from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.token_table import TokenTable
@@ -39,7 +41,7 @@ STAFF = (Role.PLATFORM, Role.AUDITOR)
 
 @dataclass(frozen=True, slots=True)
 class Reader:
-    """Whoever asks to see a hand. A player is identified by (site, name).
+    """Whoever asks to see a hand. A player is identified by a site and a `lasting_name`.
 
     For any other role, a site limits the token to that site's hands, and no site means every site.
     """
@@ -50,6 +52,7 @@ class Reader:
     token: str = ""  # The token's id, which is no secret.
     results: bool = False  # Gets an ended hand's true result as staff do, but no more cards.
     live_cards: bool = True  # A player sees their own cards while the hand is live.
+    seat: Seat | None = None  # For a view of one record: the player is whoever has this seat.
 
     @property
     def is_staff(self) -> bool:
@@ -57,9 +60,9 @@ class Reader:
         return self.role in STAFF
 
     def seat_in(self, opening: Opening) -> Seat | None:
-        is_seated = self.role is Role.PLAYER and self.player in opening.players
-        at_this_site = opening.details.site == self.site
-        return opening.players.index(self.player) if is_seated and at_this_site else None
+        if self.role is not Role.PLAYER or opening.details.site != self.site:
+            return None
+        return seat_of(opening, self.player) if self.seat is None else self.seat
 
 
 AUDITOR = Reader(Role.AUDITOR)
@@ -100,7 +103,7 @@ class Tokens:
         all_sites: bool = False,
         label: str = "",
     ) -> str:
-        """Returns a new token: a player's for one name at one site, others for `site` if given."""
+        """Returns a new token: for one player at one site, or else for `site` if given."""
         role = Role(role)
         if bool(player) != (role is Role.PLAYER):
             raise CardspeakError(say("token.needs-player"))
@@ -111,9 +114,9 @@ class Tokens:
         is_open_ended = role is Role.PLATFORM and not (site or all_sites)
         if is_open_ended and self._history.catalogue.has_several_sites():
             raise CardspeakError(say("token.needs-site"))
-        texts = as_text(player, "player"), as_text(site, "site"), as_text(label, "label")
-        token = _new_token()
-        self._table.add(_row(token, role, *texts))
+        player, site = as_text(player, "player"), as_text(site, "site")
+        player, token = player and player_meant(self._history, player, site), _new_token()
+        self._table.add(_row(token, role, player, site, as_text(label, "label")))
         return token
 
     def issue_first(self) -> Path | None:

@@ -19,7 +19,7 @@ from cardspeak.formats.schedule import chosen_schedule
 from cardspeak.formats.wording import ENGLISH
 from cardspeak.projections.receipt import Receipt, receipt_for
 from cardspeak.projections.replay import rule_on
-from cardspeak.services.access import records
+from cardspeak.services.access import namesakes, records
 from cardspeak.services.access.identity import Tokens
 from cardspeak.services.access.stored_hands import find_hand, replay_of
 from cardspeak.services.api.auditing import ChosenSchedule, Path, Rules, chosen_language
@@ -30,7 +30,7 @@ from cardspeak.services.store import copying, packer
 from cardspeak.services.store.abandoned import abandoned_among
 from cardspeak.services.store.address import shown
 from cardspeak.services.store.application import HandHistory
-from cardspeak.services.store.catalogue import Listing
+from cardspeak.services.store.catalogue import Filter, Listing
 from cardspeak.services.store.errors import plain_errors, store_error
 from cardspeak.services.store.filters import checked_filter
 from cardspeak.services.store.importer import Imported, Importer
@@ -150,6 +150,7 @@ class Store:
     ) -> Iterator[Listing]:
         """With `abandoned_after`, only the live hands that have had no event for that long."""
         wanted = checked_filter(player, table, date, since, until, verdict, rule, site)
+        self._check_player(wanted)
         with plain_errors(self.path):
             if abandoned_after is None:
                 yield from self.history.catalogue.search(wanted)
@@ -157,6 +158,11 @@ class Store:
             live = list(self.history.catalogue.search(replace(wanted, live=True)))
             abandoned = abandoned_among(self.history, live, abandoned_after)
         yield from (each for each in live if each.id in abandoned)
+
+    def _check_player(self, wanted: Filter) -> None:
+        if wanted.player:
+            with plain_errors(self.path):
+                namesakes.check_one_player(self.history, wanted.player, wanted.site)
 
     def find(self, hand: str) -> Listing:
         """Finds a hand by its id, by a number that only one hand has, or by the start of its id."""
@@ -266,6 +272,7 @@ class Store:
         from cardspeak.services.export.exporter import export
 
         wanted = checked_filter(player, table, date, since, until, site=site)
+        self._check_player(wanted)
         return export(
             self.history,
             self._location,

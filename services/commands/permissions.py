@@ -5,17 +5,18 @@ checks a hand against one.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from cardspeak.domain.facts import Opening
 from cardspeak.formats.input.records import quote
 from cardspeak.services.access.identity import Reader, Role
 from cardspeak.services.commands.errors import Reason, Rejected, rejected
+from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Filter
 
 _ID = re.compile("[0-9a-f]{32}")
-_EVERY_HAND = Filter()
+_EVERY_HAND = Filter(with_superseded=True)
 
 
 def check_role(reader: Reader, roles: Sequence[Role]) -> None:
@@ -26,14 +27,19 @@ def check_role(reader: Reader, roles: Sequence[Role]) -> None:
 def narrowed(reader: Reader, wanted: Filter) -> Filter:
     """Limits a filter to a player's own hands, or to the token's site if it has one."""
     if reader.role is Role.PLAYER:
-        return replace(wanted, site=reader.site, player=reader.player)
+        return replace(wanted, site=reader.site, player=reader.player, is_lasting=True)
     return replace(wanted, site=reader.site) if reader.site else wanted
 
 
-def reaches(reader: Reader, site: str, players: Sequence[str]) -> bool:
-    """Whether a hand with this site and these players exists for the reader."""
+def reaches_site(reader: Reader, site: str) -> bool:
+    """Whether all of a site's hands exist for the reader, and so its tournaments too."""
     own = narrowed(reader, _EVERY_HAND)
-    return own.site in (None, site) and own.player in (None, *players)
+    return own.site in (None, site) and own.player is None
+
+
+def reached(history: HandHistory, reader: Reader, hand_ids: Sequence[str]) -> Collection[str]:
+    """Those of these hands that exist for the reader."""
+    return history.catalogue.positions_of(hand_ids, narrowed(reader, _EVERY_HAND))
 
 
 def is_hand_id(text: str) -> bool:
@@ -42,7 +48,7 @@ def is_hand_id(text: str) -> bool:
 
 def check_reader(reader: Reader, hand_id: str, opening: Opening) -> None:
     """Raises unless this stored hand exists for the reader, for reads and writes alike."""
-    if not reaches(reader, opening.details.site, opening.players):
+    if not reaches_site(reader, opening.details.site) and reader.seat_in(opening) is None:
         raise no_such_hand(reader, hand_id)
 
 

@@ -75,7 +75,8 @@ def scan(history: HandHistory, step: Scan) -> Scanned:
         return Scanned(page, after)
 
     # A player's search has been narrowed to their own name, and may ask for an opponent's too.
-    page = [(at, each) for at, each in page if wanted.player in (None, *each.players)]
+    if wanted.player not in (None, searched.player):
+        page = [(at, each) for at, each in page if wanted.player in each.players]
     events = history.events_of_each([each.id for _, each in page if not each.live])
     matches = []
     for position, listing in page:

@@ -47,15 +47,11 @@ def _events_at(
     history: HandHistory, places: Sequence[EventRef], call: ServiceCall
 ) -> Iterator[pb.HandEvent]:
     reader, ids = call.reader, list({place.hand_id for place in places})
-    listings = history.catalogue.by_ids(ids)
     sites = history.tournaments.sites_of(ids) if call.request.tournaments else {}
-    reached = {each for each, site in sites.items() if permissions.reaches(reader, site, ())}
+    reached = {each for each, site in sites.items() if permissions.reaches_site(reader, site)}
     of_tournaments = history.tournament_events([p for p in places if p.hand_id in reached])
-    views = {
-        listing.id: view_of(history, listing.id, reader)
-        for listing in listings
-        if permissions.reaches(reader, listing.site, listing.players)
-    }
+    hands = permissions.reached(history, reader, ids)
+    views = {hand_id: view_of(history, hand_id, reader) for hand_id in hands}
     for place in places:
         position, hand_id, index = place
         if place in of_tournaments:

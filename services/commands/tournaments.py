@@ -93,7 +93,7 @@ def reports(
     """One that is out of the reader's reach gets the same answer as one that is missing."""
     permissions.check_role(reader, STAFF)
     name, found = _name(reader, site, number), []
-    if permissions.reaches(reader, name.site, ()):
+    if permissions.reaches_site(reader, name.site):
         if history.tournaments.count_hands(name) > MOST_HANDS:
             raise invalid("large-tournament", limit=MOST_HANDS)
         found = tournaments.reports_of(history, name, schedule)

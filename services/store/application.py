@@ -75,7 +75,8 @@ class HandHistory(Application[UUID]):
         self.address = self.database.address
         self.codec = Codec(lru_cache(maxsize=256)(self._rules_by_id))
         self.hand_mapper = HandMapper(self.codec)
-        self.catalogue, self.requests = Catalogue(self.database), Requests(self.database)
+        self.catalogue = Catalogue(self.database, self.facts_of_each)
+        self.requests = Requests(self.database)
         self.settings = SettingsTable(self.database)
         self.tournaments = Tournaments(self)
         self.followers = FollowerPositions(self.settings)

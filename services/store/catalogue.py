@@ -4,7 +4,7 @@ The catalogue holds nothing that the log does not. `projector.py` writes it.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -12,7 +12,8 @@ from typing import Any
 from msgspec import Struct
 
 from cardspeak.domain import games
-from cardspeak.domain.facts import Opening
+from cardspeak.domain.facts import Fact, Opening
+from cardspeak.projections.across.identity import seat_of
 from cardspeak.projections.receipt import Receipt
 from cardspeak.services.store.aggregate import Origin
 from cardspeak.services.store.database import LAST_POSITION, Database, Sql, in_pages, marks
@@ -74,6 +75,7 @@ class Filter:
     live: bool | None = None
     disputed: bool | None = None  # Also finds a superseded reading with an open dispute.
     with_superseded: bool | None = None
+    is_lasting: bool | None = None  # `player` matches only a seat's `lasting_name`.
 
 
 # For each filter that has an index: its table, a condition that uses the index, and an equal one
@@ -83,6 +85,11 @@ _HAS = "EXISTS (SELECT 1 FROM hand_{0}s its WHERE its.position = hands.position 
 _INDEXED = {
     "number": ("hands", "hand = ?", "hand || '' = ?"),
     "player": ("hand_players", "player = ?", _HAS.format("player")),
+    "player_with_id": (
+        "hand_players",
+        "player IN (?, ?)",
+        _HAS.format("player").replace("player = ?", "player IN (?, ?)"),
+    ),
     "rule": ("hand_rules", "rule = ?", _HAS.format("rule")),
     "table": ("hands", "table_name != '' AND table_name = ?", "nullif(table_name, '') = ?"),
     "verdict": ("hands", "verdict = ?", "verdict || '' = ?"),
@@ -170,8 +177,10 @@ def differ_only_in_conflict(one: Sequence[Any], other: Sequence[Any]) -> bool:
 
 
 class Catalogue:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(
+        self, database: Database, facts_of: Callable[[Sequence[str]], Mapping[str, Sequence[Fact]]]
+    ) -> None:
+        self._database, self._facts_of = database, facts_of
 
     def search(self, wanted: Filter) -> Iterator[Listing]:
         """Yields matching hands in stored order."""
@@ -196,9 +205,10 @@ class Catalogue:
         if not newest_first:
             return self._by_position(wanted, after, limit)
         # `after` must be a hand of the wanted site and player, or paging would leak its date.
-        whose = Filter(player=wanted.player, site=wanted.site, with_superseded=True)
-        at_position = [*_unindexed(whose), ("position = ?", (after,))]
-        found = self._select(_indexed_values(whose), None, at_position, "position", 1)
+        whose = Filter(
+            wanted.player, site=wanted.site, with_superseded=True, is_lasting=wanted.is_lasting
+        )
+        found = self._among(("position = ?", (after,)), whose)
         last = next((listing for _, listing in found), None)
         if last and not last.date:
             return self._by_position(wanted, after, limit, undated=True)
@@ -254,7 +264,8 @@ class Catalogue:
         conditions = [*_unindexed(wanted), few]
         if has_dates(wanted):
             conditions.append(("date != '' AND date || '' BETWEEN ? AND ?", date_range(wanted)))
-        return self._select(_indexed_values(wanted), None, conditions, "position", LAST_POSITION)
+        values = _indexed_values(wanted)
+        return self._matching(wanted, values, None, conditions, "position", LAST_POSITION)
 
     def _by_date(
         self, wanted: Filter, before: Sequence[Any] | None, limit: int
@@ -278,7 +289,7 @@ class Catalogue:
         date = "date || ''" if lead else "date"
         conditions.append((f"{date} != '' AND {date} BETWEEN ? AND ?", (since, until)))
         order = f"{date} DESC, time DESC, position DESC"
-        return self._select(values, lead, conditions, order, limit)
+        return self._matching(wanted, values, lead, conditions, order, limit)
 
     def _by_position(
         self,
@@ -316,7 +327,30 @@ class Catalogue:
 
         # The rarest filter leads. Its index is in position order, so a full page ends the search.
         lead = max(values, key=rarity) if len(values) > 1 else next(iter(values), None)
-        return self._select(values, lead, [*conditions, (within, span)], order, limit)
+        return self._matching(wanted, values, lead, [*conditions, (within, span)], order, limit)
+
+    def _matching(
+        self,
+        wanted: Filter,
+        values: dict[str, tuple[object, ...]],
+        lead: str | None,
+        others: list[_Condition],
+        order: str,
+        limit: int,
+    ) -> list[tuple[int, Listing]]:
+        """Like `_select`, but leaves out namesakes, whose ids are only in the hands' facts."""
+        if not (wanted.is_lasting or "player_with_id" in values):
+            return self._select(values, lead, others, order, limit)
+        found: dict[int, Listing] = {}
+        skip, size = 0, limit
+        while len(found) < limit:
+            rows = self._select(values, lead, others, order, size, skip)
+            facts = self._facts_of([each.id for _, each in rows])
+            found.update(row for row in rows if _is_seated(wanted, facts[row[1].id][0]))
+            if len(rows) < size:
+                break
+            skip, size = skip + size, PAGE
+        return list(found.items())[:limit]
 
     def _select(
         self,
@@ -325,6 +359,7 @@ class Catalogue:
         others: list[_Condition],
         order: str,
         limit: int,
+        skip: int = 0,
     ) -> list[tuple[int, Listing]]:
         """Runs the search. Of the filters in `values`, only `lead` may use its index."""
         indexed = [(_INDEXED[name][1 if name == lead else 2], values[name]) for name in values]
@@ -333,7 +368,8 @@ class Catalogue:
         rows = self._database.rows(
             f"SELECT position, {_COLUMNS} FROM {table}"
             f"{' JOIN hands USING (position)' * (table != 'hands')}"
-            f" WHERE {' AND '.join(text for text, _ in conditions)} ORDER BY {order} LIMIT {limit}",
+            f" WHERE {' AND '.join(text for text, _ in conditions)}"
+            f" ORDER BY {order} LIMIT {limit} OFFSET {skip}",
             *(value for _, given in conditions for value in given),
         )
         return [(row[0], _listing(row[1:])) for row in rows]
@@ -345,6 +381,11 @@ class Catalogue:
 
     def by_ids(self, ids: Sequence[str]) -> list[Listing]:
         return self._listings(f"id IN ({marks(ids)})", *ids)
+
+    def names_with_ids(self, name: str) -> list[str]:
+        """Each `name @ id` in the hands, which is how two namesakes in one hand are written."""
+        query = "SELECT DISTINCT player FROM hand_players WHERE player > ? AND player < ?"
+        return [row[0] for row in self._database.rows(query, f"{name} @ ", f"{name} @!")]
 
     def has_several_sites(self) -> bool:
         """Whether the hands are from several sites. Hands that name no site count as one site."""
@@ -400,11 +441,20 @@ class Catalogue:
 def _indexed_values(wanted: Filter) -> dict[str, tuple[object, ...]]:
     """For each filter that is set and has an index, the values that its condition takes."""
     asked = {name: getattr(wanted, name, None) for name in _INDEXED}
-    return {
+    values: dict[str, tuple[object, ...]] = {
         name: () if value is True else (value,)
         for name, value in asked.items()
         if value not in (None, False)
     }
+    if wanted.player and (name := wanted.player.rpartition(" @ ")[0]):
+        values["player_with_id"] = (*values.pop("player"), name)
+    return values
+
+
+def _is_seated(wanted: Filter, opening: Fact) -> bool:
+    assert isinstance(opening, Opening)
+    is_named = not wanted.is_lasting and wanted.player in opening.players
+    return is_named or seat_of(opening, wanted.player or "") is not None
 
 
 def _unindexed(wanted: Filter) -> list[_Condition]:

@@ -76,9 +76,10 @@ def _decided(request: PageRequest) -> tuple[list[Json], int | None]:
     rows: list[Json] = []
     while places := history.decisions(start, until, PAGE):
         listings = {each.id: each for each in history.catalogue.by_ids([p.hand_id for p in places])}
+        reached = permissions.reached(history, reader, list(listings))
         for position, hand_id, index in places:
             listing, until = listings[hand_id], position - 1
-            if not permissions.reaches(reader, listing.site, listing.players):
+            if hand_id not in reached:
                 continue
             view = queries.view_of(history, hand_id, reader)
             if isinstance(closed := view.event(index)[0], DisputeClosed):

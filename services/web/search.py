@@ -172,7 +172,7 @@ def matching(request: PageRequest, wanted: Filter, batch: int) -> Iterator[tuple
     while page := catalogue.page(searched, after, batch, newest_first=True):
         for position, listing in page:
             # For a player, `searched` has their own name, so an opponent's is checked here.
-            if wanted.player in (None, *listing.players):
+            if wanted.player in (None, searched.player, *listing.players):
                 seen = without_hidden_notes(request, listing)
                 if wanted.rule in (None, *seen.rules):
                     yield position, seen
