@@ -164,7 +164,8 @@ def _game_of(table: Fields) -> type[HouseRules]:
     if "extends" in table:
         return GAME_OF[as_word(table["extends"], "extends", GAME_OF)]
     known = {game: [option.name for option in fields(game)] for game in NAMES}
-    meant = {nearest(key, [name for names in known.values() for name in names]) for key in table}
+    options = [name for names in known.values() for name in names]
+    meant = {key if key in options else nearest(key, options) for key in table}
 
     def fit(game: type[HouseRules]) -> tuple[int, bool]:
         """Score a game by its options in the table. Among shared ones, the values decide."""

@@ -3,6 +3,7 @@
 import re
 from dataclasses import fields, is_dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
@@ -167,16 +168,25 @@ def _write(value: object) -> object:
     return to_table(value) if is_dataclass(value) else value
 
 
-class RuleChanges(Struct, frozen=True):
+class RuleChanges(Struct, frozen=True, dict=True):
     """A rules file with no `extends`. Its options override each hand's own rules."""
 
     game: type[HouseRules]
     options: Fields
 
+    @cached_property
+    def _last(self) -> list[HouseRules]:
+        """The rules that were last changed, and the result. Most of a file's hands share them."""
+        return []
+
     def over(self, own: HouseRules | None) -> HouseRules:
         """Apply these changes to `own`, or to the defaults if `own` is for another game."""
+        if (last := self._last.copy()) and last[0] is own:
+            return last[1]
         base = own if own is not None and reaches(self, type(own)) else self.game()
-        return with_options(base, self.options)
+        changed = with_options(base, self.options)
+        self._last[:] = base, changed
+        return changed
 
 
 ChosenRules = HouseRules | RuleChanges  # What `--rules` gives.
