@@ -19,12 +19,12 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cluster import once, running
 from kafka import KafkaProducer
-from tables import FACTS, OPENING
 
 import cardspeak
 from cardspeak.v1 import service_pb2 as pb
+from cluster import once, running
+from tables import FACTS, OPENING
 
 TABLES = 64
 

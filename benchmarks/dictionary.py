@@ -14,10 +14,10 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-import thirteen_hands
 import zstandard
 
 import cardspeak
+import thirteen_hands
 from cardspeak.services.store.encoded import packed_events
 
 TESTS = Path(__file__).resolve().parent.parent / "tests"
@@ -230,7 +230,9 @@ def as_pokerstars(number: int) -> str:
 
 def texts() -> list[str]:
     sys.path.append(str(TESTS))
-    sites, dealers = (runpy.run_path(TESTS / each) for each in ("site_hands.py", "random_hands.py"))
+    sites, dealers = (
+        runpy.run_path(TESTS / "builders" / f"{n}_hands.py") for n in ("site", "random")
+    )
     found = [as_phh(number) for number in range(1, 700)]
     found += [as_pokerstars(number) for number in range(1000, 1900)]
     found += [dealers["Dealer"](rng).text(hand=number) for number in range(60)]

@@ -13,9 +13,8 @@ import tempfile
 from pathlib import Path
 
 from audit import CARDSPEAK, Cost, measure
-from investigate import build
-
 from cardspeak.services.export import FORMATS
+from investigate import build
 
 
 def export(store: Path, form: str, scratch: Path) -> tuple[int, Cost]:

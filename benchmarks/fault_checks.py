@@ -10,16 +10,16 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 import grpc
-from fault_load import BO_CALLS, BO_FOLDS, Commands, Hand, Span
-from fault_system import PATIENCE, ROOT, Problems, System, wait
 from kafka import KafkaConsumer, TopicPartition
-from tables import FACTS
 
 import cardspeak
 from cardspeak.client import fact
 from cardspeak.services.access.records import view_of
 from cardspeak.services.commands.messages import fill_event
 from cardspeak.v1 import service_pb2 as pb
+from fault_load import BO_CALLS, BO_FOLDS, Commands, Hand, Span
+from fault_system import PATIENCE, ROOT, Problems, System, wait
+from tables import FACTS
 
 DEALT = [each for each in FACTS if each.HasField("hole_cards")]
 FOLDED = [*FACTS[:BO_CALLS], fact(BO_FOLDS)]

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import grpc
-from fault_system import PATIENCE, Process, System
 from kafka import KafkaProducer
-from tables import FACTS, OPENING
 
 from cardspeak.client import Client, fact
 from cardspeak.v1 import events_pb2, poker_pb2
 from cardspeak.v1 import service_pb2 as pb
+from fault_system import PATIENCE, Process, System
+from tables import FACTS, OPENING
 
 CALL_SECONDS, PAUSE_SECONDS = 2, 0.05
 HANDS_AT_ONCE, BATCH_SECONDS = 3, 0.1

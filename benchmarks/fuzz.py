@@ -19,9 +19,8 @@ from random import Random
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 
-import damaged_files as files
-
 import cardspeak
+from builders import damaged_files as files
 
 SLOW_SECONDS = 1  # Of CPU time, for one file.
 FILLERS = ("1", " ", "1,000", "[", "(", '"', "a=", "As ", "<", "{", "- ", "♠", "Ann ", " @ ")

@@ -16,7 +16,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
-from damaged_proofs import frozen_files, players_files, trials
+from builders.damaged_proofs import frozen_files, players_files, trials
 
 MOST_CPU_SECONDS = 10
 

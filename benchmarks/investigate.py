@@ -13,7 +13,6 @@ from itertools import islice, permutations
 from pathlib import Path
 
 from audit import CARDSPEAK, PEER, measure
-
 from proofs import best
 
 SUITS = "cdhs"

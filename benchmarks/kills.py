@@ -15,11 +15,10 @@ from bisect import bisect
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tables import FACTS, OPENING, serve
-
 import cardspeak
 from cardspeak.client import Client
 from cardspeak.v1.service_pb2 import HandEvent
+from tables import FACTS, OPENING, serve
 
 Acknowledged = list[tuple[HandEvent, float]]  # Each with the time that its answer came.
 

@@ -17,10 +17,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
+from cardspeak.formats.wording import word
 from leads.pools import Pools, crowd
 from leads.trials import PLANTED, honest, leads_in
-
-from cardspeak.formats.wording import word
 
 
 def power(seeds: range, hands: int, only: str) -> None:

@@ -30,11 +30,9 @@ from cardspeak.services.investigate import bundle_format
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
-import home_games
-from tournaments.mtt import Tournament
-
-import site_hands
+from builders import home_games, site_hands
 from support import after, command, phh, zipped
+from tournaments.mtt import Tournament
 
 CAPS = "ulimit -v 2000000; ulimit -t 30"  # KiB of address space, and seconds of CPU.
 

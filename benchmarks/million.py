@@ -16,7 +16,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from audit import CARDSPEAK, Cost, count_lines
-
 from proofs import renumbered
 
 

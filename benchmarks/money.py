@@ -15,9 +15,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from cash_month import FRAUDS, SCHEDULE, Month
-
 import cardspeak
+from builders.cash_month import FRAUDS, SCHEDULE, Month
 
 
 def trial(month: Month, folder: Path) -> bool:

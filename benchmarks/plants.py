@@ -19,12 +19,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
-from leads.pools import seated
-from leads.trials import conclusions_on, ended_hands
-from month_hands import RATING
 from msgspec.structs import replace
 
 from cardspeak.domain.cards import NAMES
+from leads.pools import seated
+from leads.trials import conclusions_on, ended_hands
+from month_hands import RATING
 
 STACK, BIG, BOT = 10_000, 100, "Pluribus"
 FOLD, CALL = "f", "cc"

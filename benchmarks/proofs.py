@@ -15,9 +15,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from audit import CARDSPEAK, Cost, measure
-
 import cardspeak
+from audit import CARDSPEAK, Cost, measure
 
 # The same import, with no hash on any event and no checkpoint.
 UNPROVEN = """

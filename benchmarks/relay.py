@@ -11,7 +11,6 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from cluster import once, running, timed
 from kafka import KafkaAdminClient, KafkaProducer
 
 import cardspeak
@@ -20,6 +19,7 @@ from cardspeak.services.kafka.records import records_of
 from cardspeak.services.kafka.relay import PAGE
 from cardspeak.services.kafka.sending import OutgoingRecord, producer_settings
 from cardspeak.services.kafka.topics import EVENTS, HANDS, USUAL_BYTES, KafkaTopic
+from cluster import once, running, timed
 
 PARTITIONS = 12
 TOPICS = {kind: KafkaTopic(f"bare.{kind}", "", PARTITIONS, USUAL_BYTES) for kind in (EVENTS, HANDS)}

@@ -22,10 +22,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import grpc
-from tables import FACTS, OPENING, serve
 
 from cardspeak.v1 import service_pb2 as pb
 from cardspeak.v1.service_pb2_grpc import HandServiceStub
+from tables import FACTS, OPENING, serve
 
 
 class Round(NamedTuple):

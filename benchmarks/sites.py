@@ -100,8 +100,8 @@ def compare(folder: Path, rooms: list[Path], rounds: int) -> None:
 
 def line_growth() -> None:
     sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+    from builders.site_hands import LAYOUTS, written
     from cardspeak import audit_text
-    from site_hands import LAYOUTS, written
 
     def seconds(lines: list[str], at: int, filler: str, size: int) -> float:
         long = lines[at][:-3] + filler * (size // len(filler)) + lines[at][-3:]

@@ -22,9 +22,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from audit import CARDSPEAK, PEER, measure
-
 import cardspeak
+from audit import CARDSPEAK, PEER, measure
 from cardspeak.formats.input.detect import read_paths
 from cardspeak.formats.input.records import Record
 from cardspeak.services.store.application import open_database

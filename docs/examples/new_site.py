@@ -9,8 +9,8 @@ methods of a `Sheet`. formats/sites/grammar.py explains the patterns. To add a s
    and its summary to each language's sites.toml.
 4. Name the site in errors.toml's list of formats, and in services/export/pseudonyms.py if exports
    may keep its name. If its players' names do not last, see projections/across/identity.py.
-5. Write the hand of tests/site_hands.py in the new layout and add it to `TEXT_LAYOUTS`, so that
-   the shared tests cover it.
+5. Write the hand of tests/builders/site_hands.py in the new layout and add it to `TEXT_LAYOUTS`,
+   so that the shared tests cover it.
 
 A format that is not made of lines fills a `Sheet` by itself, as ipoker.py does, and has an entry in
 formats/input/detect.py.

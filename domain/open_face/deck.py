@@ -53,7 +53,7 @@ def _faults(turns: Sequence[Turn], players: Sequence[Player], deck: _Deck) -> Fa
 
 
 def _check_turn(turn: Turn, player: Player, deck: _Deck) -> Faults:
-    """A turn's faults, in the rulebook's order. A part that is not yet recorded has none."""
+    """A turn's faults. A part that is not yet recorded has none."""
     size, began = turn.size, min(turn.events.values())
     when_set, when_discarded = turn.events.get("placed"), turn.events.get("discard")
     if size is None:

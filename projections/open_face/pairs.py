@@ -1,4 +1,4 @@
-"""Points between two open-face players. The layers stand in the rulebook's order."""
+"""Points between two open-face players. The layers are in the order of scoring."""
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.open_face.house import OpenFaceRules

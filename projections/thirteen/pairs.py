@@ -1,4 +1,4 @@
-"""Points between two players. The layers stand in the rulebook's order."""
+"""Points between two players. The layers are in the order of scoring."""
 
 from collections.abc import Sequence
 from itertools import combinations

@@ -9,14 +9,14 @@ import subprocess
 import sys
 
 import pytest
-from export.exporting import add, everything, files_in, ids_in, query
 
 import cardspeak
+from builders.site_hands import ggpoker, pokerstars, written
 from cardspeak.services.export import plan
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1.hand_pb2 import Details
+from export.exporting import add, everything, files_in, ids_in, query
 from serving import Server, dealt, holdem, thirteen_dealt, walked
-from site_hands import ggpoker, pokerstars, written
 from support import EXAMPLES, ROOT, call, environment, phh
 
 FORMATS = ("parquet", "phh", "ohh")

@@ -5,9 +5,9 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from export.exporting import add, query
 
 import cardspeak
+from export.exporting import add, query
 from support import phh
 
 # Each has been read with Spark 4.0, which refuses a whole file for one column of TIME.

@@ -4,14 +4,14 @@ import re
 from decimal import Decimal
 
 import pytest
-from cash_month import Month
-from export.exporting import QUERIES, add, query
 
+from builders.cash_month import Month
+from builders.site_hands import coinpoker, written
 from cardspeak.domain.cards import NAMES
 from cardspeak.domain.poker.variants import VARIANTS, Game
 from cardspeak.projections.poker.equity import equities
 from cardspeak.projections.poker.preflop_equity import preflop_equities
-from site_hands import coinpoker, written
+from export.exporting import QUERIES, add, query
 from support import FLOP, RIVER, TURN, phh
 
 JOINED = "FROM 'players/*.parquet' JOIN 'hands/*.parquet' USING (hand_id)"

@@ -6,12 +6,12 @@ import tomllib
 from collections import Counter
 
 import pytest
-from export.exporting import add, check_with_pokerkit, read_back, short_real_files
-from export.varied_hands import varied
-from random_hands import Dealer, with_incidents
 
 import cardspeak
-from site_hands import LAYOUTS, pokerstars, written
+from builders.random_hands import Dealer, with_incidents
+from builders.site_hands import LAYOUTS, pokerstars, written
+from export.exporting import add, check_with_pokerkit, read_back, short_real_files
+from export.varied_hands import varied
 from support import FLOP, RIVER, TURN, checked_down, many, needs_corpus, phh
 
 TO_SHOWDOWN = ("p3 f", "p1 cc", "p2 cc", *checked_down("p1", "p2"))

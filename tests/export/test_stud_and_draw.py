@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from export.exporting import add, query, read_back
-from mixed_site_hands import single_draw, stud_showdown
 
+from builders.mixed_site_hands import single_draw, stud_showdown
+from export.exporting import add, query, read_back
 from support import CASES, audit_one
 
 

@@ -7,10 +7,10 @@ from collections import Counter
 from decimal import Decimal
 
 import pytest
-from export.exporting import QUERIES, TABLES, add, everything, query, short_real_files
-from random_hands import Dealer, with_incidents
 
 import cardspeak
+from builders.random_hands import Dealer, with_incidents
+from export.exporting import QUERIES, TABLES, add, everything, query, short_real_files
 from support import CASES, EXAMPLES, FLOP, ROOT, many, needs_corpus, phh
 
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")

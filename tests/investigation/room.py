@@ -4,8 +4,7 @@ import random
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from random_hands import DECK, best_high_value
-
+from builders.random_hands import DECK, best_high_value
 from support import many, phh
 
 NAMES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy"]

@@ -3,10 +3,10 @@
 import random
 
 import pytest
-from random_hands import DECK
 
+from builders.random_hands import DECK
+from builders.site_hands import Deal, pokerstars
 from investigation.room import Table, as_phhs, as_stars, breaches, unchecked
-from site_hands import Deal, pokerstars
 from support import phh, toml
 
 NAMES = ["Ann", "Bo", "Cy"]

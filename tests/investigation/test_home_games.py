@@ -5,9 +5,17 @@ import random
 import re
 
 import pytest
-from home_games import entries, hand
 
-from site_hands import Deal, ignition, pokernow, pokernow_hand, pokernow_json, pokernow_log, written
+from builders.home_games import entries, hand
+from builders.site_hands import (
+    Deal,
+    ignition,
+    pokernow,
+    pokernow_hand,
+    pokernow_json,
+    pokernow_log,
+    written,
+)
 from support import call
 
 NAMES = ("Ann", "Bo", "Cy")

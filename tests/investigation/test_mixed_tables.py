@@ -1,7 +1,6 @@
 """The checks across hands, in stud and from one game of a mix to the next."""
 
-from mixed_site_hands import bring_in_stolen, single_draw, stud_showdown
-
+from builders.mixed_site_hands import bring_in_stolen, single_draw, stud_showdown
 from support import call, json_lines
 
 

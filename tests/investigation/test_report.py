@@ -9,11 +9,8 @@ from decimal import Decimal
 import msgspec
 import pytest
 import zstandard
-from cash_month import Month
-from leads.cheats import Dumper
-from leads.trials import poker
-from tournaments.mtt import Tournament
 
+from builders.cash_month import Month
 from cardspeak.domain.phrases import say
 from cardspeak.formats.wording import LANGUAGES, catalogue, word
 from cardspeak.projections import leads
@@ -25,7 +22,10 @@ from cardspeak.services.investigate.bundle_format import Bundle
 from cardspeak.services.investigate.conclusion import sentences_on
 from cardspeak.services.investigate.report import html_report
 from cardspeak.services.investigate.summary import summary_lines
+from leads.cheats import Dumper
+from leads.trials import poker
 from support import ROOT, call, json_lines, phh
+from tournaments.mtt import Tournament
 
 TABLE = ROOT / "docs" / "examples" / "table.phhs"
 NAMES = ["Ann", "Bo", "Cy"]

@@ -4,9 +4,9 @@ import random
 import re
 
 import pytest
-from random_hands import Dealer, with_incidents
 
 import cardspeak
+from builders.random_hands import Dealer, with_incidents
 from cardspeak.formats.input.detect import read_paths
 from cardspeak.formats.wording import LANGUAGES, word
 from leads.cheats import Dumper, RiggedRunOut, StackedDeck, Superuser

@@ -7,11 +7,11 @@ from itertools import combinations
 
 import pytest
 
+from builders.site_hands import stars
 from cardspeak.domain.poker.variants import VARIANTS, Game
 from cardspeak.formats.notation import read_cards
 from cardspeak.formats.schedule import read_schedule
 from cardspeak.projections.poker.equity import equities
-from site_hands import stars
 from support import audit_one, violations_in
 
 BLINDS = "Bo: posts small blind $1; Cy: posts big blind $2; *** HOLE CARDS ***"

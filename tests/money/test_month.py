@@ -8,9 +8,9 @@ from functools import cache
 
 import numpy as np
 import pytest
-from cash_month import CHANGE_DAY, FRAUDS, SCHEDULE, Month, money
 
 import cardspeak
+from builders.cash_month import CHANGE_DAY, FRAUDS, SCHEDULE, Month, money
 from cardspeak.domain.money import Rounding, percent_of
 from cardspeak.formats.schedule import read_schedule
 from cardspeak.projections.leads.rake_rate import Rakes, Rate, fit, periods

@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 import cardspeak
+from builders.site_hands import stars
 from cardspeak.formats.schedule import load_schedule, read_schedule
-from site_hands import stars
 from support import (
     EXAMPLES,
     ROOT,

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from disputed_hands import BO, CY, SITE, exports
 from playwright.sync_api import expect
 
+from builders.disputed_hands import BO, CY, SITE, exports
 from cardspeak.v1.events_pb2 import OUTCOME_REJECTED as REJECTED
 from cardspeak.v1.events_pb2 import OUTCOME_UPHELD as UPHELD
 from page.browsing import button, on_both_stores, pages_in, set_language, unreachable

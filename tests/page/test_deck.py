@@ -1,8 +1,8 @@
 """The page sets each card that its reader saw beside the committed deck's."""
 
-from committed_hands import seeded, start_poker
 from playwright.sync_api import expect
 
+from builders.committed_hands import seeded, start_poker
 from cardspeak.v1 import poker_pb2 as poker
 from page.browsing import serious
 

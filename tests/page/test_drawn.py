@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 import pytest
 
 import cardspeak
+from builders.site_hands import pokerstars, winamax, written
 from cardspeak.domain.thirteen.house import FRONT_EXTRAS
 from cardspeak.formats.report.types import to_json
 from cardspeak.formats.wording import LANGUAGES
@@ -15,7 +16,6 @@ from cardspeak.services.web import hands
 from cardspeak.services.web.context import PageContext, PageRequest
 from page.browsing import HANDS
 from serving import holdem, walked
-from site_hands import pokerstars, winamax, written
 from support import CASES, CORPUS, needs_corpus
 
 

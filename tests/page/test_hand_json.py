@@ -7,10 +7,10 @@ from decimal import Decimal
 import pytest
 
 import cardspeak
+from builders.site_hands import ipoker, partypoker, poker888, stars, written
 from cardspeak.formats.wording import LANGUAGES
 from cardspeak.v1 import poker_pb2 as poker
 from serving import dealt
-from site_hands import ipoker, partypoker, poker888, stars, written
 from support import CASES, CORPUS, call, needs_corpus, phh
 
 ALL_IN = """Bo: posts small blind $1; Cy: posts big blind $2; *** HOLE CARDS ***; \

@@ -1,9 +1,9 @@
 """What `investigate` finds is shown, and each lead opens its hands."""
 
-from leads.cheats import Dumper
-from leads.trials import poker
 from playwright.sync_api import expect
 
+from leads.cheats import Dumper
+from leads.trials import poker
 from page.browsing import PHONE, button, rows_of, serious, set_language, unreachable
 from support import checked_down, phh, walks
 

@@ -2,9 +2,9 @@
 
 import re
 
-from mixed_site_hands import single_draw, stud_showdown
 from playwright.sync_api import expect
 
+from builders.mixed_site_hands import single_draw, stud_showdown
 from page.browsing import PHONE, cards_in
 
 

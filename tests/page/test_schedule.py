@@ -1,8 +1,8 @@
 """The page under a schedule: a hand's ruling, the lists, and an investigation."""
 
-from cash_month import SCHEDULE, Month, money
 from playwright.sync_api import expect
 
+from builders.cash_month import SCHEDULE, Month, money
 from page.browsing import go, viewing
 
 

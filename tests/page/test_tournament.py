@@ -1,10 +1,10 @@
 """A tournament's view shows its findings, what was not checked, its places and its history."""
 
 from playwright.sync_api import expect
-from tournaments.mtt import NUMBER, Tournament
 
 from cardspeak.v1.tournament_pb2 import TournamentTerms
 from page.browsing import PHONE, serious
+from tournaments.mtt import NUMBER, Tournament
 
 
 def test_a_finding_leads_from_the_tournament_to_its_hand(room, open_page):

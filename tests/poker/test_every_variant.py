@@ -5,12 +5,10 @@ import re
 from itertools import combinations, pairwise
 
 import pytest
-import random_hands as oracle
-from export.exporting import add, check_with_pokerkit, read_back
-from poker import pokerkit_hands
-from random_hands import GAMES, DrawDealer, StudDealer, deal, with_incidents
 
 import cardspeak
+from builders import random_hands as oracle
+from builders.random_hands import GAMES, DrawDealer, StudDealer, deal, with_incidents
 from cardspeak.domain import games, lowball
 from cardspeak.domain.cards import NAMES, UNKNOWN
 from cardspeak.domain.facts import face_down
@@ -21,6 +19,8 @@ from cardspeak.projections.across.duplicates import contradict, with_cards_of
 from cardspeak.projections.replay import replay
 from cardspeak.services.commands.families import describe
 from cardspeak.v1 import state_pb2 as pb
+from export.exporting import add, check_with_pokerkit, read_back
+from poker import pokerkit_hands
 from support import audit_one, facts_of, many
 
 every_game = pytest.mark.parametrize("game", GAMES)

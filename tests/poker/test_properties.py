@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from hypothesis import given
 from hypothesis import strategies as st
-from random_hands import Dealer, incident, with_incidents
 
+from builders.random_hands import Dealer, incident, with_incidents
 from cardspeak.domain import games
 from cardspeak.domain.facts import HandClosed
 from cardspeak.domain.findings import Severity

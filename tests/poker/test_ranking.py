@@ -4,8 +4,8 @@ from itertools import combinations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from random_hands import five_card_value
 
+from builders.random_hands import five_card_value
 from cardspeak.domain import evaluators, lowball
 from cardspeak.domain.cards import NAMES
 from cardspeak.formats.notation import read_cards

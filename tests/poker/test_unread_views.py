@@ -2,11 +2,11 @@
 
 import pytest
 
+from builders.site_hands import Deal, pokerstars
 from cardspeak.domain.facts import face_down
 from cardspeak.domain.poker.facts import Unread
 from cardspeak.formats.input.detect import read_text
 from cardspeak.projections.replay import replay
-from site_hands import Deal, pokerstars
 from support import play
 
 

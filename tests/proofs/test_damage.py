@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from damaged_proofs import FORMAT_2, frozen_files, trials
 
 import cardspeak
+from builders.damaged_proofs import FORMAT_2, frozen_files, trials
 from cardspeak.services.evidence.exhibit import verify_evidence
 from stores import events_in, sql
 from support import EXAMPLES, call

@@ -7,9 +7,9 @@ import sys
 from hashlib import sha256
 
 import pytest
-from damaged_proofs import signed_by_a_stranger
 
 import cardspeak
+from builders.damaged_proofs import signed_by_a_stranger
 from cardspeak.domain import merkle
 from cardspeak.services.evidence import checkpoints, documents
 from cardspeak.services.evidence.errors import Unproven

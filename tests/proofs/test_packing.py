@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import cardspeak
+from builders.site_hands import pokerstars, written
 from cardspeak import CardspeakError
 from cardspeak.services.evidence.errors import Unproven
 from cardspeak.services.evidence.exhibit import verify_evidence
@@ -25,7 +26,6 @@ from cardspeak.services.store.sqlite import SQLiteSql
 from cardspeak.v1 import poker_pb2 as poker
 from proofs import outsider
 from serving import Server, dealt, fails, walked
-from site_hands import pokerstars, written
 from stores import events_in, is_postgresql, of_format_1, sql
 from support import EXAMPLES, call, json_lines, write_walks
 
@@ -300,8 +300,8 @@ def test_the_outsider_verifies_a_store_of_either_format(file, old_file):
 def test_workers_import_what_one_process_does(tmp_path, monkeypatch):
     monkeypatch.setattr(importer, "CHUNK_CHARS", 1)
     paths = write_walks(tmp_path / "a", range(20)), tmp_path / "missing", EXAMPLES, tmp_path / "a"
-    alone = call("import", *paths, "--store", tmp_path / "1.db", "--jobs", 1)
-    shared = call("import", *paths, "--store", tmp_path / "2.db", "--jobs", 2)
+    alone = call("import", *paths, "--store", tmp_path / "1.db", "--jobs", 1, "--json")
+    shared = call("import", *paths, "--store", tmp_path / "2.db", "--jobs", 2, "--json")
     assert (alone.stdout, alone.stderr) == (shared.stdout, shared.stderr)
     query = "SELECT position, hand, source, verdict FROM hands"
     assert sql(tmp_path / "1.db", query) == sql(tmp_path / "2.db", query)

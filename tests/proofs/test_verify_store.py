@@ -14,13 +14,13 @@ from dataclasses import replace
 import pytest
 
 import cardspeak
+from builders.site_hands import Deal, pokerstars
 from cardspeak.services.evidence import checkpoints, documents
 from cardspeak.services.evidence.checkpoints import SigningKey
 from cardspeak.services.evidence.errors import Unproven
 from cardspeak.services.store import hash_chain, whole_hands
 from cardspeak.v1 import events_pb2 as pb
 from serving import Server, dealt, walked
-from site_hands import Deal, pokerstars
 from stores import is_postgresql, of_format_1, sql, unpack
 from support import EXAMPLES, call, command, environment, json_lines, write_walks
 

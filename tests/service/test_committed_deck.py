@@ -5,7 +5,11 @@ import json
 from hashlib import sha256
 
 import pytest
-from committed_hands import (
+from google.protobuf import text_format
+from pyarrow import parquet
+
+import cardspeak
+from builders.committed_hands import (
     payouts,
     play_open_face,
     play_poker,
@@ -14,11 +18,6 @@ from committed_hands import (
     split,
     start_poker,
 )
-from google.protobuf import text_format
-from pyarrow import parquet
-from service.asking import answers, cards_in, commands, proofs, queries
-
-import cardspeak
 from cardspeak.client import fact
 from cardspeak.domain.cards import NAMES
 from cardspeak.domain.committed.hashes import DeckTree
@@ -37,6 +36,7 @@ from cardspeak.v1 import service_pb2 as pb
 from cardspeak.v1 import thirteen_pb2 as thirteen
 from cardspeak.v1.stream_pb2 import ClosedHand
 from proofs import outsider
+from service.asking import answers, cards_in, commands, proofs, queries
 from serving import Server, fails, fetch, holdem, url_of
 from support import call
 

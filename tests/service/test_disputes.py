@@ -3,15 +3,15 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from disputed_hands import ANN, BO, CY, SITE, exports
 
+from builders.disputed_hands import ANN, BO, CY, SITE, exports
+from builders.site_hands import pokerstars, written
 from cardspeak.client import ServiceError
 from cardspeak.services.evidence.exhibit import verify_evidence
 from cardspeak.v1 import events_pb2
 from cardspeak.v1.events_pb2 import OUTCOME_REJECTED as REJECTED
 from cardspeak.v1.events_pb2 import OUTCOME_UPHELD as UPHELD
 from serving import Server, fails, walked
-from site_hands import pokerstars, written
 from stores import sql
 from support import call
 

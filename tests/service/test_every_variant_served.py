@@ -3,13 +3,13 @@
 import random
 
 import pytest
-from random_hands import GAMES, deal
-from service.asking import answers, cards_in, queries
 
+from builders.random_hands import GAMES, deal
 from cardspeak.client import Refused
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from cardspeak.v1 import state_pb2
+from service.asking import answers, cards_in, queries
 from serving import Server, as_messages, fails, fetch, holdem, url_of
 from support import call, phh
 

@@ -5,11 +5,11 @@ from itertools import islice
 from types import SimpleNamespace
 
 import pytest
-from home_games import hand
 
+from builders.home_games import hand
+from builders.site_hands import ignition, pokernow_log, written
 from cardspeak.v1 import hand_pb2
 from serving import Server, dealt, fails, fetch, holdem, url_of
-from site_hands import ignition, pokernow_log, written
 from support import call, json_lines
 
 FIRST, SECOND = "Ann @ aaaaaaaaaa", "Ann @ zzzzzzzzzz"

@@ -6,7 +6,6 @@ from decimal import Decimal
 
 import pytest
 from msgspec.structs import fields
-from service.asking import answers, cards_in, commands, evidence, proofs, queries, unchanging_calls
 
 from cardspeak.client import Refused
 from cardspeak.domain.committed.facts import DECK_FACTS
@@ -18,6 +17,7 @@ from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from cardspeak.v1 import thirteen_pb2 as thirteen
 from open_face.hands import BO, MEI, with_fantasyland
+from service.asking import answers, cards_in, commands, evidence, proofs, queries, unchanging_calls
 from serving import NAMES, ROWS, as_messages, dealt, fails, holdem, thirteen_dealt, walked
 from stores import on_sqlite_alone, sql
 from support import FLOP, RIVER, TURN, call, checked_down, phh, toml

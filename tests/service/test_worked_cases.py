@@ -6,9 +6,9 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
-from random_hands import Dealer, with_incidents
 
 import cardspeak
+from builders.random_hands import Dealer, with_incidents
 from cardspeak.client import Refused, fact
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb

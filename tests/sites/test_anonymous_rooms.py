@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
+from builders.site_hands import ignition, stars, written
 from cardspeak.formats.input.detect import read_text
-from site_hands import ignition, stars, written
 from support import audit_one, violations_in
 
 COIN_BLINDS = "Bo: posts small blind ₮1; Cy: posts big blind ₮2"

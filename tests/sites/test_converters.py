@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from site_hands import pokerstars, stars, written
+from builders.site_hands import pokerstars, stars, written
 from support import audit_one, clean_net, violations_in
 
 NET = {"Ann": 70, "Bo": -10, "Cy": -60}

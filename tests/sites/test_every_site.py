@@ -7,10 +7,19 @@ import runpy
 import pytest
 
 import cardspeak
+from builders.site_hands import (
+    LAYOUTS,
+    TEXT_LAYOUTS,
+    coinpoker,
+    ipoker,
+    ohh,
+    pokernow,
+    pokerstars,
+    written,
+)
 from cardspeak.formats.input.detect import read_text
 from cardspeak.formats.sites import lines as site_lines
 from cardspeak.projections.replay import replay
-from site_hands import LAYOUTS, TEXT_LAYOUTS, coinpoker, ipoker, ohh, pokernow, pokerstars, written
 from support import ROOT, audit_one, violations_in
 
 every_layout = pytest.mark.parametrize("layout", LAYOUTS)

@@ -3,7 +3,7 @@
 import pytest
 
 import cardspeak
-from site_hands import LAYOUTS, ggpoker, ohh, poker888, pokerstars, winamax, written
+from builders.site_hands import LAYOUTS, ggpoker, ohh, poker888, pokerstars, winamax, written
 from support import call
 
 ANNS = written(pokerstars)

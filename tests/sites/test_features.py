@@ -5,11 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from cardspeak.domain import games
-from cardspeak.domain.facts import CannotApply
-from cardspeak.domain.poker.facts import Unread
-from cardspeak.formats.input.detect import read_text
-from site_hands import (
+from builders.site_hands import (
     Deal,
     ggpoker,
     ipoker,
@@ -23,6 +19,10 @@ from site_hands import (
     wpn_old,
     written,
 )
+from cardspeak.domain import games
+from cardspeak.domain.facts import CannotApply
+from cardspeak.domain.poker.facts import Unread
+from cardspeak.formats.input.detect import read_text
 from support import audit_one, clean_net, notes_in, play, rulings_in, violations_in, violations_of
 
 BLINDS = "Bo: posts small blind $1; Cy: posts big blind $2"

@@ -3,14 +3,14 @@
 from collections import Counter
 
 import pytest
-from mixed_site_hands import ANTES, BLINDS, THIRD, single_draw, stud, stud_showdown
 
 import cardspeak
+from builders.mixed_site_hands import ANTES, BLINDS, THIRD, single_draw, stud, stud_showdown
+from builders.site_hands import stars
 from cardspeak.domain.cards import spell
 from cardspeak.domain.poker.facts import HoleCards, UpCards
 from cardspeak.formats.input.detect import read_text
 from cardspeak.formats.sites.headings import game_named
-from site_hands import stars
 from support import CORPUS, audit_one, needs_corpus, violations_in
 
 

@@ -5,12 +5,12 @@ import io
 import json
 
 import pytest
-from home_games import ANN, BO, CY, hand, walk
 
 import cardspeak
+from builders.home_games import ANN, BO, CY, hand, walk
+from builders.site_hands import Deal, pokernow, pokernow_hand, pokernow_json, pokernow_log, written
 from cardspeak.formats.input.detect import read_text
 from cardspeak.services.api.store import Store
-from site_hands import Deal, pokernow, pokernow_hand, pokernow_json, pokernow_log, written
 from support import audit_one, violations_in
 
 BLINDS = "Bo posts a small blind of 1; Cy posts a big blind of 2"

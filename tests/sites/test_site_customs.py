@@ -5,8 +5,17 @@ from decimal import Decimal
 
 import pytest
 
+from builders.site_hands import (
+    partypoker,
+    partypoker_new,
+    poker888,
+    stars,
+    winamax,
+    wpn,
+    wpn_old,
+    written,
+)
 from cardspeak.formats.input.detect import read_text
-from site_hands import partypoker, partypoker_new, poker888, stars, winamax, wpn, wpn_old, written
 from support import audit_one, clean_net, violations_of
 
 BLINDS = "Bo: posts small blind $1; Cy: posts big blind $2"

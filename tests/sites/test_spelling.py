@@ -5,9 +5,9 @@ import re
 import pytest
 
 import cardspeak
+from builders.site_hands import TEXT_LAYOUTS, partypoker, poker888, pokerstars, written
 from cardspeak.domain.poker.facts import BuyInStated
 from cardspeak.formats.input.detect import read_text
-from site_hands import TEXT_LAYOUTS, partypoker, poker888, pokerstars, written
 from support import audit_one
 
 text_layouts = pytest.mark.parametrize("layout", TEXT_LAYOUTS)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from site_hands import TEXT_LAYOUTS, pokerstars, stars, winamax, wpn, wpn_old, written
+from builders.site_hands import TEXT_LAYOUTS, pokerstars, stars, winamax, wpn, wpn_old, written
 from support import audit_one, notes_in, violations_in
 
 text_layouts = pytest.mark.parametrize("layout", TEXT_LAYOUTS)

@@ -1,9 +1,8 @@
 """A tournament's facts come in over Kafka, and its stream goes out beside the hands'."""
 
-from tournaments.mtt import NUMBER, Tournament
-
 from cardspeak.v1.service_pb2 import HandEvent, RecordTournamentRequest
 from stream.topics import headers_of, typed
+from tournaments.mtt import NUMBER, Tournament
 
 
 def test_a_tournament_is_consumed_once_and_relayed(stream):

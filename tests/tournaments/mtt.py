@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import groupby
 from pathlib import Path
 
-from random_hands import DECK, best_high_value
+from builders.random_hands import DECK, best_high_value
 
 NUMBER, STACK, SEATS, ADD_ON = "3001", 1500, 6, 2000
 PRIZE, BOUNTY, FEE = 500, 500, 100  # In cents.

@@ -4,10 +4,10 @@ import re
 from decimal import Decimal
 
 import pytest
-from tournaments.mtt import FRAUDS, NUMBER, Tournament
-from tournaments.trials import KINDS, Record, false_alarms, is_found
 
 from support import CORPUS, call, json_lines, needs_corpus, phh
+from tournaments.mtt import FRAUDS, NUMBER, Tournament
+from tournaments.trials import KINDS, Record, false_alarms, is_found
 
 
 def small(**options):

@@ -4,10 +4,10 @@ import re
 from decimal import Decimal
 
 import pytest
-from tournaments.samples import OWNERS, STARS, all_in, out
-from tournaments.trials import Record
 
 from support import audit_one, call, violations_in
+from tournaments.samples import OWNERS, STARS, all_in, out
+from tournaments.trials import Record
 
 TERMS = '[[tournament]]\nid = "9"\nentries = 3\nbuy_in = { prize = 10, bounty = 4, fee = 1 }\n'
 PAYOUTS = TERMS + "payouts = [50, 30, 20]\n"

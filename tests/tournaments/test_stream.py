@@ -5,13 +5,13 @@ from decimal import Decimal
 
 import pyarrow.parquet as pq
 import pytest
-from tournaments.mtt import NUMBER, Tournament
 
 import cardspeak
 from cardspeak.v1 import tournament_pb2 as pb
 from serving import Server, fails
 from stores import events_in, of_format_1, sql
 from support import call, json_lines
+from tournaments.mtt import NUMBER, Tournament
 
 SITE = "PokerStars"
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from builders.site_hands import LAYOUTS, written
 from cardspeak.services.runtime.cores import cpu_quotas, usable_cores
 from serving import Server, walked
-from site_hands import LAYOUTS, written
 from support import CASES, call, command, environment, eventually, phh, run
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it looks for workers in /proc")

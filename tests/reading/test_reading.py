@@ -7,9 +7,9 @@ from itertools import islice
 from random import Random
 
 import pytest
-from random_hands import Dealer, with_incidents
 
 import cardspeak
+from builders.random_hands import Dealer, with_incidents
 from cardspeak.formats.input import limits
 from support import EXAMPLES, audit_one, many, phh, play, zipped
 

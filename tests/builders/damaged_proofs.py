@@ -12,8 +12,8 @@ from pathlib import Path
 
 import msgspec
 import zstandard
-from committed_hands import play_open_face, play_poker, play_thirteen, seeded, start_poker
 
+from builders.committed_hands import play_open_face, play_poker, play_thirteen, seeded, start_poker
 from cardspeak import CardspeakError
 from cardspeak.domain import merkle
 from cardspeak.services.evidence import checkpoints, documents
@@ -26,9 +26,9 @@ from cardspeak.services.store.errors import plain_errors
 from cardspeak.v1 import events_pb2 as pb
 from serving import Server
 from stores import events_in
-from support import EXAMPLES, call
+from support import EXAMPLES, ROOT, call
 
-PROOFS = Path(__file__).with_name("proofs")
+PROOFS = ROOT / "tests" / "proofs"
 FORMAT_2, BUNDLES = PROOFS / "format-2", PROOFS / "bundles"
 NUMBERS = (0, -1, 1, 2, 53, 255, 2**31 - 1, 2**32, 2**40, 2**62, 2**63 - 1)
 TEXTS = ("", "x", "??", "As" * 60, "9" * 5000, "1e999999999", "NaN", "\0", "\x1b[2J")

@@ -2,15 +2,15 @@
 
 from random import Random
 
-import damaged_files as files
 import pytest
-from mixed_site_hands import single_draw, stud_showdown
-from tournaments.samples import OWNERS, STARS, all_in
 
 import cardspeak
+from builders import damaged_files as files
+from builders.mixed_site_hands import single_draw, stud_showdown
+from builders.site_hands import ohh, pokernow, pokerstars, written
 from cardspeak.formats.input.detect import read_text
-from site_hands import ohh, pokernow, pokerstars, written
 from support import audit_one
+from tournaments.samples import OWNERS, STARS, all_in
 
 SAMPLES = files.hand_samples()
 SUMMARY = STARS.format(9, 6)

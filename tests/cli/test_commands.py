@@ -6,9 +6,9 @@ import sys
 from random import Random
 
 import pytest
-from random_hands import Dealer, with_incidents
 
 import cardspeak
+from builders.random_hands import Dealer, with_incidents
 from cardspeak.formats.presets import GAME_OF
 from cardspeak.projections.rulebook import RULE_IDS
 from support import CASES, EXAMPLES, call, command, environment, json_lines, many, phh, run

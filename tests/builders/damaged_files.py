@@ -10,14 +10,14 @@ from contextlib import suppress
 from copy import deepcopy
 from functools import cache
 
-from home_games import hand as home_game_hand
-from home_games import walk
-from mixed_site_hands import single_draw, stud_showdown
 from msgspec.structs import replace
-from tournaments.samples import OWNERS, STARS, all_in, out
 
 import cardspeak
-import site_hands
+from builders import site_hands
+from builders.home_games import hand as home_game_hand
+from builders.home_games import walk
+from builders.mixed_site_hands import single_draw, stud_showdown
+from builders.site_hands import pokernow_log, written
 from cardspeak.domain import games
 from cardspeak.domain.committed.facts import DeckCommitted, DeckOpened, SeedAdded
 from cardspeak.domain.committed.hashes import DeckTree
@@ -27,8 +27,8 @@ from cardspeak.formats.schedule import load_schedule
 from cardspeak.formats.wording import LANGUAGES
 from cardspeak.services.api.auditing import reports_on
 from open_face.hands import screenshot, with_fantasyland
-from site_hands import pokernow_log, written
 from support import CASES, ROOT, call, toml
+from tournaments.samples import OWNERS, STARS, all_in, out
 
 NUMBERS = ["0", "1", "2", "7", "-1", "00", "1000", "0.05", "0.001", "1.2.3", "1,000", "1e9", "."]
 NUMBERS += ["9" * 10, "9" * 15, "999" + ",999" * 8, "9" * 19, "9" * 40, "9" * 5000, "٣", "７", "²"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from site_hands import TEXT_LAYOUTS, Deal, pokerstars
+from builders.site_hands import TEXT_LAYOUTS, Deal, pokerstars
 from support import audit_one, phh, violations_in
 
 

@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import cache
 from math import floor
 
-from random_hands import DECK, best_high_value
+from builders.random_hands import DECK, best_high_value
 
 NAMES = ["Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy"]
 FRAUDS = ("skim", "jackpot", "nineteen", "cash-out", "change")

@@ -10,6 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 import cardspeak
+from builders.site_hands import LAYOUTS, Deal, ipoker, pokerstars, wpn
 from cardspeak.domain.facts import HandClosed, UnsupportedHand
 from cardspeak.formats import presets
 from cardspeak.formats.input.records import RawHands, Record
@@ -19,7 +20,6 @@ from cardspeak.services.evidence.exhibit import verify_evidence
 from cardspeak.v1 import events_pb2 as pb
 from proofs import outsider
 from serving import Server
-from site_hands import LAYOUTS, Deal, ipoker, pokerstars, wpn
 from support import EXAMPLES, call, json_lines, phh
 
 HAND = pokerstars(Deal())

@@ -6,9 +6,9 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from random_hands import Dealer, with_incidents
 
 import cardspeak
+from builders.random_hands import Dealer, with_incidents
 from cardspeak import CardspeakError
 from cardspeak.domain.committed.facts import DeckOpened, DeckPartlyOpened
 from cardspeak.domain.facts import Fact, Withheld

@@ -1,6 +1,6 @@
 """Invented hands of stud and draw, as PokerStars writes them."""
 
-from site_hands import stars
+from builders.site_hands import stars
 
 ANTES = "Ann: posts the ante $1; Bo: posts the ante $1; Cy: posts the ante $1"
 BLINDS = "Bo: posts small blind $1; Cy: posts big blind $2"
