@@ -73,6 +73,8 @@ class Gap(StrEnum):
     UNPAID = "unpaid"
     UNPAID_UNKNOWN = "unpaid-unknown"
     CANCELLED_ALL_IN = "cancelled-all-in"
+    LOST_RUN = "lost-run"
+    LOST_BOMB_POT_BOARD = "lost-bomb-pot-board"
     STATED_BOARD = "stated-board"
     STATED_WINNINGS = "stated-winnings"
     # 十三支

@@ -60,6 +60,7 @@ class PokerRules:
     stud_odd_chip: Literal["suit", "seat", "any"] = "suit"  #: It is `"any"` too if `odd_chip` is.
     stud_exposed: Literal["door", "misdeal"] = "door"
     discards_return: bool = True
+    may_omit_board: bool = False
 
     def with_defaults(self, options: frozenset[str]) -> "PokerRules":
         usual = PokerRules()

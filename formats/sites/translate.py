@@ -40,7 +40,6 @@ from cardspeak.projections.ruling import Verdict
 
 _CLOSED: Final = HandClosed()
 _MOST_IMPLIED_FACTS: Final = 120  # Those with no entry, such as deals and silent mucks.
-_LOST_BOARD = f.Unread("bomb pot", could_move_money=False, may_hold_cards=True)
 
 
 def record_of(sheet: Sheet, source: str, text: str, context: str = "") -> Record | Unreadable:
@@ -88,9 +87,6 @@ def _translate(sheet: Sheet) -> tuple[list[Fact], list[int]]:
     check_card_counts(sheet.game, facts)
     if sheet.may_be_hi_lo and sum(isinstance(fact, f.Payout) for fact in facts) > 1:
         facts = _as_hi_lo_if_paid_so(facts)
-    if sheet.converted and _may_have_lost_a_board(facts):
-        facts.insert(-1, _LOST_BOARD)
-        lines.insert(-1, sheet.first_line)
     return _as_stud(sheet, facts) if variant.is_stud else facts, lines
 
 
@@ -126,16 +122,6 @@ def _as_hi_lo_if_paid_so(facts: list[Fact]) -> list[Fact]:
         return facts
     hi_lo = [replace(opening, game=Game.OMAHA_HI_LO), *facts[1:]]
     return facts if replay(hi_lo).verdict is Verdict.FAULTY else hi_lo
-
-
-def _may_have_lost_a_board(facts: list[Fact]) -> bool:
-    """Whether a bomb pot is shared as its one board does not explain. Most are played on two."""
-    opening = facts[0]
-    assert isinstance(opening, f.PokerStarted)
-    if opening.stakes.big_blind or opening.stakes.button_blind or opening.two_boards:
-        return False
-    paid = {fact.seat for fact in facts if isinstance(fact, f.Payout)}
-    return len(paid) > 1 and VARIANTS[opening.game].allows_two_boards and bool(replay(facts).owed)
 
 
 def _missing(sheet: Sheet, key: str) -> BadInput:

@@ -264,6 +264,34 @@ def test_a_converter_may_keep_only_one_of_a_bomb_pots_boards(wins, verdict):
     assert audit(play, wins, stacks=(100, 100, 100)).verdict == verdict
 
 
+RUN_OUT = "Flop 2c 7d 9h; Turn Jd; River 3d"
+ON_THE_RIVER = f"{CALLED}; {CHECKED_DOWN.rpartition('; Cy check')[0]}; Cy bet 94; Ann call 94"
+THREE_WAYS = f"{BLINDS}; Di call 2; Ann raise 100; Bo fold; Cy call 98; Di call 38; {RUN_OUT}"
+
+
+@pytest.mark.parametrize(
+    ("play", "wins", "is_explained"),
+    [
+        (f"{ALL_IN}; {RUN_OUT}", {"Ann": 100.5, "Cy": 100.5}, True),
+        (f"{ALL_IN}; {RUN_OUT}", {"Ann": 100, "Cy": 101}, True),
+        (f"{ALL_IN}; {RUN_OUT}", {"Ann": 150.75, "Cy": 50.25}, True),
+        (f"{ALL_IN}; {RUN_OUT}", {"Cy": 201}, False),
+        (f"{ALL_IN}; {RUN_OUT}", {"Ann": 50.25, "Cy": 150.75}, False),
+        (f"{ALL_IN}; {RUN_OUT}", {"Ann": 120, "Cy": 81}, False),
+        (f"{ALL_IN}; {RUN_OUT}", {"Ann": 100.5, "Bo": 100.5}, False),
+        (ON_THE_RIVER, {"Ann": 100.5, "Cy": 100.5}, False),
+        (THREE_WAYS, {"Ann": 120.5, "Cy": 60, "Di": 60.5}, True),
+        (THREE_WAYS, {"Ann": 120.5, "Di": 120.5}, False),
+    ],
+)
+def test_a_converter_may_keep_only_one_board_of_a_hand_run_twice(play, wins, is_explained):
+    shown = f"{SHOWN}; Di shows Qs Qh" if play == THREE_WAYS else SHOWN
+    report = audit(f"{play}; {shown}", wins, stacks=(100, 100, 100, 40))
+    assert report.verdict == ("undetermined" if is_explained else "faulty")
+    assert any("run twice" in found.message for found in report.findings) == is_explained
+    assert {found.rule for found in report.findings if found.severity == "violation"} <= {"payout"}
+
+
 @pytest.mark.parametrize("called", ["call 1.5", "raise 1.5", "call 2"])
 def test_a_short_big_blind_may_be_called_in_full_or_only_matched(called):
     play = f"Bo sb 1; Cy bb 1.5; Di fold; Ann {called}; Bo fold; Flop 2c 7d 9h; Turn Jd; River 3d"
