@@ -35,9 +35,14 @@ def examine(sessions: Sessions, out: Output) -> list[Violation]:
     for session in sessions.values():
         out.counts["button.stud"] += sum(not pair.has_button for pair in session.pairs)
         for pair in [] if _names_are_positions(session) else session.pairs:
-            if (moved := places_moved(pair)) is not None:
+            if (moved := places_moved(pair)) is None:
+                continue
+            findings = check_button(pair, moved)
+            if findings and _may_have_changed_seats(pair, moved):
+                out.counts["button.unseated"] += 1
+            else:
                 checked += 1
-                violations += violations_in(pair, check_button(pair, moved))
+                violations += violations_in(pair, findings)
     out.counts["button.checked"] += checked
     return violations
 
@@ -46,10 +51,25 @@ def add_coverage(found: Conclusion, run: Run) -> None:
     checked, pairs = run.counts["button.checked"], run.counts["tables.pairs"]
     if checked:
         found.did("breach.button.checked", pairs=checked)
-    found.left_out("breach.button.free", pairs=pairs - checked - run.counts["button.stud"])
-    found.left_out("breach.button.stud", pairs=run.counts["button.stud"])
+    stud, unseated = run.counts["button.stud"], run.counts["button.unseated"]
+    found.left_out("breach.button.free", pairs=pairs - checked - stud - unseated)
+    found.left_out("breach.button.stud", pairs=stud)
+    found.left_out("breach.button.unseated", pairs=unseated)
     if not pairs:
         found.could_not("breach.no-pairs")
+
+
+def _may_have_changed_seats(pair: HandPair, moved: int) -> bool:
+    """Whether a change of seat that keeps the players' order would explain the blinds.
+
+    A player can slip past a seat that was left or taken. A big blind who moves kills the small one.
+    """
+    earlier, later = pair.earlier, pair.later
+    if all(len(each.details.seats) == len(each.names) for each in (earlier, later)):
+        return False
+    if pair.same_players:
+        return later.big_blind == 0 and len(later.names) > 2
+    return moved == 2
 
 
 def _names_are_positions(session: TableSession) -> bool:

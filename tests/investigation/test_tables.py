@@ -301,7 +301,46 @@ def test_a_rake_that_no_record_states_is_told_of_and_is_no_violation(inquire):
         table.stacks[hand.names[min(hand.won)]] -= 2
     found = inquire(unpaid(table.hands))
     assert (breaches(found), unchecked(found, STACKS)) == ([], ["raked"])
-    assert len(inquire(as_phhs(table.hands)).violations) == 4
+    assert len(inquire(as_phhs(table.hands, _rules="online")).violations) == 4
+
+
+@pytest.mark.parametrize(
+    ("rules", "tip", "charge", "leads", "violations"),
+    [
+        ("live", 2, 0, 1, 0),
+        ("live", 2, 7, 6, 0),
+        ("live", 0, 7, 6, 0),
+        ("live", 25, 0, 0, 1),
+        ("live", 0, 60, 0, 6),
+        ("online", 2, 0, 0, 1),
+        ("online", 0, 7, 0, 6),
+    ],
+)
+def test_a_tip_or_a_time_charge_is_only_a_lead(inquire, rules, tip, charge, leads, violations):
+    table = Table()
+    table.play(2)
+    hand = table.play(showdown=True)
+    table.stacks = {name: chips - charge for name, chips in table.stacks.items()}
+    table.stacks[hand.names[min(hand.won)]] -= tip
+    table.play()
+    found = inquire(as_phhs(table.hands, _rules=rules))
+    assert (len(found.leads), len(found.violations)) == (leads, violations)
+    assert all("time charge" in line["message"] for line in found.findings("en") if leads)
+
+
+@pytest.mark.parametrize("blinds_leave", [False, True])
+def test_a_change_of_seat_that_the_record_cannot_show_accuses_nobody(inquire, blinds_leave):
+    table = Table()
+    table.dead_button = True
+    table.play(3)
+    if blinds_leave:  # The player who was due the big blind takes the seat that it has just had.
+        del table.seated[table.small]
+        table.seated[table.big] = table.seated.pop(table.after(table.big))
+    else:  # The big blind moves to an empty seat on their left, and posts again.
+        table.seated[table.big + 0.5] = table.seated.pop(table.big)
+    table.play()
+    found = inquire(bare(table.hands))
+    assert (breaches(found), unchecked(found, "button")) == ([], ["unseated"])
 
 
 @pytest.mark.parametrize("put_right", [False, True])
