@@ -55,6 +55,7 @@ OTHER_LIMITS = {  # Those that are defined beside the code that they bound.
     "Committed decks in a hand, with its reshuffles.": committed.MAX_DECKS,
     "Bytes in an evidence file or a bundle.": documents.MAX_BYTES,
     "Hands in a bundle.": bundle_format.MOST_HANDS,
+    "Facts in all of a bundle's hands.": bundle_format.MOST_FACTS,
     "Bundles for one rule, in one investigation.": bundles.MOST_OF_A_RULE,
     "Hands of a tournament that is checked whole, or in one call.": tournaments.MOST_HANDS,
     "Hands that `rules --infer` takes.": inferring.MOST_HANDS,

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from hashlib import sha256
+from itertools import accumulate
 from typing import Annotated, Any, Final, Literal, NamedTuple
 
 import msgspec
@@ -15,7 +16,7 @@ import zstandard
 from msgspec import Meta, Struct
 
 from cardspeak.domain import games
-from cardspeak.domain.facts import Fact
+from cardspeak.domain.facts import MAX_EVENTS, Fact
 from cardspeak.domain.phrases import Phrase, Value
 from cardspeak.domain.tournament.terms import BuyIn
 from cardspeak.formats.input.limits import BOARD_CARDS, CARDS_AT_ONCE, HAND_CHARS, MIB
@@ -29,7 +30,7 @@ from cardspeak.projections.across.tournaments.record import Statement
 from cardspeak.release import VERSION
 from cardspeak.services.evidence import decode, documents
 from cardspeak.services.evidence.documents import Hex32
-from cardspeak.services.evidence.errors import unproven, untrusted_hands
+from cardspeak.services.evidence.errors import Unproven, unproven, untrusted_hands
 from cardspeak.services.evidence.exhibit import Proven, verify_evidence
 from cardspeak.services.investigate.held import Held
 from cardspeak.services.investigate.inputs import Inputs
@@ -42,6 +43,9 @@ from cardspeak.v1 import events_pb2 as pb
 FORMAT: Final = "cardspeak bundle 1"
 FIRST_RELEASE = [0, 3, 0]  # That wrote bundles.
 MOST_HANDS = 30_000
+MOST_FACTS = 2_000_000
+MOST_STATEMENTS = 500_000
+STATEMENT_BYTES = 16  # A statement counts as one fact for this many bytes, about one row of places.
 MOST_PROOFS = 20
 MOST_UNPACKED = 128 * MIB
 MOST_RATIO = 100  # Past the first MiB, the records may unpack to this many times their size.
@@ -135,7 +139,10 @@ class _PackedHand(Struct, array_like=True):
     names: tuple[str, str, str, str, str]  # Those of its `HandRef`.
     date: str
     store: int | None
-    facts: list[bytes]
+    facts: msgspec.Raw  # A list that is decoded only while the bundle is within its limit.
+
+
+_FACTS = msgspec.msgpack.Decoder(Annotated[list[bytes], Meta(max_length=2 * MAX_EVENTS)])
 
 
 class _PackedStatement(Struct, array_like=True):
@@ -148,9 +155,9 @@ class _PackedStatement(Struct, array_like=True):
 
 
 class _Packed(Struct):
-    rules: dict[str, str]
+    rules: Annotated[dict[str, str], Meta(max_length=2 * MOST_HANDS)]
     hands: Annotated[list[_PackedHand], Meta(max_length=2 * MOST_HANDS)]
-    statements: list[_PackedStatement]
+    statements: Annotated[list[_PackedStatement], Meta(max_length=MOST_STATEMENTS)]
 
 
 class Checked(NamedTuple):
@@ -170,26 +177,44 @@ def packed(hands: Sequence[Held], statements: Sequence[Stated]) -> bytes:
         if rules is not None and content_id(rules) not in whole.rules:
             whole.rules[content_id(rules)] = content(rules)
         names = ref.id, ref.number, ref.source, ref.site, ref.table
-        whole.hands.append(
-            _PackedHand(names, held.date, held.store, [*map(codec.wire, hand.facts)])
-        )
+        facts = msgspec.Raw(msgspec.msgpack.encode([*map(codec.wire, hand.facts)]))
+        whole.hands.append(_PackedHand(names, held.date, held.store, facts))
     for site, number, (fact, buy_in, source) in statements:
         kind, data = NAMES[type(fact)], msgspec.Raw(msgspec.msgpack.encode(plain(fact)))
         whole.statements.append(_PackedStatement(site, number, kind, data, buy_in, source))
     return zstandard.compress(msgspec.msgpack.encode(whole), 9)
 
 
+def is_within_limits(records: bytes) -> bool:
+    try:
+        _checked_size(records)
+    except (Unproven, msgspec.ValidationError):
+        return False
+    return True
+
+
+def _checked_size(records: bytes) -> _Packed:
+    """Unpacks the records and counts their facts, so that too many are refused before any plays."""
+    most = min(MOST_UNPACKED, MIB + MOST_RATIO * len(records))
+    if not 0 <= zstandard.frame_content_size(records) <= most:
+        raise unproven("bundle-size", limit=most // MIB)
+    whole = msgspec.msgpack.decode(zstandard.decompress(records), type=_Packed)
+    stated = sum(len(each.fact) for each in whole.statements) // STATEMENT_BYTES
+    counts = accumulate((len(_FACTS.decode(each.facts)) for each in whole.hands), initial=stated)
+    if any(count > MOST_FACTS for count in counts):
+        raise unproven("bundle-facts", limit=f"{MOST_FACTS:,}")
+    return whole
+
+
 def _unpacked(bundle: Bundle) -> Inputs:
-    most = min(MOST_UNPACKED, MIB + MOST_RATIO * len(bundle.records))
-    if not 0 <= zstandard.frame_content_size(bundle.records) <= most:
-        raise unproven("too-large", limit=most // MIB)
-    whole = msgspec.msgpack.decode(zstandard.decompress(bundle.records), type=_Packed)
+    whole = _checked_size(bundle.records)
     codec = Codec(lru_cache(lambda rules_id: from_content(whole.rules[rules_id])))
     decoded = lru_cache(1 << 15)(partial(_fact_of, codec))
     hands = []
     for each in whole.hands:
-        hand = games.start(decode.decode_opening(codec, pb.Fact.FromString(each.facts[0])))
-        for fact in map(decoded, each.facts[1:]):
+        first, *later = _FACTS.decode(each.facts)
+        hand = games.start(decode.decode_opening(codec, pb.Fact.FromString(first)))
+        for fact in map(decoded, later):
             hand.check_next(fact)
             hand.play(fact)
         hand.check_size(CARDS_AT_ONCE, BOARD_CARDS)

@@ -92,9 +92,9 @@ def _wanted(
         table = game or _game_of(records.held.held(finding.hand.index))
         return _Wanted(number, finding, line, cited, game, [[], [table]])
     cited = list(finding.hands)
-    if finding.p_value is None and finding.player is not None:  # A tournament's lead.
-        tournament = _game_of(records.held.held(cited[0].index))
-        return _Wanted(number, finding, line, cited, tournament, [[tournament]])
+    if finding.p_value is None and finding.player is not None:  # A lead on one stack.
+        played = _game_of(records.held.held(cited[0].index))
+        return _Wanted(number, finding, line, cited, played, [[played]])
     own: list[RecordSet] = [
         ("player", site, name) for name in (finding.player, finding.other) if name
     ]
@@ -148,7 +148,8 @@ def _bundle(
     for keys in wanted.wider:
         more = sorted({index for key in keys for index in _near(key, indexes[key], cited)})
         bundle = of(cited.union(more[:MOST_HANDS]))
-        if len(bundle.records) <= MOST_PACKED and bundle_format.derived_from(bundle)[0]:
+        fits = len(bundle.records) <= MOST_PACKED and bundle_format.is_within_limits(bundle.records)
+        if fits and bundle_format.derived_from(bundle)[0]:
             bundle.derivable = True
             return bundle
     return of(cited)
