@@ -118,10 +118,15 @@ def _as_hi_lo_if_paid_so(facts: list[Fact]) -> list[Fact]:
     """Relabel Omaha as hi-lo if only hi-lo explains the payouts, as converters confuse the two."""
     opening = facts[0]
     assert isinstance(opening, f.PokerStarted)
-    if opening.hole_cards not in VARIANTS[Game.OMAHA_HI_LO].hole_counts or not replay(facts).owed:
+    if opening.hole_cards not in VARIANTS[Game.OMAHA_HI_LO].hole_counts:
         return facts
-    hi_lo = [replace(opening, game=Game.OMAHA_HI_LO), *facts[1:]]
-    return facts if replay(hi_lo).verdict is Verdict.FAULTY else hi_lo
+    # A lost board would excuse nearly any shared pot, so both games are tried without one.
+    high = replace(opening, rules=opening.rules.with_defaults(frozenset(["may_omit_board"])))
+    if not replay([high, *facts[1:]]).owed:
+        return facts
+    if replay([replace(high, game=Game.OMAHA_HI_LO), *facts[1:]]).verdict is Verdict.FAULTY:
+        return facts
+    return [replace(opening, game=Game.OMAHA_HI_LO), *facts[1:]]
 
 
 def _missing(sheet: Sheet, key: str) -> BadInput:
