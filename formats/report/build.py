@@ -1,6 +1,6 @@
-"""Turns a ruling into a report: seats become names, chips amounts, and findings words."""
+"""Turns records into reports: seats become names, chips amounts, and findings words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Final
 
@@ -10,15 +10,47 @@ from cardspeak.domain.findings import UNREADABLE, Finding
 from cardspeak.domain.money import MAX_SCALE, Chips, to_amount
 from cardspeak.domain.phrases import say
 from cardspeak.domain.poker.incidents import BadRemedy
-from cardspeak.formats.input.records import Unreadable
+from cardspeak.domain.schedule import Row, Schedule
+from cardspeak.formats.input.records import BATCH_CHARS, LEAST_CHARS, Record, Unreadable, batches
+from cardspeak.formats.presets.options import ChosenRules
 from cardspeak.formats.report.causes import error_id, why_no_ruling
 from cardspeak.formats.report.families import BY_FAMILY
 from cardspeak.formats.report.types import Amounts, Cause, FindingReport, PotReport, Report
 from cardspeak.formats.wording import word
+from cardspeak.projections.replay import rule_on
 from cardspeak.projections.ruling import Pot, Ruling, Verdict
 
 _CLEAN: Final = Verdict.CLEAN
 _ZEROS: Final = [to_amount(0, scale) for scale in range(MAX_SCALE + 1)]
+
+
+def reports_on(
+    records: Iterable[Record | Unreadable],
+    rules: ChosenRules | None,
+    language: str,
+    schedule: Schedule | None = None,
+    used: set[Row] | None = None,
+) -> Iterator[Report]:
+    """Rule on each record. `used` collects the rows of the schedule that apply to these hands."""
+    # Each stage runs over a whole batch, which is faster than taking one hand through them all.
+    for batch in batches(records, _size, BATCH_CHARS):
+        readable = [record for record in batch if isinstance(record, Record)]
+        hands = [games.play(record.facts_under(rules)) for record in readable]
+        rulings = iter([rule_on(hand, schedule) for hand in hands])
+        if schedule and used is not None and len(used) < len(schedule.rows):
+            used.update([row for hand in hands for row in schedule.rows_for(hand.opening)])
+        yield from [
+            report_on(
+                next(rulings), record.source, record.hand, record.line, record.lines, language
+            )
+            if isinstance(record, Record)
+            else report_unreadable(record, language)
+            for record in batch
+        ]
+
+
+def _size(record: Record | Unreadable) -> int:
+    return LEAST_CHARS + (len(record.text) if isinstance(record, Record) else 0)
 
 
 def report_on(

@@ -7,7 +7,7 @@ from cardspeak.domain.cards import UNKNOWN, Cards
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.poker.moves import WAGERS
-from cardspeak.projections.poker.equity import can_count, equities
+from cardspeak.projections.poker.equity import can_count, equities, fields_of
 from cardspeak.projections.poker.preflop_equity import preflop_equities
 from cardspeak.projections.ruling import Ruling, Status
 
@@ -28,10 +28,7 @@ def all_in_of(hand: PokerHand, ruling: Ruling) -> AllIn | None:
         return None
     holes = tuple(_known_cards(hand, seat) for seat in seats)
     board = tuple(hand.board.runs[0][: variant.board_sizes[street]])
-    fields = tuple(
-        tuple(index for index, seat in enumerate(seats) if seat in pot.eligible)
-        for pot in ruling.pots
-    )
+    fields = fields_of(ruling.pots, seats)
     is_sound = not (hand.deck.fouls or hand.board.faulted or hand.opening.two_boards)
     is_settled = fields and all(fields) and all(pot.won is not None for pot in ruling.pots)
     if not (is_sound and is_settled and can_count(variant, holes, board)):

@@ -18,7 +18,7 @@ from cardspeak.domain.poker.hand import PokerHand
 from cardspeak.domain.poker.state import PokerState
 from cardspeak.domain.schedule import CASH_OUT_FEE
 from cardspeak.projections.poker.asides import WRONG_CASH_OUT
-from cardspeak.projections.poker.equity import BOARD_CARDS, can_count, equities
+from cardspeak.projections.poker.equity import BOARD_CARDS, can_count, equities, fields_of
 from cardspeak.projections.poker.pots import PotLedger, cash_out_shares
 from cardspeak.projections.ruling import Ruling, Unchecked, added
 
@@ -84,10 +84,7 @@ def _worth(hand: PokerState, ruling: Ruling, sale: _Sale) -> tuple[Fraction, Car
     """The least that the hand can have been worth, and on which board. None if that is unknown."""
     seats = hand.seats.contenders
     holes = tuple(hand.cards.holes[seat] for seat in seats)
-    fields = tuple(
-        tuple(index for index, seat in enumerate(seats) if seat in pot.eligible)
-        for pot in ruling.pots
-    )
+    fields = fields_of(ruling.pots, seats)
     values = []
     for board in _boards_at_sale(hand, sale):
         if not (all(fields) and can_count(hand.variant, holes, board)):

@@ -6,14 +6,16 @@ ranks matter. A flush needs three board cards of one suit, and then only that su
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations
 from math import comb, lcm
 from typing import Final
 
 from cardspeak.domain.cards import ACE, UNKNOWN, Cards, Rank
 from cardspeak.domain.evaluators import NO_LOW, Evaluator, Strength
+from cardspeak.domain.facts import Seat
 from cardspeak.domain.poker.variants import Variant
+from cardspeak.projections.ruling import Pot
 
 Ranks = tuple[Rank, ...]  # Sorted.
 RankCounts = int  # Three bits for each rank, so that adding two of these joins their cards.
@@ -31,6 +33,13 @@ def can_count(variant: Variant, holes: Sequence[Cards], board: Cards) -> bool:
         and not variant.discards
         and all(len(hole) == 2 or (variant.high.uses_two and len(hole) > 2) for hole in holes)
         and all(UNKNOWN not in cards for cards in (board, *holes))
+    )
+
+
+def fields_of(pots: Sequence[Pot], seats: Sequence[Seat]) -> tuple[tuple[int, ...], ...]:
+    """For each pot, the indexes in `seats` of the hands that contest it."""
+    return tuple(
+        [tuple([at for at, seat in enumerate(seats) if seat in pot.eligible]) for pot in pots]
     )
 
 
@@ -150,18 +159,39 @@ class _ByRank:
     def __init__(self, share: Evaluator, hole: Cards) -> None:
         self._share, self._hole = share, _ranks(hole)
         self._pairs = set(combinations(self._hole, 2))
-        self._with_three: dict[Ranks, Strength] = {}
+        self._with_three: dict[RankCounts, Strength] = {}
+        self._known = _strengths_known(share)
 
     def strength(self, board: Ranks) -> Strength:
         if not self._share.uses_two:
-            return self._share.strength(unsuited(self._hole + board))
-        known = self._with_three
-        threes = list(combinations(board, 3))
-        for three in threes:
-            if three not in known:
-                fives = (unsuited(pair + three) for pair in self._pairs)
-                known[three] = max(map(self._share.strength, fives))
-        return max(map(known.__getitem__, threes))
+            return self._strength_of(self._hole, board)
+        best = NO_LOW
+        for three in combinations(board, 3):
+            key = _counts(three)
+            if (strength := self._with_three.get(key)) is None:
+                strength = max([self._strength_of(pair, three) for pair in self._pairs])
+                self._with_three[key] = strength
+            best = max(best, strength)
+        return best
+
+    def _strength_of(self, held: Ranks, board: Ranks) -> Strength:
+        key = _counts(held) + _counts(board)
+        if (strength := self._known.get(key)) is None:
+            strength = self._known[key] = self._share.strength(unsuited(held + board))
+        return strength
+
+
+@cache
+def _strengths_known(share: Evaluator) -> dict[RankCounts, Strength]:
+    """All hands share this. Seven cards can have only 49,205 sets of ranks."""
+    return {}
+
+
+def _counts(ranks: Ranks) -> RankCounts:
+    counts = 0
+    for rank in ranks:
+        counts += 1 << 3 * rank
+    return counts
 
 
 def _ranks(cards: Cards) -> Ranks:

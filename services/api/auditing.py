@@ -5,27 +5,22 @@ import warnings
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from cardspeak.domain import games
 from cardspeak.domain.phrases import Phrase
 from cardspeak.domain.schedule import Row, Schedule
 from cardspeak.formats.input.detect import Decoding, read_paths, read_text
 from cardspeak.formats.input.records import (
-    BATCH_CHARS,
-    LEAST_CHARS,
     Record,
     Unreadable,
     bad,
-    batches,
     quote,
 )
 from cardspeak.formats.input.sources import Progress
 from cardspeak.formats.presets import chosen_rules
 from cardspeak.formats.presets.options import ChosenRules
-from cardspeak.formats.report.build import report_on, report_unreadable
+from cardspeak.formats.report.build import reports_on
 from cardspeak.formats.report.types import Report
 from cardspeak.formats.schedule import chosen_schedule, unused_rows
 from cardspeak.formats.wording import ENGLISH, LANGUAGES, language_of, word
-from cardspeak.projections.replay import rule_on
 
 Path = str | os.PathLike[str]
 Rules = ChosenRules | Path | None  # A string may also be a preset's name.
@@ -82,32 +77,3 @@ def chosen_language(tag: str) -> str:
     if language is None:
         raise bad("language", value=quote(tag), languages=[*LANGUAGES])
     return language
-
-
-def reports_on(
-    records: Iterable[Record | Unreadable],
-    rules: ChosenRules | None,
-    language: str,
-    schedule: Schedule | None = None,
-    used: set[Row] | None = None,
-) -> Iterator[Report]:
-    """`used` collects the rows of the schedule that apply to these hands."""
-    # Each stage runs over a whole batch, which is faster than taking one hand through them all.
-    for batch in batches(records, _size, BATCH_CHARS):
-        readable = [record for record in batch if isinstance(record, Record)]
-        hands = [games.play(record.facts_under(rules)) for record in readable]
-        rulings = iter([rule_on(hand, schedule) for hand in hands])
-        if schedule and used is not None and len(used) < len(schedule.rows):
-            used.update(*(schedule.rows_for(hand.opening) for hand in hands))
-        yield from [
-            report_unreadable(record, language)
-            if isinstance(record, Unreadable)
-            else report_on(
-                next(rulings), record.source, record.hand, record.line, record.lines, language
-            )
-            for record in batch
-        ]
-
-
-def _size(record: Record | Unreadable) -> int:
-    return LEAST_CHARS + (len(record.text) if isinstance(record, Record) else 0)

@@ -8,11 +8,10 @@ from cardspeak.domain.facts import Part
 from cardspeak.formats import presets
 from cardspeak.formats.input.records import Record, Unreadable, bad
 from cardspeak.formats.presets.options import ChosenRules, RuleChanges, game_of
-from cardspeak.formats.report.build import report_unreadable
+from cardspeak.formats.report.build import report_unreadable, reports_on
 from cardspeak.formats.report.inference import InferenceReport
 from cardspeak.projections.inference.infer import GAMES, infer
 from cardspeak.projections.ruling import Verdict
-from cardspeak.services.api.auditing import reports_on
 
 MOST_HANDS = 20_000  # They are all kept in memory, and more would settle little else.
 

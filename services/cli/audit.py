@@ -15,10 +15,10 @@ from cardspeak.formats.input.detect import Decoding, read_raw_hands, split_paths
 from cardspeak.formats.input.records import RawHands, Record, SummaryRecord, Unreadable
 from cardspeak.formats.presets import chosen_rules
 from cardspeak.formats.presets.options import ChosenRules, reaches
+from cardspeak.formats.report.build import reports_on
 from cardspeak.formats.report.types import Report, json_lines
 from cardspeak.formats.schedule import chosen_schedule, unused_rows
 from cardspeak.projections.ruling import Verdict
-from cardspeak.services.api.auditing import reports_on
 from cardspeak.services.cli.options import (
     add_cluster,
     add_jobs,

@@ -23,9 +23,9 @@ from cardspeak.domain.committed.facts import DeckCommitted, DeckOpened, SeedAdde
 from cardspeak.domain.committed.hashes import DeckTree
 from cardspeak.domain.facts import CannotApply
 from cardspeak.formats.input.detect import read_text
+from cardspeak.formats.report.build import reports_on
 from cardspeak.formats.schedule import load_schedule
 from cardspeak.formats.wording import LANGUAGES
-from cardspeak.services.api.auditing import reports_on
 from open_face.hands import screenshot, with_fantasyland
 from support import CASES, ROOT, call, toml
 from tournaments.samples import OWNERS, STARS, all_in, out
