@@ -20,7 +20,7 @@ from cardspeak.services.cli.main import main
 ROOT = Path(__file__).resolve().parent.parent
 CASES = ROOT / "tests" / "cases"
 EXAMPLES = ROOT / "examples"
-CORPUS = Path(os.environ.get("CARDSPEAK_CORPUS") or ROOT / "corpus")
+CORPUS = Path(os.environ.get("CARDSPEAK_CORPUS") or ROOT.parent / "shared" / "corpus")
 
 needs_corpus = pytest.mark.skipif(
     not CORPUS.is_dir(), reason="no corpus of real hands: set CARDSPEAK_CORPUS"
