@@ -99,7 +99,7 @@ def test_hi_lo_may_be_called_plain_omaha():
         return converted(play, board, shows, end, game="Omaha Pot Limit ($1/$2)", stacks=(6, 9, 9))
 
     assert clean_net(hand("As 3h"))["Ann"] * 2 == 1
-    assert ("payout", "Cy") in violations_in(audit_one(hand("Ts 3h")))
+    assert audit_one(hand("Ts 3h")).verdict == "undetermined"  # No low, but it may have run twice.
 
 
 def test_a_bomb_pot_written_as_bets_accuses_nobody():
