@@ -52,7 +52,6 @@ class HandSummary(Struct, frozen=True, gc=False):
     entrants: tuple[Seat, ...] = ()  # Players who posted an extra blind to be dealt in.
     saw_flop: bool = False
     void: bool = False
-    human_dealer: bool = False
 
 
 def seconds_between(first: HandSummary, second: HandSummary) -> int | None:

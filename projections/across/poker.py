@@ -96,7 +96,6 @@ def with_stacks(summary: HandSummary, hand: PokerHand, ruling: Ruling) -> HandSu
         entrants=tuple([seat for seat, kind in hand.blinds.posts if kind in entering]),
         saw_flop=hand.betting.street > 0,
         void=ruling.status is Status.VOID,
-        human_dealer=hand.rules.dealer == "human",
     )
 
 

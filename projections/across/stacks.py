@@ -4,16 +4,14 @@ from msgspec.structs import replace
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import Rule, Severity
-from cardspeak.domain.phrases import Phrase, say
-from cardspeak.projections.across.checks import Conclusion, Lead, Violation
+from cardspeak.domain.phrases import say
+from cardspeak.projections.across.checks import Conclusion, Violation
 from cardspeak.projections.across.datasets import Output, Run
 from cardspeak.projections.across.hand_pairs import BaseUnits, HandPair, HandSummary, amount_of
 from cardspeak.projections.across.identity import is_home_game
 from cardspeak.projections.across.tables import Sessions, say_of_tables, violations_in
 
 STACK_CONTINUITY = Rule("stack-continuity", Severity.VIOLATION, cites="manual: investigate")
-
-MOST_TIP, MOST_TIME_CHARGE = 2, 5  # In big blinds.
 
 
 def check_stacks(pair: HandPair) -> list[Violation]:
@@ -29,42 +27,6 @@ def check_stacks(pair: HandPair) -> list[Violation]:
         elif other is not None:
             found.append(_fault(pair, seat, "moved", pair.earlier.names[other]))
     return found
-
-
-def may_be_paid_at_the_table(pair: HandPair) -> bool:
-    """Whether all the chips that are missing may be tips or a time charge, which no record shows.
-
-    Only a person deals for tips, and only a winner gives one. Everyone pays the same time charge.
-    """
-    hand, changes = pair.earlier, pair.changes
-    losses = {seat: -change for seat, change in changes.items() if change < 0}
-    if not (hand.human_dealer and losses) or any(n in changes.values() for n in losses.values()):
-        return False
-
-    def most_tip(seat: Seat) -> BaseUnits:
-        won = (hand.ends[seat] or 0) - (hand.starts[seat] or 0)
-        return max(0, min(MOST_TIP * hand.level, won // 4))
-
-    least = min(losses.values())
-    is_everyone = len(losses) > 1 and not pair.carried
-    charge = least if is_everyone and least <= MOST_TIME_CHARGE * hand.level else 0
-    return all(loss - charge <= most_tip(seat) for seat, loss in losses.items())
-
-
-def _as_lead(fault: Violation) -> Lead:
-    return Lead(
-        fault.rule,
-        Phrase("finding.stack-continuity.at-the-table", fault.says.values),
-        fault.hand.site,
-        fault.player,
-        effect=float(fault.amount or 0),
-        effect_unit=say("breach.stacks.missing"),
-        sample=1,
-        p_value=None,
-        p_corrected=None,
-        hands=(fault.hand, *fault.others),
-        amount=fault.amount,
-    )
 
 
 def odd_top_ups(pair: HandPair) -> list[Seat]:
@@ -92,7 +54,7 @@ def _fault(pair: HandPair, seat: Seat, kind: str, other: str = "") -> Violation:
     return replace(violations_in(pair, [found])[0], amount=money["amount"])
 
 
-def examine(sessions: Sessions, out: Output) -> tuple[list[Violation], list[Lead]]:
+def examine(sessions: Sessions, out: Output) -> list[Violation]:
     pairs: list[HandPair] = []
     for table, session in sessions.items():
         out.counts["stacks.short"] += session.raked
@@ -103,9 +65,7 @@ def examine(sessions: Sessions, out: Output) -> tuple[list[Violation], list[Lead
         # A tournament's stacks are followed with its terms, and `redeal` reports on a re-deal's.
         if not (session.resets or table.tournament):
             pairs += (pair for pair in session.pairs if not pair.is_redeal)
-    violations: list[Violation] = []
-    leads: list[Lead] = []
-    stacks = unknown = bought = 0
+    violations, stacks, unknown, bought = [], 0, 0, 0
     for pair in pairs:
         stacks += len(pair.changes)
         unknown += len(pair.stayers) - len(pair.changes)
@@ -113,10 +73,7 @@ def examine(sessions: Sessions, out: Output) -> tuple[list[Violation], list[Lead
         if not any(pair.changes.values()) or is_home_game(pair.later.details):
             continue
         faults = check_stacks(pair)
-        if may_be_paid_at_the_table(pair):
-            leads += map(_as_lead, faults)
-        else:
-            violations += faults
+        violations += faults
         named = {fault.player for fault in faults}
         bought += sum(
             change > 0 and pair.later.names[pair.stayers[seat]] not in named
@@ -126,7 +83,7 @@ def examine(sessions: Sessions, out: Output) -> tuple[list[Violation], list[Lead
             player, hand = pair.earlier.names[seat], pair.later.ref.number
             out.count("stacks.odd", say("breach.stacks.at", player=player, hand=hand))
     out.counts.update({"stacks": stacks, "stacks.unknown": unknown, "stacks.bought": bought})
-    return violations, leads
+    return violations
 
 
 def add_coverage(found: Conclusion, run: Run) -> None:

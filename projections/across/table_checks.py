@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from cardspeak.projections.across import button, stacks, tables
-from cardspeak.projections.across.checks import Conclusion, EndedHand, Lead, SequenceGap, Violation
+from cardspeak.projections.across.checks import Conclusion, EndedHand, SequenceGap, Violation
 from cardspeak.projections.across.datasets import Dataset, Group, Output, Run
 from cardspeak.projections.across.families import summary_of
 from cardspeak.projections.across.hand_pairs import HandSummary
@@ -27,7 +27,6 @@ _NUMBERS = Dataset[tuple[str, NumberRun], None]("numbers", most=100_000)
 class _Found(NamedTuple):
     gaps: list[SequenceGap]
     stacks: list[Violation]
-    stack_leads: list[Lead]
     button: list[Violation]
 
 
@@ -82,7 +81,6 @@ def conclude(run: Run) -> list[Conclusion]:
     for found in run.map(SUMMARIES, partial(_examine, site_numbers(run))):
         of_gaps.gaps.extend(found.gaps)
         of_stacks.violations.extend(found.stacks)
-        of_stacks.leads += found.stack_leads
         of_button.violations.extend(found.button)
     tables.add_coverage(of_gaps, run)
     stacks.add_coverage(of_stacks, run)
@@ -103,7 +101,7 @@ def _examine(
 ) -> _Found:
     sessions = sessions_of(games, numbers)
     return _Found(
-        tables.examine(sessions, out), *stacks.examine(sessions, out), button.examine(sessions, out)
+        tables.examine(sessions, out), stacks.examine(sessions, out), button.examine(sessions, out)
     )
 
 

@@ -301,31 +301,7 @@ def test_a_rake_that_no_record_states_is_told_of_and_is_no_violation(inquire):
         table.stacks[hand.names[min(hand.won)]] -= 2
     found = inquire(unpaid(table.hands))
     assert (breaches(found), unchecked(found, STACKS)) == ([], ["raked"])
-    assert len(inquire(as_phhs(table.hands, _rules="online")).violations) == 4
-
-
-@pytest.mark.parametrize(
-    ("rules", "tip", "charge", "leads", "violations"),
-    [
-        ("live", 2, 0, 1, 0),
-        ("live", 2, 7, 6, 0),
-        ("live", 0, 7, 6, 0),
-        ("live", 25, 0, 0, 1),
-        ("live", 0, 60, 0, 6),
-        ("online", 2, 0, 0, 1),
-        ("online", 0, 7, 0, 6),
-    ],
-)
-def test_a_tip_or_a_time_charge_is_only_a_lead(inquire, rules, tip, charge, leads, violations):
-    table = Table()
-    table.play(2)
-    hand = table.play(showdown=True)
-    table.stacks = {name: chips - charge for name, chips in table.stacks.items()}
-    table.stacks[hand.names[min(hand.won)]] -= tip
-    table.play()
-    found = inquire(as_phhs(table.hands, _rules=rules))
-    assert (len(found.leads), len(found.violations)) == (leads, violations)
-    assert all("time charge" in line["message"] for line in found.findings("en") if leads)
+    assert len(inquire(as_phhs(table.hands)).violations) == 4
 
 
 @pytest.mark.parametrize("blinds_leave", [False, True])
