@@ -62,9 +62,12 @@ def lasting_name(opening: Opening, seat: Seat) -> str | None:
 
 
 def seat_of(opening: Opening, lasting: str) -> Seat | None:
-    """The seat of the player who has this `lasting_name`."""
-    seats = range(len(opening.players))
-    return next((seat for seat in seats if lasting_name(opening, seat) == lasting), None)
+    """The seat of the player who has this `lasting_name`.
+
+    It is None if two have it, as when a player with no id has called themselves `name @ id`.
+    """
+    seats = [seat for seat in range(len(opening.players)) if lasting_name(opening, seat) == lasting]
+    return seats[0] if len(seats) == 1 else None
 
 
 def in_this_hand(opening: Opening, seat: Seat) -> str:

@@ -1,6 +1,7 @@
 """Which player a name means, at sites where several can have one name."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from cardspeak.domain.facts import Opening
 from cardspeak.domain.phrases import say
@@ -10,6 +11,11 @@ from cardspeak.services.store.application import HandHistory
 from cardspeak.services.store.catalogue import Filter
 
 _CHOICES_SHOWN = 20
+
+
+class _Player(NamedTuple):
+    lasting_name: str | None
+    id: str
 
 
 def player_meant(history: HandHistory, name: str, site: str) -> str:
@@ -22,25 +28,30 @@ def player_meant(history: HandHistory, name: str, site: str) -> str:
 
 def check_one_player(history: HandHistory, name: str, site: str | None) -> dict[str, set[str]]:
     """Refuses a name that several players of one site have. Returns its lasting names by site."""
-    found = _lasting_names(history, name, site)
-    for at, names in found.items():
-        if len(names) > 1:
+    found = {}
+    for at, players in _players_called(history, name, site).items():
+        names = {each.lasting_name for each in players if each.lasting_name}
+        if len(players) > 1 and any(name.endswith(f" @ {each.id}") for each in players):
+            raise CardspeakError(say("namesakes.imitated", name=quote(name), site=at))
+        found[at] = {name} if name in names else names
+        if len(found[at]) > 1:
             choices = [f'"{each}"' for each in sorted(names)[:_CHOICES_SHOWN]]
             values = {"name": quote(name), "site": at, "count": str(len(names))}
             raise CardspeakError(say("namesakes.several", choices=[*choices], **values))
     return found
 
 
-def _lasting_names(history: HandHistory, name: str, site: str | None) -> dict[str, set[str]]:
-    found: defaultdict[str, set[str]] = defaultdict(set)
+def _players_called(history: HandHistory, name: str, site: str | None) -> dict[str, set[_Player]]:
+    found: defaultdict[str, set[_Player]] = defaultdict(set)
+    # Where a site has a player with just this name, one hand shows it, unless it reads as an id.
+    enough = None if " @ " in name else _Player(name, "")
     for written in (name, *history.catalogue.names_with_ids(name)):
         for page in history.catalogue.pages(Filter(player=written, site=site)):
-            # Where the name itself lasts, one hand is enough to show it.
-            ids = [each.id for _, each in page if name not in found.get(each.site, ())]
+            ids = [each.id for _, each in page if enough not in found.get(each.site, ())]
             for opening, *_ in history.facts_of_each(ids).values():
                 assert isinstance(opening, Opening)
-                details = opening.details
                 for seat, each in enumerate(opening.players):
-                    if each == written and each in (name, f"{name} @ {id_of(details, seat)}"):
-                        found[details.site].update(filter(None, [lasting_name(opening, seat)]))
-    return {at: {name} if name in names else names for at, names in found.items()}
+                    player = _Player(lasting_name(opening, seat), id_of(opening.details, seat))
+                    if each in (name, f"{name} @ {player.id}") or player.lasting_name == name:
+                        found[opening.details.site].add(player)
+    return found

@@ -55,7 +55,7 @@ def evidence(request: PageRequest) -> Json:
     own = queries.view_of(history, seen.view.id, seen.reader)
     record = HandDisputes(history, own).own_record()
     query = pb.GetEvidenceRequest(hand_id=record.id, public=seen.name == viewpoint.THE_TABLE)
-    # `record.reader` is `seen.reader`, under the name that the player has in that record.
+    # `record.reader` is `seen.reader`, in the seat that the player has in that record.
     call = ServiceCall(query, record.reader, request.language)
     return {"file": proofs.get_evidence(request.context.signer, history, call).json}
 

@@ -114,3 +114,33 @@ def test_a_token_for_a_bare_name_has_no_seat_that_has_an_id(room):
     live = dealt(room.server.client(site="Lucky"), opening=holdem(details=details))
     ann = room.server.client("player", player="Ann", site="Lucky")
     assert [[each.hand_id for each in c.hands()] for c in (early, ann)] == [[], [live.id]]
+
+
+def seat_players(room, site, players, ids=()):
+    details = hand_pb2.Details(site=site, player_ids=ids)
+    return dealt(room.server.client(site=site), opening=holdem(players=players, details=details))
+
+
+@pytest.mark.parametrize("own_id", ["8", ""])
+def test_a_name_that_imitates_anothers_id_gets_no_token(room, own_id):
+    site = f"Mimic{own_id}"
+    seat_players(room, site, ["Ann", "Bo", "Cy"], ["7", "2", "3"])
+    seat_players(room, site, ["Ann @ 7", "Bo", "Cy"], [own_id, "2", "3"])
+    issue = ("token", "issue", "--role", "player", "--site", site, "--player")
+    done = room.run(*issue, "Ann @ 7")
+    assert (done.returncode, "has taken it as a name" in done.stderr) == (2, True)
+    assert [room.run(*issue, name).returncode for name in ("Ann", "Ann @ 7 @ 8")] == [0, 0]
+
+
+def test_a_name_and_id_that_two_seats_have_opens_neither(room):
+    early = room.server.client("player", player="Ann @ 7", site="Guests")
+    live = seat_players(room, "Guests", ["Ann", "Ann @ 7", "Cy"], ["7", "", "3"])
+    with fails("NOT_FOUND", "NOT_YOUR_HAND"):
+        early.hand(live.id)
+
+
+def test_a_site_with_no_ids_may_have_an_at_sign_in_a_name(room):
+    own = seat_players(room, "Plain", ["Ann @ home", "Bo", "Cy"])
+    seat_players(room, "Plain", ["Ann", "Bo", "Cy"])
+    ann = room.server.client("player", player="Ann @ home", site="Plain")
+    assert [each.hand_id for each in ann.hands()] == [own.id]
