@@ -40,7 +40,8 @@ class Dealer:
         self._stub = deque(range(hand.size * hand.opening.hole_cards, self._size))
         self._waiting: list[tuple[_Round, Seat, Portion]] = []  # One entry for each card.
         self._first_cards: list[list[tuple[bool, Portion]]] = [[] for _ in range(hand.size)]
-        self._counts = [0] * hand.size
+        self._unrecorded = [_unrecorded_down_cards(hand, seat) for seat in range(hand.size)]
+        self._counts = [*self._unrecorded]
 
         self._burn_stands = False  # The next round's burn has already been made.
         has_no_burn = any(isinstance(fact, f.NoBurn) for fact in hand.facts)
@@ -156,7 +157,9 @@ class Dealer:
         for seat, cards in enumerate(self._first_cards):
             places = first_deal(self._house, seat, hand.size, hand.opening.hole_cards)
             door_last = sorted(cards, key=lambda card: card[0])
-            for (_, portion), place in zip(door_last, places, strict=False):
+            for (_, portion), place in zip(
+                door_last, places[self._unrecorded[seat] :], strict=False
+            ):
                 portion.places.append(place)
 
     def _burn(self) -> None:
@@ -167,6 +170,14 @@ class Dealer:
 
     def _take(self) -> Place:
         return Place(self._deck, self._stub.popleft() if self._stub else self._size)
+
+
+def _unrecorded_down_cards(hand: PokerState, seat: Seat) -> int:
+    """How many cards came before a stud player's door card, if the record leaves them all out."""
+    deals = [fact for fact in hand.facts if isinstance(fact, f.HoleCards | f.UpCards)]
+    first = [deal for deal in deals if deal.seat == seat][:2]
+    are_up = all(isinstance(deal, f.UpCards) and len(deal.cards) == 1 for deal in first)
+    return hand.variant.streets[0].down if hand.variant.is_stud and first and are_up else 0
 
 
 def portions(hand: PokerState) -> list[Portion]:

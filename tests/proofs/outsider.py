@@ -288,7 +288,13 @@ class PokerDealer:
             places.append(self.take())
         self.waiting = []
 
+    def skip_down_cards(self, seat):
+        if self.game in STUD and [is_up for is_up, _ in self.held[seat]] == [True]:
+            self.held[seat][:0] = [(False, []), (False, [])]
+
     def to_player(self, kind, seat, cards):
+        if kind == "UpCards" and len(cards) == 1:
+            self.skip_down_cards(seat)
         self.portions.append((seat, cards, places := []))
         for _ in cards:
             self.held[seat].append((kind == "UpCards", places))
@@ -351,6 +357,7 @@ def poker_portions(facts, house, rules):
         dealer.so_far.append(len(dealer.portions))
     dealer.deal_waiting()
     for seat, held in dealer.held.items():
+        dealer.skip_down_cards(seat)
         door_last = sorted(held[: dealer.count], key=lambda card: card[0])
         first = first_places(house, seat, dealer.players, dealer.count)
         for (_, places), place in zip(door_last, first, strict=False):
