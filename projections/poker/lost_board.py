@@ -34,6 +34,8 @@ def _second_board(hand: PokerState) -> Gap | None:
 
 
 def _is_paid_as_on_two_boards(hand: PokerState, ruling: Ruling) -> bool:
+    if sum(ruling.owed.values()):  # A second board only moves chips between the players.
+        return False
     pots = [(sum(pot.won.values()), pot.eligible) for pot in ruling.pots if pot.won]
     # What each seat must have won, had whole pots been played for on the lost board.
     rest: dict[Seat, Chips] = {}
@@ -49,7 +51,7 @@ def _is_paid_as_on_two_boards(hand: PokerState, ruling: Ruling) -> bool:
         return False
     margin += 2 * (ruling.rake or 0) if len(pots) > 1 else 0
     if hand.variant.low is not None:  # The high and the low make the shares unequal.
-        return not sum(ruling.owed.values()) and all(
+        return all(
             -margin <= chips <= margin + sum([size for size, seats in pots if seat in seats])
             for seat, chips in rest.items()
         )

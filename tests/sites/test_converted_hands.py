@@ -330,3 +330,21 @@ def test_the_button_may_be_drawn_anew_after_a_heads_up_player_buys_in_again(tmp_
     (tmp_path / "table.ohh").write_text(json.dumps([{"ohh": each} for each in hands]))
     call("import", "table.ohh", cwd=tmp_path)
     assert "2. Violations across hands: 0." in call("investigate", cwd=tmp_path).stdout
+
+
+def test_a_lost_board_does_not_excuse_half_a_pot_that_nobody_got():
+    (report,) = cardspeak.audit_text("""
+variant = "NT"
+_rules = "converted"
+_stated_rake = 0
+antes = [0, 0]
+blinds_or_straddles = [1, 2]
+min_bet = 2
+starting_stacks = [100, 100]
+actions = [
+  "d dh p1 AsAh", "d dh p2 KsKh", "p2 cbr 100", "p1 cc", "p1 sm AsAh", "p2 sm KsKh",
+  "d db 2c7d9h", "d db Jd", "d db 3d",
+]
+finishing_stacks = [100, 0]
+""")
+    assert (report.verdict, report.owed) == ("faulty", {"p1": 100})
