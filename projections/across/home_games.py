@@ -73,9 +73,8 @@ def _ledgers(run: Run) -> Iterator[Ledger]:
 
 def _games(rows: Iterable[GameHand | str]) -> Iterator[LedgerBuilder]:
     """Yields each game when it is over, so that only those in play are held."""
-    latest: dict[
-        tuple[str, str], LedgerBuilder
-    ] = {}  # The last game of each file, and of each player.
+    # The last game of each file, and of each player.
+    latest: dict[tuple[str, str], LedgerBuilder] = {}
     keys_of: defaultdict[LedgerBuilder, set[tuple[str, str]]] = defaultdict(set)
     games_in: defaultdict[str, set[LedgerBuilder]] = defaultdict(set)  # By file.
     for row in rows:
@@ -89,9 +88,8 @@ def _games(rows: Iterable[GameHand | str]) -> Iterator[LedgerBuilder]:
         file, ids = row.summary.ref.source, row.summary.details.player_ids
         keys = [("file", file), *(("id", each) for each in ids)]
         candidates = dict.fromkeys(latest[key] for key in keys if key in latest)
-        game = next((each for each in candidates if _continues(each, row)), None) or LedgerBuilder(
-            row
-        )
+        continued = (each for each in candidates if _continues(each, row))
+        game = next(continued, None) or LedgerBuilder(row)
         game.add(row)
         latest |= dict.fromkeys(keys, game)
         keys_of[game].update(keys)
