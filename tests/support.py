@@ -1,5 +1,6 @@
 """What the tests share: short ways to write a hand, and to run the command."""
 
+import asyncio
 import io
 import json
 import os
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
@@ -77,6 +79,12 @@ def zipped(members, method=zipfile.ZIP_DEFLATED):
         for name, content in members.items():
             archive.writestr(name, content)
     return data.getvalue()
+
+
+def run_async(coroutine):
+    """Runs it in another thread, since the browser's driver leaves a loop running in this one."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
 
 
 def facts_of(text):

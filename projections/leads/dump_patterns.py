@@ -22,6 +22,7 @@ Pair = tuple[int, int]  # The giver and the taker.
 ENOUGH = 6  # The fewest spots for one test.
 HONEST_ODDS_RATIO = 3  # Honest players treat opponents differently, by up to this much.
 COMPARED = 60  # The fewest control spots, where the player has that many.
+FIXED_SEATS = 0.8  # Position counts if a pair sit the same way in this share of the dumps.
 # Thresholds on a hand's percentile: the share of all holdings that it beats.
 WEAK, FAIR, POOR, STRONG, VERY_STRONG = 0.5, 0.6, 0.65, 0.8, 0.93
 
@@ -307,7 +308,7 @@ def usual_share(sample: Sample, pots: PotsBuilt, pattern: int, pair: Pair, given
     """How often the taker stays in such pots when other players build them.
 
     The estimate is shrunk towards the share at all stakes, and that towards the taker's share of
-    the bets made, since a table may have only one raiser.
+    the bets made, since a table may have only one raiser. It is never below `_share_by_seat`.
     """
     seats, kind = sample.seats, _losing_patterns(pots)[pattern]
     giver, taker = (sample.seats_of[player] for player in pair)
@@ -324,7 +325,9 @@ def usual_share(sample: Sample, pots: PotsBuilt, pattern: int, pair: Pair, given
 
     # Nobody can see a bluff, so any bet shows how readily the taker stays against one.
     alike = pots.bet > 0 if kind.chances is pots.bluff else kind.chances
-    rows = rows[alike[rows] & ~stayed(giver)]
+    rows = rows[alike[rows]]
+    by_seat = _share_by_seat(sample, pots.seat[rows[kind.stakes[rows] >= kind.least]], given, taker)
+    rows = rows[~stayed(giver)]
     # Three-handed, the third player has nobody else to fold to, so the taker's own folds count too.
     three = (sample.hands.size[seats.hand[pots.seat[rows]]] == 3) & (kind.chances is not pots.bluff)
     rows = rows[three | ~np.isin(pots.seat[rows], taker)]
@@ -333,7 +336,23 @@ def usual_share(sample: Sample, pots: PotsBuilt, pattern: int, pair: Pair, given
         large = kind.stakes[rows] >= least
         share = (taken[large].sum() + ENOUGH * share) / (large.sum() + ENOUGH)
         shares.append(float(share))
-    return max(shares)
+    return max(*shares, by_seat)
+
+
+def _share_by_seat(sample: Sample, builders: Column, given: Column, taker: Column) -> float:
+    """How often other players lose such pots to whoever sits where the taker does, seen from them.
+
+    Position wins pots, so with fixed seats everyone may lose most to the same neighbour.
+    """
+    seats, hands, places = sample.seats, sample.hands, sample.places
+    _, own, theirs = np.intersect1d(seats.hand[given], seats.hand[taker], return_indices=True)
+    to_the_left = (places[taker[theirs]] - places[given[own]]) % hands.size[seats.hand[given[own]]]
+    counts, hand = np.bincount(to_the_left, minlength=1), seats.hand[builders]
+    if counts.max() < FIXED_SEATS * len(given):
+        return 0
+    neighbours = hands.first[hand] + (places[builders] + counts.argmax()) % hands.size[hand]
+    stayed = (seats.folded[neighbours] == NEVER) & (neighbours != builders)
+    return float(stayed.sum() / (len(builders) + ENOUGH))
 
 
 def test_patterns(

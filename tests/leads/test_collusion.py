@@ -7,7 +7,7 @@ import pytest
 from cardspeak.formats.wording import LANGUAGES, word
 from leads.cheats import GrossDumper, Partners, StackedDeck, Superuser
 from leads.pools import Pools, crowd, seated, thirteen_room
-from leads.simulator import CALL, FOLD, Dealer, Table, as_phh
+from leads.simulator import BLIND, CALL, FOLD, Dealer, Table, as_phh
 from leads.trials import MIXED, conclusions, leads_in, poker
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -64,6 +64,21 @@ class Shoves(Dealer):
 def test_a_wild_player_who_meets_one_tight_opponent_is_not_dumping(shover, every_card):
     hands = Table(2, MIXED[:2]).hands(200, Shoves(shover))
     text = as_phh(hands, lambda hand, seat: every_card or hand.names[seat] == "Bo")
+    assert "chip-dumping" not in {rule for rule, _, _ in named(text)}
+
+
+class RaisedOffByTheLeft(Dealer):
+    """Whoever opens is raised by the player on their left, and gives up."""
+
+    def choose(self, hand, seat):
+        if not hand.raises:
+            self.opener = seat
+            return 8 * BLIND if hand.rng.random() < 0.7 else FOLD
+        return 30 * BLIND if hand.raises == 1 and seat == (self.opener + 1) % hand.size else FOLD
+
+
+def test_a_table_where_everyone_loses_to_the_seat_on_their_left_has_no_dumping():
+    text = as_phh(Table(2, MIXED[:3]).hands(300, RaisedOffByTheLeft()))
     assert "chip-dumping" not in {rule for rule, _, _ in named(text)}
 
 

@@ -11,6 +11,7 @@ from cardspeak.services.commands import limits
 from cardspeak.services.web import site
 from cardspeak.services.web.context import PageContext
 from serving import fetch
+from support import run_async
 
 
 def test_a_result_past_the_limit_is_refused_with_advice(tmp_path, monkeypatch):
@@ -29,5 +30,5 @@ def test_a_result_past_the_limit_is_refused_with_advice(tmp_path, monkeypatch):
             return await asyncio.to_thread(outcome, url, store.tokens.issue("auditor"))
 
     with cardspeak.open_store(tmp_path / "hands.db", write=True) as store:
-        answer = asyncio.run(investigate(store))
+        answer = run_async(investigate(store))
     assert answer["reason"] == "large-result" and "cardspeak investigate" in answer["message"]

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from cardspeak.services.calls.executors import Executors
+from support import run_async
 
 
 @pytest.mark.parametrize("turns", range(3))
@@ -24,4 +25,4 @@ def test_a_subscriber_that_leaves_just_as_an_event_is_written_is_let_go(turns):
         follower.cancel()
         return bool((await asyncio.wait([follower], timeout=1))[1])
 
-    assert not asyncio.run(goes_on())
+    assert not run_async(goes_on())

@@ -9,6 +9,7 @@ import pytest
 import cardspeak
 from builders.home_games import ANN, BO, CY, hand, walk
 from builders.site_hands import Deal, pokernow, pokernow_hand, pokernow_json, pokernow_log, written
+from cardspeak.formats.input import limits
 from cardspeak.formats.input.detect import read_text
 from cardspeak.services.api.store import Store
 from support import audit_one, violations_in
@@ -227,7 +228,7 @@ def test_an_unknown_json_event_accuses_nobody():
 
 
 @pytest.mark.parametrize("layout", [pokernow, pokernow_json])
-def test_a_file_that_is_too_large_to_hold_is_refused(layout, monkeypatch):
-    monkeypatch.setattr("cardspeak.formats.input.limits.WHOLE_FILE_CHARS", 500)
-    (report,) = cardspeak.audit_text(written(layout))
+def test_a_file_that_is_too_large_to_hold_is_refused(layout):
+    padding = (" " * 100_000 + "\n") * (limits.WHOLE_FILE_CHARS // 100_000 + 1)
+    (report,) = cardspeak.audit_text(written(layout) + padding)
     assert report.verdict == "unreadable" and "over the limit" in report.cause.message
