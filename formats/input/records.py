@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from cardspeak.formats.presets.options import ChosenRules
 
 # A batch of hands goes through each stage together, which keeps that stage's code in the CPU cache.
-BATCH_CHARS = 6 * 1024
+BATCH_CHARS = 12 * 1024
 LEAST_CHARS = 200  # What each hand or file adds to the size of a batch, besides its text.
 STRING_OVERHEAD = 32  # What each separate string adds to the size of a batch.
 
