@@ -8,18 +8,27 @@ from google.protobuf import text_format
 from grpc_status import rpc_status
 
 from cardspeak.client import fact
-from cardspeak.v1 import events_pb2
+from cardspeak.v1 import deck_pb2, events_pb2
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
 from cardspeak.v1 import thirteen_pb2 as thirteen
 
 WORD_OF_CARDS = re.compile(r"(?<![A-Za-z0-9])(?:[2-9TJQKA][cdhs]|\?\?)+(?![A-Za-z0-9])")
-# A hash's raw bytes spell a card now and then.
-HASH = re.compile(r'(?m)^ *(?:root|event_hash|path): ".*"$')
+BYTES_FIELDS = {
+    field.name
+    for file in (pb.DESCRIPTOR, events_pb2.DESCRIPTOR, deck_pb2.DESCRIPTOR)
+    for message in file.message_types_by_name.values()
+    for field in message.fields
+    if field.type == field.TYPE_BYTES
+}
+# Three hashes in a thousand spell a card when their bytes are printed. A field of text may have
+# the same name as one of bytes, so the value must also hold an escaped byte.
+RAW_BYTES = re.compile(rf'(?m)\b(?:{"|".join(BYTES_FIELDS)}): ".*\\[0-3][0-7]{{2}}.*"$')
+BASE64_HASH = re.compile("[A-Za-z0-9+/]{43}=")  # As JSON writes 32 bytes.
 
 
 def cards_in(text):
-    words = WORD_OF_CARDS.findall(HASH.sub("", text))
+    words = WORD_OF_CARDS.findall(BASE64_HASH.sub("", RAW_BYTES.sub("", text)))
     return {word[at : at + 2] for word in words for at in range(0, len(word), 2)} - {"??"}
 
 

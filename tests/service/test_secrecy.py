@@ -1,5 +1,6 @@
 """No card reaches a reader who may not see it, by its name or by what follows from it."""
 
+import json
 import re
 import uuid
 from decimal import Decimal
@@ -11,7 +12,7 @@ from cardspeak.client import Refused
 from cardspeak.domain.committed.facts import DECK_FACTS
 from cardspeak.domain.facts import Opening
 from cardspeak.services.store.codec import FACTS, required
-from cardspeak.v1 import events_pb2, hand_pb2
+from cardspeak.v1 import deck_pb2, events_pb2, hand_pb2
 from cardspeak.v1 import open_face_pb2 as open_face
 from cardspeak.v1 import poker_pb2 as poker
 from cardspeak.v1 import service_pb2 as pb
@@ -64,6 +65,18 @@ def steps(platform, text, **options):
     for each in facts:
         response = hand.record(each)
         yield hand, opening.details.table, each, str(response)
+
+
+def test_the_search_for_cards_reads_text_and_not_random_bytes():
+    spells_a_card = b"\xff,2c" + bytes(28)
+    for message in (
+        pb.SubscribeResponse(position_hash=spells_a_card),
+        pb.GetInclusionProofResponse(event_hash=spells_a_card, path=[spells_a_card]),
+        deck_pb2.SeedAdded(seed=spells_a_card),
+    ):
+        assert "2c" in str(message) and not cards_in(str([message]))
+    assert cards_in(json.dumps({"root": "2c+" + "A" * 40 + "=", "cards": "Ks"})) == {"Ks"}
+    assert cards_in(str(pb.Rules(options={"2c": "KsKh"}))) == {"2c", "Ks", "Kh"}
 
 
 @on_sqlite_alone
