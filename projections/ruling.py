@@ -99,8 +99,8 @@ class Ruling(Struct, frozen=True):
     def with_findings(self, more: Iterable[Finding]) -> "Ruling":
         return replace(self, findings=[*self.findings, *more])
 
-    def with_unchecked(self, what: Unchecked) -> "Ruling":
-        return replace(self, unchecked=(*self.unchecked, what))
+    def with_unchecked(self, *more: Unchecked) -> "Ruling":
+        return replace(self, unchecked=(*self.unchecked, *more))
 
     def without_figures(self) -> "Ruling":
         """A copy with no net, rake, debts or winners, for a hand whose result cannot be known."""

@@ -174,10 +174,12 @@ class Dealer:
 
 def _unrecorded_down_cards(hand: PokerState, seat: Seat) -> int:
     """How many cards came before a stud player's door card, if the record leaves them all out."""
+    if not hand.variant.is_stud:
+        return 0
     deals = [fact for fact in hand.facts if isinstance(fact, f.HoleCards | f.UpCards)]
     first = [deal for deal in deals if deal.seat == seat][:2]
     are_up = all(isinstance(deal, f.UpCards) and len(deal.cards) == 1 for deal in first)
-    return hand.variant.streets[0].down if hand.variant.is_stud and first and are_up else 0
+    return hand.variant.streets[0].down if first and are_up else 0
 
 
 def portions(hand: PokerState) -> list[Portion]:

@@ -69,9 +69,8 @@ def comparisons(hand: Hand) -> list[Comparison]:
 
 def with_decks_checked(hand: Hand, ruling: Ruling) -> Ruling:
     """The result stands, since nobody can say how other cards would have been played."""
-    not_checked = (*ruling.unchecked, Unchecked.COMMITTED_DECK)
     if not hand.closed:
-        return replace(ruling, unchecked=not_checked)
+        return ruling.with_unchecked(Unchecked.COMMITTED_DECK)
     decks, compared = examined_decks(hand), comparisons(hand)
     cards = DeckCards(decks)
     # Only a poker hand takes a second deck.
@@ -88,7 +87,7 @@ def with_decks_checked(hand: Hand, ruling: Ruling) -> Ruling:
         and all(pile is None or pile.is_known for pile in piles)
         and _names_every_card(compared, len(hand.opening.players))
     )
-    return ruling if is_checked else replace(ruling, unchecked=not_checked)
+    return ruling if is_checked else ruling.with_unchecked(Unchecked.COMMITTED_DECK)
 
 
 def _names_every_card(compared: Sequence[Comparison], players: int) -> bool:

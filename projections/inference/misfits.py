@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from math import exp, lgamma
 from typing import Any
 
 from cardspeak.projections.inference.alternatives import Alternatives
 from cardspeak.projections.inference.fit import Fit
+from cardspeak.projections.leads.p_values import fisher_p_value
 
 HANDS_PER_MISFIT = 20  # With fewer, a rule that was not found is as likely as so many mistakes.
 _CHANCE = 0.001  # It is small because some fifty options are tested.
@@ -57,18 +57,9 @@ def _shared_by(misfits: Sequence[Fit], fitting: Sequence[Fit]) -> set[str]:
     """The options in play in more of the misfits than chance allows, by Fisher's exact test."""
     wrong = Counter(option for fit in misfits for option in fit.in_play)
     right = Counter(option for fit in fitting for option in fit.in_play)
-    hands, drawn = len(misfits) + len(fitting), len(misfits)
 
     def chance(option: str) -> float:
-        bearing = wrong[option] + right[option]
-        rest, all_ways = hands - bearing, _log_ways(hands, drawn)
-        return sum(
-            exp(_log_ways(bearing, count) + _log_ways(rest, drawn - count) - all_ways)
-            for count in range(wrong[option], min(drawn, bearing) + 1)
-        )
+        table = wrong[option], len(misfits), right[option], len(fitting)
+        return fisher_p_value([table], odds_ratio=1)
 
     return {option for option in wrong if chance(option) < _CHANCE}
-
-
-def _log_ways(things: int, chosen: int) -> float:
-    return lgamma(things + 1) - lgamma(chosen + 1) - lgamma(things - chosen + 1)

@@ -16,7 +16,6 @@ from cardspeak.projections.thirteen.settlement import (
     settled,
     void,
     with_payouts_noted,
-    with_unchecked,
 )
 
 
@@ -29,7 +28,7 @@ def settle_open_face(hand: OpenFaceHand) -> Ruling:
         or not all(player.turns for player in hand.players),
         Unchecked.TURNS: not all(player.turns or player.fantasy for player in hand.players),
     }
-    return with_unchecked(ruling, lacking)
+    return ruling.with_unchecked(*[check for check, lacks in lacking.items() if lacks])
 
 
 def _has_unseen_cards(player: Player) -> bool:

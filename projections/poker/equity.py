@@ -133,7 +133,7 @@ def _flushes(
                 variant.high.best(hole, suited) if len(hole + suited) >= 5 else 0 for hole in held
             ]
             if any(flushes):
-                yield sum([1 << 3 * (card >> 2) for card in drawn]), flushes, rest
+                yield _counts(_ranks(drawn)), flushes, rest
 
 
 def _draws(deck: Sequence[int], count: int) -> list[Draw]:

@@ -36,7 +36,7 @@ def settle_thirteen(hand: ThirteenHand) -> Ruling:
         Unchecked.JACKPOT: bool(prizes)
         and (hand.claimed.jackpot is None or None in prizes.values()),
     }
-    return with_unchecked(ruling, lacking)
+    return ruling.with_unchecked(*[check for check, lacks in lacking.items() if lacks])
 
 
 def with_payouts_noted(ruling: Ruling, claim: ResultClaimed, *, is_closed: bool) -> Ruling:
@@ -45,11 +45,7 @@ def with_payouts_noted(ruling: Ruling, claim: ResultClaimed, *, is_closed: bool)
     if is_closed and not paid and ruling.verdict is Verdict.CLEAN:
         ruling = ruling.with_findings([NO_PAYOUTS.found(None, None)])
     is_lacking = len(paid) < len(ruling.opening.players) or ruling.net is None
-    return with_unchecked(ruling, {Unchecked.PAYOUTS: is_lacking})
-
-
-def with_unchecked(ruling: Ruling, lacking: dict[Unchecked, bool]) -> Ruling:
-    return replace(ruling, unchecked=(*ruling.unchecked, *filter(lacking.get, lacking)))
+    return ruling.with_unchecked(Unchecked.PAYOUTS) if is_lacking else ruling
 
 
 def _rule(hand: ThirteenHand) -> Ruling:
