@@ -6,17 +6,49 @@ an alias that is new in every hand.
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from cardspeak.domain.facts import Details, Opening, Seat
 
 # For each (site, id) of a player who changed their name or shares it: what to call them.
 Names = Mapping[tuple[str, str], str]
 
+EXPORTER = "Hero"  # What a site may call whoever exported the file.
+_BEFORE_ID = " @ "
+
 # Each also fits what `in_this_hand` makes of such a name.
 _POSITION = re.compile(r"(?i)(?:(?:small|big) blind|dealer|utg(?:\+\d)?|seat\+\d)(?: #\d+)?")
 _PASSING_NAMES = dict.fromkeys(("Ignition", "Bovada", "Bodog"), _POSITION)
 _PASSING_NAMES["CoinPoker"] = re.compile(r"[0-9a-f]{8}(?: #\d+)?")
 _COUNT_DIGITS = 4  # A CoinPoker hand's number is its table's, and then a count of this length.
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """One player of a site: a name, and an id too where the site gives them.
+
+    The two are compared apart, because a player may take `Ann @ 7` as a name.
+    """
+
+    name: str
+    id: str = ""
+
+    def __str__(self) -> str:
+        return with_id(self.name, self.id) if self.id else self.name
+
+
+def with_id(name: str, player_id: str) -> str:
+    """How one of two namesakes is written."""
+    return f"{name}{_BEFORE_ID}{player_id}"
+
+
+def without_id(name: str, player_id: str) -> str:
+    return name.removesuffix(with_id("", player_id)) if player_id else name
+
+
+def name_before_id(written: str) -> str:
+    """The name in what reads as `name @ id`, or else an empty string."""
+    return written.rpartition(_BEFORE_ID)[0]
 
 
 def hides_players(site: str) -> bool:
@@ -48,26 +80,30 @@ def person(opening: Opening, seat: Seat, names: Names) -> str | None:
     return names.get((details.site, id_of(details, seat)), name) if names else name
 
 
-def lasting_name(opening: Opening, seat: Seat) -> str | None:
-    """A name that no other player of the site has in any hand, or None if the record gives none.
-
-    It is `name @ id` where the record gives ids, since anyone there may take a name.
-    """
+def identity_of(opening: Opening, seat: Seat) -> Identity | None:
+    """Whose seat it is, or None if the record does not tell them from the site's other players."""
     details, name = opening.details, opening.players[seat]
     if passing := _PASSING_NAMES.get(details.site):
-        return None if passing.fullmatch(name) else name
+        return None if passing.fullmatch(name) else Identity(name)
     if player_id := id_of(details, seat):
-        return f"{name.removesuffix(f' @ {player_id}')} @ {player_id}"
-    return None if details.site == "PokerNow" else name
+        return Identity(without_id(name, player_id), player_id)
+    return None if details.site == "PokerNow" else Identity(name)
 
 
-def seat_of(opening: Opening, lasting: str) -> Seat | None:
-    """The seat of the player who has this `lasting_name`.
-
-    It is None if two have it, as when a player with no id has called themselves `name @ id`.
-    """
-    seats = [seat for seat in range(len(opening.players)) if lasting_name(opening, seat) == lasting]
+def seat_of(opening: Opening, identity: Identity) -> Seat | None:
+    """That player's seat, or None if they have none, or two."""
+    seats = [seat for seat in range(len(opening.players)) if identity_of(opening, seat) == identity]
     return seats[0] if len(seats) == 1 else None
+
+
+def seat_called(opening: Opening, written: str) -> Seat | None:
+    """The seat that a person means by a name or by `name @ id`."""
+    if written in opening.players:
+        return opening.players.index(written)
+    identities = (identity_of(opening, seat) for seat in range(len(opening.players)))
+    return next(
+        (seat for seat, each in enumerate(identities) if each and str(each) == written), None
+    )
 
 
 def in_this_hand(opening: Opening, seat: Seat) -> str:

@@ -12,6 +12,7 @@ from cardspeak.domain.phrases import Phrase, say
 from cardspeak.domain.poker.facts import Notice, TableNotice, When
 from cardspeak.projections.across.checks import HandRef
 from cardspeak.projections.across.hand_pairs import BaseUnits, HandSummary, amount_of
+from cardspeak.projections.across.identity import without_id
 
 
 class GameHand(NamedTuple):
@@ -147,7 +148,7 @@ class LedgerBuilder:
     def _play(self, summary: HandSummary) -> None:
         ids = summary.details.player_ids
         for seat, (player_id, name) in enumerate(zip(ids, summary.names, strict=False)):
-            account = self._account(player_id, name.removesuffix(f" @ {player_id}"))
+            account = self._account(player_id, without_id(name, player_id))
             account.hands += 1
             if summary.starts and (start := summary.starts[seat]) is not None:
                 self._see(account, start)

@@ -17,13 +17,13 @@ from cardspeak.domain.poker.tabling import SHOWN_CARDS
 from cardspeak.domain.poker.variants import Limit
 from cardspeak.projections.across.checks import CardsDealt, Differs, Disagreement
 from cardspeak.projections.across.hand_pairs import BaseUnits, HandSummary
+from cardspeak.projections.across.identity import EXPORTER
 from cardspeak.projections.poker.pots import PotLedger
 from cardspeak.projections.ruling import Ruling, Status, Verdict
 
 MOST_RAKE_PERCENT = 10
 _ROUNDS_STACKS_FROM = {"PartyPoker": 10 ** (6 + MAX_SCALE)}  # A million chips or more.
 _PAYS_BEFORE_RAKE = ("GGPoker",)  # True of its 2020 records, which have no rake line.
-_SELF = "Hero"  # The exporting player's name, at sites that give the others an alias.
 _PLAYERS_CARDS = (f.HoleCards, f.UpCards, f.Discard)
 _NOT_PLAY = (Part.SHOWDOWN, Part.CLAIM, Part.ASIDE, Part.CLOSE)
 
@@ -264,7 +264,7 @@ def _seating_difference(first: PokerHand, second: PokerHand) -> Disagreement | N
         return Disagreement(Differs.SEATS)
     if whole and _stakes(first) != _stakes(second):
         return Disagreement(Differs.GAME)
-    heroes = {seat for each in (ours, theirs) for seat in each if each[seat][0] == _SELF}
+    heroes = {seat for each in (ours, theirs) for seat in each if each[seat][0] == EXPORTER}
     for seat, (place, (name, stack)) in enumerate(ours.items()):
         other_name, other_stack = theirs.get(place, (name, stack))
         if name != other_name and place not in heroes and len(heroes) < 2:

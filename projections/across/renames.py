@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from cardspeak.domain.facts import Fact, Opening
 from cardspeak.domain.poker.facts import TableNotice
 from cardspeak.projections.across.datasets import Dataset, Output, Run, whole_groups
-from cardspeak.projections.across.identity import Names, hides_players
+from cardspeak.projections.across.identity import Names, hides_players, with_id, without_id
 
 Player = tuple[str, str]  # A site and an id.
 
@@ -24,7 +24,7 @@ def note(hands: Iterable[Sequence[Fact]], out: Output) -> None:
         if not details.player_ids or hides_players(details.site):
             continue
         for player_id, name in zip(details.player_ids, opening.players, strict=False):
-            used = (details.site, player_id), name.removesuffix(f" @ {player_id}")
+            used = (details.site, player_id), without_id(name, player_id)
             last_used[used] = max(last_used.get(used, ""), details.date + details.time)
         for fact in facts:
             if isinstance(fact, TableNotice) and fact.old_id:
@@ -49,7 +49,7 @@ def names_in(run: Run) -> Names:
     for (site, name), everyone in whole_groups(run, _BY_NAME):
         people = list(everyone)
         for latest_id, used in people:
-            shown = f"{name} @ {latest_id}" if len(people) > 1 else name
+            shown = with_id(name, latest_id) if len(people) > 1 else name
             names |= {(site, player_id): shown for other, player_id in used if other != shown}
     return names
 

@@ -15,7 +15,7 @@ from cardspeak.domain.facts import Opening, Seat
 from cardspeak.domain.phrases import say
 from cardspeak.formats.input.records import CardspeakError, quote
 from cardspeak.formats.input.toml_fields import as_text
-from cardspeak.projections.across.identity import seat_of
+from cardspeak.projections.across.identity import Identity, seat_of, without_id
 from cardspeak.services.access.namesakes import player_meant
 from cardspeak.services.runtime.private_files import temporary_beside
 from cardspeak.services.store.application import HandHistory
@@ -26,6 +26,8 @@ TRUST_SECONDS = 0.25
 # Hashed with a token that is limited to a site. Release 0.2.0 ignores the limit, so it must not
 # recognise such a token.
 _SITE_LIMITED = "held to a site\0"
+# Parts a name from an id in the table's one column for both. Neither of them may contain it.
+_UNIT_SEPARATOR = "\x1f"
 
 
 class Role(StrEnum):
@@ -41,7 +43,7 @@ STAFF = (Role.PLATFORM, Role.AUDITOR)
 
 @dataclass(frozen=True, slots=True)
 class Reader:
-    """Whoever asks to see a hand. A player is identified by a site and a `lasting_name`.
+    """Whoever asks to see a hand. A player is identified by a site and an `Identity`.
 
     For any other role, a site limits the token to that site's hands, and no site means every site.
     """
@@ -53,6 +55,11 @@ class Reader:
     results: bool = False  # Gets an ended hand's true result as staff do, but no more cards.
     live_cards: bool = True  # A player sees their own cards while the hand is live.
     seat: Seat | None = None  # For a view of one record: the player is whoever has this seat.
+    player_id: str = ""
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(without_id(self.player, self.player_id), self.player_id)
 
     @property
     def is_staff(self) -> bool:
@@ -62,7 +69,7 @@ class Reader:
     def seat_in(self, opening: Opening) -> Seat | None:
         if self.role is not Role.PLAYER or opening.details.site != self.site:
             return None
-        return seat_of(opening, self.player) if self.seat is None else self.seat
+        return seat_of(opening, self.identity) if self.seat is None else self.seat
 
 
 AUDITOR = Reader(Role.AUDITOR)
@@ -79,6 +86,7 @@ class Grant:
     label: str
     issued: str
     revoked: str | None
+    player_id: str
 
     @property
     def all_sites(self) -> bool:
@@ -99,13 +107,17 @@ class Tokens:
         role: Role | str,
         *,
         player: str = "",
+        player_id: str | None = None,
         site: str = "",
         all_sites: bool = False,
         label: str = "",
     ) -> str:
-        """Returns a new token: for one player at one site, or else for `site` if given."""
+        """Returns a new token: for one player at one site, or else for `site` if given.
+
+        With no `player_id`, the stored hands tell which player the name means.
+        """
         role = Role(role)
-        if bool(player) != (role is Role.PLAYER):
+        if bool(player) != (role is Role.PLAYER) or (player_id and not player):
             raise CardspeakError(say("token.needs-player"))
         if all_sites and (site or player):
             raise CardspeakError(say("token.one-site-or-all"))
@@ -114,9 +126,11 @@ class Tokens:
         is_open_ended = role is Role.PLATFORM and not (site or all_sites)
         if is_open_ended and self._history.catalogue.has_several_sites():
             raise CardspeakError(say("token.needs-site"))
-        player, site = as_text(player, "player"), as_text(site, "site")
-        player, token = player and player_meant(self._history, player, site), _new_token()
-        self._table.add(_row(token, role, player, site, as_text(label, "label")))
+        identity = Identity(as_text(player, "player"), as_text(player_id or "", "player_id"))
+        site, token = as_text(site, "site"), _new_token()
+        if player and player_id is None:
+            identity = player_meant(self._history, identity.name, site)
+        self._table.add(_row(token, role, _player_column(identity), site, as_text(label, "label")))
         return token
 
     def issue_first(self) -> Path | None:
@@ -139,14 +153,24 @@ class Tokens:
         time.sleep(TRUST_SECONDS)
 
     def grants(self) -> list[Grant]:
-        return [Grant(row[0], Role(row[1]), *row[2:]) for row in self._table.all()]
+        grants = []
+        for token_id, role, player, site, label, issued, revoked in self._table.all():
+            name, _, player_id = player.partition(_UNIT_SEPARATOR)
+            grants.append(
+                Grant(token_id, Role(role), name, site, label, issued, revoked, player_id)
+            )
+        return grants
 
     def reader(self, token: str) -> Reader | None:
         if "." in token:
             return self._short_lived_player(token)
         rows = self._table.unrevoked(_hash(token), _hash(_SITE_LIMITED + token))
         rows = rows or self._table.unrevoked(_issuers_key(token))
-        return Reader(Role(rows[0][0]), *rows[0][1:]) if rows else None
+        if not rows:
+            return None
+        role, player, site, token_id = rows[0]
+        name, _, player_id = player.partition(_UNIT_SEPARATOR)
+        return Reader(Role(role), name, site, token_id, player_id=player_id)
 
     def _short_lived_player(self, token: str) -> Reader | None:
         from cardspeak.services.access import player_tokens
@@ -156,18 +180,27 @@ class Tokens:
         ) is None:
             return None
         key, site, issuer_id = issuer
-        player = player_tokens.player_of(token, key)
-        return Reader(Role.PLAYER, player, site, issuer_id, live_cards=False) if player else None
+        if (identity := player_tokens.identity_of(token, key)) is None:
+            return None
+        return Reader(
+            Role.PLAYER, identity.name, site, issuer_id, live_cards=False, player_id=identity.id
+        )
 
 
 def issue_short_lived(
-    issuer: Reader, issuer_token: str, player: str, lifetime: timedelta
+    issuer: Reader, issuer_token: str, identity: Identity, lifetime: timedelta
 ) -> tuple[str, datetime]:
     """Returns a token for a player at the issuer's site, and when it expires."""
     from cardspeak.services.access import player_tokens
 
     expires = datetime.now(UTC).replace(microsecond=0) + lifetime
-    return player_tokens.signed(issuer_token, issuer.token, player, expires), expires
+    return player_tokens.signed(issuer_token, issuer.token, identity, expires), expires
+
+
+def _player_column(identity: Identity) -> str:
+    if _UNIT_SEPARATOR in identity.name + identity.id:
+        raise CardspeakError(say("token.control-character"))
+    return f"{identity.name}{_UNIT_SEPARATOR}{identity.id}" if identity.id else identity.name
 
 
 def _row(token: str, role: Role, player: str, site: str, label: str) -> tuple[object, ...]:

@@ -10,6 +10,8 @@ from hashlib import sha256
 import jwt
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from cardspeak.projections.across.identity import Identity
+
 _ALGORITHM = "EdDSA"
 
 
@@ -22,8 +24,8 @@ def public_key(issuer_token: str) -> bytes:
     return _signing_key(issuer_token).public_key().public_bytes_raw()
 
 
-def signed(issuer_token: str, issuer_id: str, player: str, expires: datetime) -> str:
-    claims = {"sub": player, "exp": expires}
+def signed(issuer_token: str, issuer_id: str, identity: Identity, expires: datetime) -> str:
+    claims = {"sub": identity.name, "player_id": identity.id, "exp": expires}
     return jwt.encode(claims, _signing_key(issuer_token), _ALGORITHM, {"kid": issuer_id})
 
 
@@ -36,11 +38,11 @@ def issuer_of(token: str) -> str:
     return issuer_id if issuer_id.isascii() and issuer_id.isalnum() else ""
 
 
-def player_of(token: str, key: bytes) -> str:
-    """The player of a token that this key signed and that has not expired, or an empty string."""
+def identity_of(token: str, key: bytes) -> Identity | None:
+    """Whose token it is, or None unless this key signed it and it has not expired."""
     public = Ed25519PublicKey.from_public_bytes(key)
     try:
-        player: str = jwt.decode(token, public, [_ALGORITHM], {"require": ["sub", "exp"]})["sub"]
+        claims = jwt.decode(token, public, [_ALGORITHM], {"require": ["sub", "player_id", "exp"]})
     except jwt.InvalidTokenError:
-        return ""
-    return player
+        return None
+    return Identity(claims["sub"], claims["player_id"])

@@ -12,7 +12,7 @@ from cardspeak.services.commands.limits import Quota
 
 def caller_of(reader: Reader) -> Hashable:
     """Returns a caller's key: the token, or the player, however many tokens they have."""
-    return (reader.site, reader.player) if reader.role is Role.PLAYER else reader.token
+    return (reader.site, reader.identity) if reader.role is Role.PLAYER else reader.token
 
 
 class Quotas:

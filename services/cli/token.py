@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from cardspeak.formats.report.layout import Page
 from cardspeak.formats.report.types import to_json
+from cardspeak.projections.across.identity import Identity
 from cardspeak.services.access.identity import Grant, Role
 from cardspeak.services.cli.options import add_command, add_json, add_store
 from cardspeak.services.cli.stores import open_store
@@ -20,6 +21,7 @@ def token_options(parser: ArgumentParser) -> None:
     option, roles = issue.add_argument, [role.value for role in Role]
     option("--role", required=True, choices=roles, type=str.lower, help="whom it is for")
     option("--player", default="", metavar="NAME", help="whose a player's token is")
+    option("--player-id", metavar="ID", help="that player's id, if the site gives ids")
     option("--site", default="", metavar="NAME", help="the one site whose hands it is for")
     option("--all-sites", action="store_true", help="it is for every site's hands")
     option("--label", default="", metavar="TEXT", help="what the token is for")
@@ -37,6 +39,7 @@ def run_token(options: Namespace) -> None:
             token = store.tokens.issue(
                 options.role,
                 player=options.player,
+                player_id=options.player_id,
                 site=options.site,
                 all_sites=options.all_sites,
                 label=options.label,
@@ -60,5 +63,5 @@ def run_token(options: Namespace) -> None:
 
 def _row(grant: Grant, page: Page) -> list[str]:
     site = page.text("token.all-sites") if grant.all_sites else grant.site
-    cells = asdict(grant) | {"site": site}
+    cells = asdict(grant) | {"site": site, "player": str(Identity(grant.player, grant.player_id))}
     return [cells[name] or "" for name in _COLUMNS]

@@ -27,7 +27,9 @@ def check_role(reader: Reader, roles: Sequence[Role]) -> None:
 def narrowed(reader: Reader, wanted: Filter) -> Filter:
     """Limits a filter to a player's own hands, or to the token's site if it has one."""
     if reader.role is Role.PLAYER:
-        return replace(wanted, site=reader.site, player=reader.player, is_lasting=True)
+        return replace(
+            wanted, site=reader.site, player=str(reader.identity), identity=reader.identity
+        )
     return replace(wanted, site=reader.site) if reader.site else wanted
 
 
@@ -62,5 +64,6 @@ def no_such_hand(reader: Reader, hand_id: str) -> Rejected:
     """A hand that is out of the reader's reach gets the same answer as a missing hand."""
     hand_id = quote(hand_id)
     if reader.role is Role.PLAYER:
-        return rejected(Reason.NOT_YOUR_HAND, hand=hand_id, player=reader.player, site=reader.site)
+        player = str(reader.identity)
+        return rejected(Reason.NOT_YOUR_HAND, hand=hand_id, player=player, site=reader.site)
     return rejected(Reason.NO_SUCH_HAND, hand=hand_id)

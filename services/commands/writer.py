@@ -108,7 +108,8 @@ class CommandWriter:
 
     def _key(self, reader: Reader, request_id: str) -> bytes:
         """Returns a request's key. Each sender has request ids of its own."""
-        return self._hash(repr((reader.role.value, reader.site, reader.player, request_id)))
+        player = (reader.player, reader.player_id) if reader.player_id else reader.player
+        return self._hash(repr((reader.role.value, reader.site, player, request_id)))
 
     def _hash(self, text: str, more: bytes = b"") -> bytes:
         """Hashes with the store's secret, so nobody can find hidden cards by hashing guesses."""

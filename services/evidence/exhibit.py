@@ -18,7 +18,7 @@ from cardspeak.domain.merkle import leaf_hash, proves_inclusion
 from cardspeak.domain.phrases import say
 from cardspeak.formats.input.records import quote
 from cardspeak.formats.presets.content import id_of
-from cardspeak.projections.across.identity import seat_of
+from cardspeak.projections.across.identity import seat_called
 from cardspeak.projections.ruling import Verdict
 from cardspeak.release import EDITION
 from cardspeak.services.access.identity import Reader, Role
@@ -90,7 +90,7 @@ def reader_of(opening: Opening, player: str | None) -> Reader:
     """The `Reader` for one of the hand's players, or for the public if no player is given."""
     if player is None:
         return Reader(Role.ANALYST)
-    seat = opening.players.index(player) if player in opening.players else seat_of(opening, player)
+    seat = seat_called(opening, player)
     if seat is None:
         raise evidence_error("not-seated", player=quote(player), players=[*opening.players])
     return Reader(Role.PLAYER, opening.players[seat], opening.details.site, seat=seat)

@@ -15,6 +15,7 @@ from grpc_status import rpc_status
 
 from cardspeak.domain.schedule import Schedule
 from cardspeak.formats.input.records import bad
+from cardspeak.projections.across.identity import EXPORTER, Identity
 from cardspeak.services.access.identity import Reader, Role, issue_short_lived
 from cardspeak.services.calls import importing, investigator, search
 from cardspeak.services.calls.authentication import READERS, Authenticator
@@ -171,14 +172,19 @@ class Handlers:
 
     async def _issue_player_token(self, wire: bytes, _: RpcContext, caller: _Caller) -> bytes:
         call = await self._call(pb.IssuePlayerTokenRequest, wire, caller, [Role.ISSUER])
-        player, seconds = call.request.player, call.request.seconds or limits.USUAL_TOKEN_SECONDS
-        if not player.strip():
+        identity = Identity(call.request.player, call.request.player_id)
+        seconds = call.request.seconds or limits.USUAL_TOKEN_SECONDS
+        if not identity.name.strip():
             raise bad("missing", field="player")
-        message_checks.check_text(player, "player")
+        # Anyone may sign up with this name, and it is also every exporter's in imported hands.
+        if identity == Identity(EXPORTER):
+            raise bad("exporter-needs-id", field="player_id", name=EXPORTER)
+        message_checks.check_text(identity.name, "player")
+        message_checks.check_text(identity.id, "player_id")
         if seconds > limits.TOKEN_SECONDS:
             raise bad("over", field="seconds", value=seconds, most=limits.TOKEN_SECONDS)
         lifetime = timedelta(seconds=seconds)
-        token, expires = issue_short_lived(call.reader, caller.token, player, lifetime)
+        token, expires = issue_short_lived(call.reader, caller.token, identity, lifetime)
         response = pb.IssuePlayerTokenResponse(token=token)
         response.expires_at.FromDatetime(expires)
         return response.SerializeToString()

@@ -7,6 +7,7 @@ from typing import Any
 from cardspeak.domain.phrases import Phrase, Value, say
 from cardspeak.formats.report.layout import Page, signed
 from cardspeak.projections.across.checks import Violation
+from cardspeak.projections.across.identity import with_id
 from cardspeak.projections.across.ledger import Ledger, LedgerRow
 
 HEADS = ("player", "hands", "buy-ins", "cash-outs", "stack", "result")
@@ -27,7 +28,7 @@ def cells_of(ledger: Ledger, row: LedgerRow) -> list[str]:
     """A player's row under `HEADS`."""
     name = row.player
     if sum(other.player == name for other in ledger.players) > 1:
-        name += f" @ {row.id}"
+        name = with_id(name, row.id)
     if row.other_names:
         name += f" ({', '.join(row.other_names)})"
     sums = (f"{_sum(row, amounts):f}" for amounts in (row.buy_ins, row.cash_outs))

@@ -22,7 +22,7 @@ from cardspeak.projections.across import (
 )
 from cardspeak.projections.across.checks import Conclusion, Lead
 from cardspeak.projections.across.datasets import Run
-from cardspeak.projections.across.identity import Names
+from cardspeak.projections.across.identity import Names, name_before_id
 from cardspeak.projections.across.rulebook import CHECKS
 from cardspeak.projections.across.tournaments import check as tournaments
 from cardspeak.services.access.tournaments import statements_of
@@ -153,7 +153,7 @@ def _read(
             ended = replace(wanted, live=False)
             tables.update(each.table for one in histories for each in one.catalogue.search(ended))
         # No hand need have `name @ id`, which is what a report calls one of two namesakes.
-        is_anywhere = "" in tables or " @ " in wanted.player
+        is_anywhere = "" in tables or name_before_id(wanted.player)
         selection = Selection(wanted, None if is_anywhere else frozenset(tables))
     tasks = store_tasks(inputs, selection, held.chunks)
     for number, chunk in enumerate(run.run_tasks(tasks), 1):

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from cardspeak.domain import games
 from cardspeak.domain.facts import Fact, Opening
-from cardspeak.projections.across.identity import seat_of
+from cardspeak.projections.across.identity import Identity, name_before_id, seat_called, seat_of
 from cardspeak.projections.receipt import Receipt
 from cardspeak.services.store.aggregate import Origin
 from cardspeak.services.store.database import LAST_POSITION, Database, Sql, in_pages, marks
@@ -75,7 +75,7 @@ class Filter:
     live: bool | None = None
     disputed: bool | None = None  # Also finds a superseded reading with an open dispute.
     with_superseded: bool | None = None
-    is_lasting: bool | None = None  # `player` matches only a seat's `lasting_name`.
+    identity: Identity | None = None  # Narrows `player`, which may mean several people, to one.
 
 
 # For each filter that has an index: its table, a condition that uses the index, and an equal one
@@ -206,7 +206,7 @@ class Catalogue:
             return self._by_position(wanted, after, limit)
         # `after` must be a hand of the wanted site and player, or paging would leak its date.
         whose = Filter(
-            wanted.player, site=wanted.site, with_superseded=True, is_lasting=wanted.is_lasting
+            wanted.player, site=wanted.site, with_superseded=True, identity=wanted.identity
         )
         found = self._among(("position = ?", (after,)), whose)
         last = next((listing for _, listing in found), None)
@@ -339,7 +339,7 @@ class Catalogue:
         limit: int,
     ) -> list[tuple[int, Listing]]:
         """Like `_select`, but leaves out namesakes, whose ids are only in the hands' facts."""
-        if not (wanted.is_lasting or "player_with_id" in values):
+        if not (wanted.identity or "player_with_id" in values):
             return self._select(values, lead, others, order, limit)
         found: dict[int, Listing] = {}
         skip, size = 0, limit
@@ -446,15 +446,17 @@ def _indexed_values(wanted: Filter) -> dict[str, tuple[object, ...]]:
         for name, value in asked.items()
         if value not in (None, False)
     }
-    if wanted.player and (name := wanted.player.rpartition(" @ ")[0]):
+    name = wanted.identity.name if wanted.identity else name_before_id(wanted.player or "")
+    if name and name != wanted.player:
         values["player_with_id"] = (*values.pop("player"), name)
     return values
 
 
 def _is_seated(wanted: Filter, opening: Fact) -> bool:
     assert isinstance(opening, Opening)
-    is_named = not wanted.is_lasting and wanted.player in opening.players
-    return is_named or seat_of(opening, wanted.player or "") is not None
+    if wanted.identity:
+        return seat_of(opening, wanted.identity) is not None
+    return seat_called(opening, wanted.player or "") is not None
 
 
 def _unindexed(wanted: Filter) -> list[_Condition]:

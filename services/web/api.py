@@ -121,7 +121,7 @@ def _session(request: PageRequest) -> Json:
     context, reader = request.context, request.reader
     return {
         "role": reader.role,
-        "player": reader.player,
+        "player": str(reader.identity),
         "temporary": context.temporary,
         "may_keep": reader.role is Role.PLATFORM,
         "may_investigate": reader.role is Role.AUDITOR,

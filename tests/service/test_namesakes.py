@@ -9,6 +9,7 @@ import pytest
 from builders.home_games import hand
 from builders.site_hands import ignition, pokernow_log, written
 from cardspeak.v1 import hand_pb2
+from cardspeak.v1 import poker_pb2 as poker
 from serving import Server, dealt, fails, fetch, holdem, url_of
 from support import call, json_lines
 
@@ -132,11 +133,53 @@ def test_a_name_that_imitates_anothers_id_gets_no_token(room, own_id):
     assert [room.run(*issue, name).returncode for name in ("Ann", "Ann @ 7 @ 8")] == [0, 0]
 
 
-def test_a_name_and_id_that_two_seats_have_opens_neither(room):
-    early = room.server.client("player", player="Ann @ 7", site="Guests")
-    live = seat_players(room, "Guests", ["Ann", "Ann @ 7", "Cy"], ["7", "", "3"])
-    with fails("NOT_FOUND", "NOT_YOUR_HAND"):
-        early.hand(live.id)
+@pytest.mark.parametrize("short_lived", [True, False])
+def test_a_guest_who_takes_a_name_and_id_as_a_name_sees_only_their_own_seat(room, short_lived):
+    site = f"Guests{short_lived}"
+    issuer = room.server.client("issuer", site=site)
+
+    def signed_in(name, player_id):
+        issue = ("token", "issue", "--role", "player", "--site", site, "--player", name)
+        if short_lived:
+            return room.server.client(token=issuer.player_token(name, player_id=player_id).token)
+        return room.server.client(token=room.run(*issue, f"--player-id={player_id}").stdout.strip())
+
+    ann, guest = signed_in("Ann", "7"), signed_in("Ann @ 7", "")
+    hers = seat_players(room, site, ["Ann", "Bo", "Cy"], ["7", "2", "3"])
+    theirs = seat_players(room, site, ["Ann @ 7", "Bo", "Cy"], ["", "2", "3"])
+    both = seat_players(room, site, ["Ann", "Ann @ 7", "Cy"], ["7", "", "3"])
+    both.record(poker.Fold(seat=2), poker.Fold(seat=0))
+    both.close(poker.Payout(seat=1, amount=10))
+    for reader, own, other, cards in (
+        (ann, hers, theirs, ["AsAh", "????", "????"]),
+        (guest, theirs, hers, ["????", "KsKh", "????"]),
+    ):
+        assert [each.hand_id for each in reader.hands()] == [own.id, both.id]
+        assert [each.cards for each in reader.hand(both.id).state.players] == cards
+        with fails("NOT_FOUND", "NOT_YOUR_HAND"):
+            reader.hand(other.id)
+
+
+def test_the_list_of_tokens_gives_a_players_id(room):
+    grants = json_lines(room.run("token", "list", "--json"))
+    (grant,) = (each for each in grants if each["id"] == room.token.split("_")[1])
+    assert (grant["player"], grant["player_id"]) == ("Ann", "aaaaaaaaaa")
+    assert FIRST in room.run("token", "list").stdout
+
+
+def test_a_name_cannot_hold_what_the_store_parts_it_from_its_id_with(room):
+    done = room.run("token", "issue", "--role", "player", "--site", "X", "--player", "Ann\x1f7")
+    assert (done.returncode, "U+001F" in done.stderr) == (2, True)
+
+
+def test_signing_up_as_hero_opens_nobodys_export(room):
+    issuer = room.server.client("issuer", site="Heroes")
+    seat_players(room, "Heroes", ["Hero", "Bo", "Cy"])
+    own = seat_players(room, "Heroes", ["Hero", "Bo", "Cy"], ["1", "2", "3"])
+    with fails("INVALID_ARGUMENT", "EXPORTER_NEEDS_ID"):
+        issuer.player_token("Hero")
+    hero = room.server.client(token=issuer.player_token("Hero", player_id="1").token)
+    assert [each.hand_id for each in hero.hands()] == [own.id]
 
 
 def test_a_site_with_no_ids_may_have_an_at_sign_in_a_name(room):

@@ -685,19 +685,25 @@ class IssuePlayerTokenRequest(_message.Message):
 
     PLAYER_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
     player: _builtins.str
     """The player's name, as the site's hands have it."""
     seconds: _builtins.int
     """How long it is to last: 900 if it is left out, and at most 3,600."""
+    player_id: _builtins.str
+    """The player's id, if the site's hands have `player_ids`. Without one, the token opens only
+    seats that have none.
+    """
     def __init__(
         self,
         *,
         player: _builtins.str = ...,
         seconds: _builtins.int = ...,
+        player_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "seconds", b"seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["player", b"player", "player_id", b"player_id", "seconds", b"seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
