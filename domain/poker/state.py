@@ -11,7 +11,7 @@ from cardspeak.domain.phrases import Value
 from cardspeak.domain.poker import parts
 from cardspeak.domain.poker.chips import Betting, Ledger
 from cardspeak.domain.poker.facts import PokerStarted
-from cardspeak.domain.poker.moves import Move
+from cardspeak.domain.poker.moves import WAGERS, Move
 from cardspeak.domain.poker.variants import Street, variant_of
 
 
@@ -64,6 +64,10 @@ class PokerState(Hand):
     @property
     def on_last_street(self) -> bool:
         return self.betting.street == self.variant.last_street
+
+    @property
+    def last_street_of_betting(self) -> int:
+        return max([move.street for move in self.moves if move.action in WAGERS], default=0)
 
     @property
     def next_street(self) -> Street | None:

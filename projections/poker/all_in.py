@@ -6,7 +6,6 @@ from typing import NamedTuple
 from cardspeak.domain.cards import UNKNOWN, Cards
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.poker.hand import PokerHand
-from cardspeak.domain.poker.moves import WAGERS
 from cardspeak.projections.poker.equity import can_count, equities, fields_of
 from cardspeak.projections.poker.preflop_equity import preflop_equities
 from cardspeak.projections.ruling import Ruling, Status
@@ -23,7 +22,7 @@ def all_in_of(hand: PokerHand, ruling: Ruling) -> AllIn | None:
     seats, variant = hand.seats.contenders, hand.variant
     if len(seats) < 2 or ruling.status is not Status.SETTLED:
         return None
-    street = max((move.street for move in hand.moves if move.action in WAGERS), default=0)
+    street = hand.last_street_of_betting
     if street >= variant.last_street:
         return None
     holes = tuple(_known_cards(hand, seat) for seat in seats)

@@ -1,63 +1,136 @@
-"""Payouts that a second board would explain, where the record may have kept only one."""
+"""Payouts that more boards would explain, where a converter may have left boards out."""
+
+from collections.abc import Iterator
+from itertools import combinations
 
 from msgspec.structs import replace
 
 from cardspeak.domain.facts import Seat
 from cardspeak.domain.findings import UNDETERMINED, Gap
 from cardspeak.domain.money import Chips
-from cardspeak.domain.poker.moves import WAGERS
 from cardspeak.domain.poker.state import PokerState
-from cardspeak.projections.poker.payouts import PAYOUT
-from cardspeak.projections.ruling import Ruling
+from cardspeak.projections.poker.payouts import PAYOUT, check_bounds
+from cardspeak.projections.poker.pots import PotLedger
+from cardspeak.projections.poker.reconcile import Account, account_for
+from cardspeak.projections.poker.splits import Budget, TooManyWays
+from cardspeak.projections.poker.winners import MAX_OUTCOMES, possible_outcomes
+from cardspeak.projections.ruling import Ruling, Status
+
+MOST_RUNS = 3  # No known room runs an all-in more often.
+
+_Winners = list[frozenset[Seat]]  # For each pot.
 
 
-def allow_for_a_lost_board(hand: PokerState, ruling: Ruling) -> Ruling:
-    """Replaces the payout findings with a note, if a lost board could have won half."""
-    gap = _second_board(hand)
-    if gap is None or not _is_paid_as_on_two_boards(hand, ruling):
+def allow_for_lost_boards(hand: PokerState, ledger: PotLedger, ruling: Ruling) -> Ruling:
+    """Replaces the payout findings with a note, if lost boards could have won the difference."""
+    others = [found for found in ruling.findings if found.rule is not PAYOUT]
+    if len(others) == len(ruling.findings) or ruling.status is not Status.SETTLED:
         return ruling
-    findings = [found for found in ruling.findings if found.rule is not PAYOUT]
-    findings.append(UNDETERMINED.found(hand.event, None, gap))
-    return replace(ruling.without_figures(), findings=findings)
+    gap, counts = _boards_in_all(hand)
+    if not counts or ledger.has_unknown_payout():
+        return ruling
+    outcomes, budget = possible_outcomes(hand, ledger.pots), Budget()
+    if len(outcomes) > MAX_OUTCOMES:  # The findings then rest on no board.
+        return ruling
+    excused = replace(ruling.without_figures(), findings=others)
+    try:
+        for outcome in outcomes:
+            account = account_for(hand, ledger, outcome, budget)
+            if any(_Search(n, hand, ledger, account, budget).explains_payouts() for n in counts):
+                return excused.with_findings([UNDETERMINED.found(hand.event, None, gap)])
+    except TooManyWays:
+        note = UNDETERMINED.found(hand.event, None, Gap.TOO_MANY_SPLITS)
+        excused = excused if note in others else excused.with_findings([note])
+        return check_bounds(hand, ledger, excused, [set(pot.eligible) for pot in ledger.pots])
+    return ruling
 
 
-def _second_board(hand: PokerState) -> Gap | None:
-    """Why the hand could have had a second board, or None if it could not."""
-    variant, stakes = hand.variant, hand.opening.stakes
-    if not variant.has_board or len(hand.board.runs) > 1 or len(hand.seats.contenders) < 2:
-        return None
-    if variant.allows_two_boards and not (stakes.big_blind or stakes.button_blind):
-        return Gap.LOST_BOMB_POT_BOARD
-    streets = [move.street for move in hand.moves if move.action in WAGERS]
+def _boards_in_all(hand: PokerState) -> tuple[Gap, range]:
+    """How boards could have been lost, and how many the hand would then have had. Often none."""
+    variant, stakes, kept = hand.variant, hand.opening.stakes, len(hand.board.runs)
+    if not variant.has_board or hand.opening.two_boards or len(hand.seats.contenders) < 2:
+        return Gap.LOST_RUN, range(0)
+    if kept == 1 and variant.allows_two_boards and not (stakes.big_blind or stakes.button_blind):
+        return Gap.LOST_BOMB_POT_BOARD, range(2, 3)
     is_all_in = any(hand.ledger.behind[seat] == 0 for seat in hand.seats.contenders)
-    return Gap.LOST_RUN if is_all_in and max(streets, default=0) < variant.last_street else None
+    may_be_rerun = is_all_in and hand.last_street_of_betting < variant.last_street
+    return Gap.LOST_RUN, range(kept + 1, MOST_RUNS + 1) if may_be_rerun else range(0)
 
 
-def _is_paid_as_on_two_boards(hand: PokerState, ruling: Ruling) -> bool:
-    if sum(ruling.owed.values()):  # A second board only moves chips between the players.
-        return False
-    pots = [(sum(pot.won.values()), pot.eligible) for pot in ruling.pots if pot.won]
-    # What each seat must have won, had whole pots been played for on the lost board.
-    rest: dict[Seat, Chips] = {}
-    for seat in range(hand.size):
-        due, owed = ruling.won_by(seat), ruling.owed.get(seat, 0)
-        if due and owed >= due:
+class _Search:
+    """Looks for winners of the lost boards that would give the payouts.
+
+    Amounts are multiplied by the number of boards, so that each board is played for whole pots.
+    """
+
+    def __init__(
+        self, boards: int, hand: PokerState, ledger: PotLedger, account: Account, budget: Budget
+    ) -> None:
+        """`account` settles the boards that were kept, and `boards` counts the lost ones too."""
+        self._account, self._budget, self._has_low = account, budget, hand.variant.low is not None
+        self._boards, self._kept = boards, len(hand.board.runs)
+        self._amounts = [sum(won.values()) for won in account.awards]
+        self._eligible = [pot.eligible for pot in ledger.pots]
+        # Each board of a shared pot may give a player an odd chip.
+        chip: Chips = min(hand.ledger.largest_chip, 10**hand.opening.scale) * ledger.rescale
+        self._odd_chips = boards * boards * chip
+        # A converter may charge the rake to any of several pots.
+        self._rake = boards * account.rake if len(ledger.pots) > 1 else 0
+        self._widest_margin = self._odd_chips * len(ledger.pots) + self._rake
+
+    def explains_payouts(self) -> bool:
+        account, lost, margin = self._account, self._boards - self._kept, self._widest_margin
+        if sum(account.owed.values()):  # Another board only moves chips between the players.
             return False
-        rest[seat] = due - 2 * owed
-    # Odd chips may go either way, and a converter may charge the rake to any of several pots.
-    chip: Chips = min(hand.ledger.largest_chip, 10**hand.opening.scale)
-    margin: Chips = 2 * len(pots) * chip * 10 ** (ruling.scale - hand.opening.scale)
-    if len(pots) < len(ruling.pots) or max(map(abs, ruling.owed.values())) < margin:
-        return False
-    margin += 2 * (ruling.rake or 0) if len(pots) > 1 else 0
-    if hand.variant.low is not None:  # The high and the low make the shares unequal.
-        return all(
-            -margin <= chips <= margin + sum([size for size, seats in pots if seat in seats])
-            for seat, chips in rest.items()
+        # What each seat must have won on the lost boards.
+        pairs = zip(account.paid, account.due, strict=True)
+        rest = [self._boards * paid - self._kept * due for paid, due in pairs]
+        pots = list(zip(self._amounts, self._eligible, strict=True))
+        for seat, chips in enumerate(rest):
+            most = lost * sum([amount for amount, eligible in pots if seat in eligible])
+            if not -margin <= chips <= most + margin:
+                return False
+        winners = [frozenset(won) for won in account.awards]
+        if not self._has_low:
+            return self._could_win(rest, winners, lost)
+        # A low makes the shares too many to try. Only a few chips from a scooped pot are ruled out.
+        is_small = self._boards * max(map(abs, account.owed.values()), default=0) <= margin
+        return not is_small or any(len(seats) > 1 for seats in winners)
+
+    def _could_win(self, rest: list[Chips], winners: _Winners, boards: int) -> bool:
+        """Whether this many more boards could give each seat its `rest`."""
+        if not boards:
+            return all(abs(chips) <= self._margin(seat, winners) for seat, chips in enumerate(rest))
+        return any(
+            self._could_win(left, [*map(frozenset.union, winners, more)], boards - 1)
+            for left, more in self._one_board(rest, [])
         )
-    # A hand that wins a pot also wins each later pot that it is in, so go from the last.
-    for size, eligible in reversed(pots):
-        winners = [seat for seat in eligible if rest[seat] > margin]
-        for seat in winners:
-            rest[seat] -= size // len(winners)
-    return all(abs(chips) <= margin for chips in rest.values())
+
+    def _margin(self, seat: Seat, winners: _Winners) -> Chips:
+        """How far from an exact share a seat may be, given who won any part of each pot."""
+        won = [seats for seats in winners if seat in seats]
+        shared = sum(len(seats) > 1 for seats in won)
+        return self._odd_chips * shared + self._rake if won else 0
+
+    def _one_board(
+        self, rest: list[Chips], later: _Winners
+    ) -> Iterator[tuple[list[Chips], _Winners]]:
+        """Each way that a board could award the pots, with what it leaves of `rest`.
+
+        It goes from the last side pot to the main pot. Of the seats in a later pot, only its
+        winners can win an earlier one, and each other seat beats them, ties with them or loses.
+        """
+        at = len(self._amounts) - len(later) - 1
+        if at < 0:
+            yield rest, later
+            return
+        leaders, in_later = (later[0], self._eligible[at + 1]) if later else (frozenset(), [])
+        new = [seat for seat in self._eligible[at] if seat not in in_later]
+        subsets = (frozenset(c) for size in range(len(new) + 1) for c in combinations(new, size))
+        for best in subsets:
+            for winners in filter(None, dict.fromkeys([best, best | leaders])):
+                self._budget.spend()
+                share = self._amounts[at] // len(winners)
+                left = [chips - share * (seat in winners) for seat, chips in enumerate(rest)]
+                if min(left) >= -self._widest_margin:
+                    yield from self._one_board(left, [winners, *later])

@@ -17,7 +17,7 @@ from cardspeak.projections.poker import payouts, unknowns
 from cardspeak.projections.poker.asides import judge_asides, with_forfeits
 from cardspeak.projections.poker.cash_outs import check_cash_outs
 from cardspeak.projections.poker.gaps import allow_for_gaps
-from cardspeak.projections.poker.lost_board import allow_for_a_lost_board
+from cardspeak.projections.poker.lost_board import allow_for_lost_boards
 from cardspeak.projections.poker.overcharges import judge_rake, with_overcharges_owed
 from cardspeak.projections.poker.pots import PotLedger
 from cardspeak.projections.poker.rake import has_rate, is_doubtful
@@ -48,12 +48,12 @@ def settle_poker(hand: PokerState, terms: Terms = NO_TERMS) -> Ruling:
             ledger.readings = with_forfeits(hand, ledger, outcomes)
         ruling = _award_pots(hand, ledger, outcomes)
 
+    if ruling.owed and (unmucked := unknowns.with_paid_mucks_in_play(hand, ruling)) is not None:
+        # Settle again with the paid mucks shown. Each pass has fewer mucks, so this ends.
+        return settle_poker(unmucked, terms)
+    if ruling.findings and hand.rules.may_omit_board:
+        ruling = allow_for_lost_boards(hand, ledger, ruling)
     if ruling.owed:
-        if (unmucked := unknowns.with_paid_mucks_in_play(hand, ruling)) is not None:
-            # Settle again with the paid mucks shown. Each pass has fewer mucks, so this ends.
-            return settle_poker(unmucked, terms)
-        if hand.rules.may_omit_board:
-            ruling = allow_for_a_lost_board(hand, ruling)
         ruling = unknowns.allow_for_a_misdeal(ruling)
     if claims.late_cancel is not None and hand.closed:
         ruling = ruling.with_findings([payouts.judge_late_cancel(hand, ruling, claims.late_cancel)])

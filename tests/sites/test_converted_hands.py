@@ -1,12 +1,14 @@
 """Open Hand History as converters write it: many rooms' customs, and amounts in several styles."""
 
 import json
+import random
 from decimal import Decimal
+from itertools import product
 
 import pytest
 
 import cardspeak
-from support import audit_one, call, violations_in
+from support import audit_one, call, phh, violations_in
 
 NAMES = ["Ann", "Bo", "Cy", "Di"]
 VERBS = {
@@ -279,17 +281,67 @@ THREE_WAYS = f"{BLINDS}; Di call 2; Ann raise 100; Bo fold; Cy call 98; Di call 
         (f"{ALL_IN}; {RUN_OUT}", {"Ann": 50.25, "Cy": 150.75}, False),
         (f"{ALL_IN}; {RUN_OUT}", {"Ann": 120, "Cy": 81}, False),
         (f"{ALL_IN}; {RUN_OUT}", {"Ann": 100.5, "Bo": 100.5}, False),
+        (f"{ALL_IN}; {RUN_OUT}", {"Ann": 134, "Cy": 67}, True),
+        (f"{ALL_IN}; {RUN_OUT}", {"Ann": 67, "Cy": 134}, True),
+        (f"{ALL_IN}; {RUN_OUT}", {"Ann": 167.5, "Cy": 33.5}, True),
+        (f"{ALL_IN}; {RUN_OUT}", {"Ann": 33.5, "Cy": 167.5}, False),
         (ON_THE_RIVER, {"Ann": 100.5, "Cy": 100.5}, False),
+        (f"{ALL_IN}; {RUN_OUT}", {"Ann": 200, "Cy": 1}, False),
+        (THREE_WAYS, {"Ann": 239, "Di": 2}, False),
+        (ON_THE_RIVER, {"Ann": 134, "Cy": 67}, False),
+        (THREE_WAYS, {"Ann": 120.34, "Cy": 40, "Di": 80.66}, True),
+        (THREE_WAYS, {"Ann": 80.34, "Cy": 40, "Di": 120.66}, False),
         (THREE_WAYS, {"Ann": 120.5, "Cy": 60, "Di": 60.5}, True),
         (THREE_WAYS, {"Ann": 120.5, "Di": 120.5}, False),
     ],
 )
-def test_a_converter_may_keep_only_one_board_of_a_hand_run_twice(play, wins, is_explained):
+def test_a_converter_may_keep_only_one_board_of_a_hand_run_again(play, wins, is_explained):
     shown = f"{SHOWN}; Di shows Qs Qh" if play == THREE_WAYS else SHOWN
     report = audit(f"{play}; {shown}", wins, stacks=(100, 100, 100, 40))
     assert report.verdict == ("undetermined" if is_explained else "faulty")
     assert any("run twice" in found.message for found in report.findings) == is_explained
     assert {found.rule for found in report.findings if found.severity == "violation"} <= {"payout"}
+
+
+@pytest.mark.parametrize(
+    ("wins", "verdict"),
+    [
+        ({"Ann": 120.5, "Cy": 120.5}, "undetermined"),
+        ({"Ann": 160.67, "Cy": 80.33}, "undetermined"),
+        ({"Cy": 241}, "faulty"),
+        ({"Ann": 120.5, "Bo": 120.5}, "faulty"),
+    ],
+)
+def test_a_lost_board_is_allowed_for_where_a_hand_is_unknown(wins, verdict):
+    """Cy cannot beat Ann on the board that was kept, whatever Di holds."""
+    assert audit(f"{THREE_WAYS}; {SHOWN}", wins, stacks=(100, 100, 100, 40)).verdict == verdict
+
+
+@pytest.mark.parametrize("seed", [*range(40), 167, 207, 667, 1343])  # The last turn on odd chips.
+def test_a_sound_hand_is_never_accused_for_the_runs_that_its_record_lost(seed):
+    rng = random.Random(seed)
+    deck = rng.sample([rank + suit for rank in "23456789TJQKA" for suit in "cdhs"], 52)
+
+    def cards(count):
+        return "".join(deck.pop() for _ in range(count))
+
+    stacks = [rng.randrange(200, 900) for _ in range(rng.randint(3, 5))]
+    holes, boards = [cards(2) for _ in stacks], [cards(5) for _ in range(rng.randint(2, 3))]
+    players = [f"p{seat + 1}" for seat in range(len(stacks))]
+    stacks[2] = 900
+    calls = [f"{name} cc" for name in (*players[3:], *players[:2])]
+
+    def report(holes, boards, **fields):
+        shows = [f"{name} sm -" for name, own in zip(players, holes, strict=True) if own != "????"]
+        runs = [f"d db {each}" for b in boards for each in (b[:6], b[6:8], b[8:])]
+        actions = "p3 cbr 900", *calls, *shows, *runs
+        return audit_one(phh(*actions, stacks=stacks, holes=holes, **fields))
+
+    won = report(holes, boards).net
+    ending = [int(stack + won[name]) for stack, name in zip(stacks, players, strict=True)]
+    for kept, known in product(range(1, len(boards)), (holes, ["????", *holes[1:]])):
+        converted = report(known, boards[:kept], finishing_stacks=ending, _rules="converted")
+        assert converted.verdict in ("clean", "undetermined"), (kept, known, converted.findings)
 
 
 @pytest.mark.parametrize("called", ["call 1.5", "raise 1.5", "call 2"])
