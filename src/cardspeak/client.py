@@ -203,7 +203,9 @@ class Client:
         request = pb.CloseAbandonedRequest(request_id=request_id or _new_id(), hand_id=hand_id)
         return self._call(self.stub.CloseAbandoned, request).report
 
-    def player_token(self, player: str, *, player_id: str = "", seconds: int = 0) -> pb.IssuePlayerTokenResponse:
+    def player_token(
+        self, player: str, *, player_id: str = "", seconds: int = 0
+    ) -> pb.IssuePlayerTokenResponse:
         """For an issuer: a short-lived token for a player at its site."""
         request = pb.IssuePlayerTokenRequest(player=player, player_id=player_id, seconds=seconds)
         return self._call(self.stub.IssuePlayerToken, request)
