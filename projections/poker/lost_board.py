@@ -70,16 +70,17 @@ class _Search:
         self._account, self._budget, self._has_low = account, budget, hand.variant.low is not None
         self._boards, self._kept = boards, len(hand.board.runs)
         self._amounts = [sum(won.values()) for won in account.awards]
+        self._least_pots = [pot.amount - account.rake for pot in ledger.pots]
         self._eligible = [pot.eligible for pot in ledger.pots]
-        # Each board of a shared pot may give a player an odd chip.
-        chip: Chips = min(hand.ledger.largest_chip, 10**hand.opening.scale) * ledger.rescale
-        self._odd_chips = boards * boards * chip
+        self._chip: Chips = min(hand.ledger.largest_chip, 10**hand.opening.scale) * ledger.rescale
+        # Each board of a shared pot may give a player an odd chip, which is multiplied too.
+        self._odd_chips = boards * boards * self._chip
         # A converter may charge the rake to any of several pots.
         self._rake = boards * account.rake if len(ledger.pots) > 1 else 0
         self._widest_margin = self._odd_chips * len(ledger.pots) + self._rake
 
     def explains_payouts(self) -> bool:
-        account, lost, margin = self._account, self._boards - self._kept, self._widest_margin
+        account, lost = self._account, self._boards - self._kept
         if sum(account.owed.values()):  # Another board only moves chips between the players.
             return False
         # What each seat must have won on the lost boards.
@@ -87,22 +88,27 @@ class _Search:
         rest = [self._boards * paid - self._kept * due for paid, due in pairs]
         pots = list(zip(self._amounts, self._eligible, strict=True))
         for seat, chips in enumerate(rest):
-            most = lost * sum([amount for amount, eligible in pots if seat in eligible])
-            if not -margin <= chips <= most + margin:
+            at_stake = [amount for amount, eligible in pots if seat in eligible]
+            margin = self._widest_margin if at_stake else 0
+            if not -margin <= chips <= lost * sum(at_stake) + margin:
                 return False
         winners = [frozenset(won) for won in account.awards]
-        if not self._has_low:
-            return self._could_win(rest, winners, lost)
-        # A low makes the shares too many to try. Only a few chips from a scooped pot are ruled out.
-        is_small = self._boards * max(map(abs, account.owed.values()), default=0) <= margin
-        return not is_small or any(len(seats) > 1 for seats in winners)
+        if self._has_low:  # The ways to share a high and a low are too many to try.
+            return any(len(seats) > 1 for seats in winners) or self._moves_a_whole_share()
+        return self._could_win(rest, winners, lost)
 
-    def _could_win(self, rest: list[Chips], winners: _Winners, boards: int) -> bool:
-        """Whether this many more boards could give each seat its `rest`."""
-        if not boards:
+    def _moves_a_whole_share(self) -> bool:
+        """Whether a payout is off by as much as the least that a share of a low could be."""
+        pots = zip(self._least_pots, self._eligible, strict=True)
+        least = min(amount // (2 * self._boards * len(eligible)) for amount, eligible in pots)
+        return max(map(abs, self._account.owed.values()), default=0) + self._chip >= least
+
+    def _could_win(self, rest: list[Chips], winners: _Winners, to_try: int) -> bool:
+        """Whether `to_try` more boards could give each seat its `rest`."""
+        if not to_try:
             return all(abs(chips) <= self._margin(seat, winners) for seat, chips in enumerate(rest))
         return any(
-            self._could_win(left, [*map(frozenset.union, winners, more)], boards - 1)
+            self._could_win(left, [*map(frozenset.union, winners, more)], to_try - 1)
             for left, more in self._one_board(rest, [])
         )
 
@@ -117,8 +123,7 @@ class _Search:
     ) -> Iterator[tuple[list[Chips], _Winners]]:
         """Each way that a board could award the pots, with what it leaves of `rest`.
 
-        It goes from the last side pot to the main pot. Of the seats in a later pot, only its
-        winners can win an earlier one, and each other seat beats them, ties with them or loses.
+        It goes from the last side pot to the main pot. `later` has the winners of those done.
         """
         at = len(self._amounts) - len(later) - 1
         if at < 0:
@@ -126,11 +131,20 @@ class _Search:
             return
         leaders, in_later = (later[0], self._eligible[at + 1]) if later else (frozenset(), [])
         new = [seat for seat in self._eligible[at] if seat not in in_later]
-        subsets = (frozenset(c) for size in range(len(new) + 1) for c in combinations(new, size))
-        for best in subsets:
-            for winners in filter(None, dict.fromkeys([best, best | leaders])):
-                self._budget.spend()
-                share = self._amounts[at] // len(winners)
-                left = [chips - share * (seat in winners) for seat, chips in enumerate(rest)]
-                if min(left) >= -self._widest_margin:
-                    yield from self._one_board(left, [winners, *later])
+        for winners in _possible_winners(leaders, new):
+            self._budget.spend()
+            share = self._amounts[at] // len(winners)
+            left = [chips - share * (seat in winners) for seat, chips in enumerate(rest)]
+            if min(left) >= -self._widest_margin:
+                yield from self._one_board(left, [winners, *later])
+
+
+def _possible_winners(leaders: frozenset[Seat], new: list[Seat]) -> Iterator[frozenset[Seat]]:
+    """Who could win a pot, given the next side pot's winners and the seats that were not in it."""
+    if leaders:
+        yield leaders
+    for count in range(1, len(new) + 1):
+        for best in map(frozenset, combinations(new, count)):
+            yield best
+            if leaders:
+                yield best | leaders

@@ -317,6 +317,31 @@ def test_a_lost_board_is_allowed_for_where_a_hand_is_unknown(wins, verdict):
     assert audit(f"{THREE_WAYS}; {SHOWN}", wins, stacks=(100, 100, 100, 40)).verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("ending", "verdict"),
+    [
+        (
+            [385, 0, 15, 500],
+            "undetermined",
+        ),  # The low of the main pot, which is less than the rake.
+        ([140, 240, 0, 520], "faulty"),  # p4 folded.
+    ],
+)
+def test_a_lost_board_may_have_had_a_low(ending, verdict):
+    text = phh(
+        *("p3 cc", "p4 f", "p1 cc", "p1 sm -", "p2 sm -", "p3 sm -"),
+        *("d db KdKcJd", "d db Td", "d db Th"),
+        variant="FO/8",
+        stacks=[200, 200, 20, 500],
+        blinds=(100, 200),
+        holes=["KsKhQsQh", "9c9d8c8d", "As2s3h4h", "7s7h6s6h"],
+        finishing_stacks=ending,
+        _rules="converted",
+        _stated_rake=20,
+    )
+    assert audit_one(text).verdict == verdict
+
+
 @pytest.mark.parametrize("seed", [*range(40), 167, 207, 667, 1343])  # The last turn on odd chips.
 def test_a_sound_hand_is_never_accused_for_the_runs_that_its_record_lost(seed):
     rng = random.Random(seed)
