@@ -33,6 +33,11 @@ class Identity:
     name: str
     id: str = ""
 
+    @classmethod
+    def of(cls, name: str, player_id: str) -> "Identity":
+        """From a name as a hand has it, which for two namesakes ends in the id."""
+        return cls(without_id(name, player_id), player_id)
+
     def __str__(self) -> str:
         return with_id(self.name, self.id) if self.id else self.name
 
@@ -86,7 +91,7 @@ def identity_of(opening: Opening, seat: Seat) -> Identity | None:
     if passing := _PASSING_NAMES.get(details.site):
         return None if passing.fullmatch(name) else Identity(name)
     if player_id := id_of(details, seat):
-        return Identity(without_id(name, player_id), player_id)
+        return Identity.of(name, player_id)
     return None if details.site == "PokerNow" else Identity(name)
 
 

@@ -15,7 +15,7 @@ from cardspeak.domain.facts import Opening, Seat
 from cardspeak.domain.phrases import say
 from cardspeak.formats.input.records import CardspeakError, quote
 from cardspeak.formats.input.toml_fields import as_text
-from cardspeak.projections.across.identity import Identity, seat_of, without_id
+from cardspeak.projections.across.identity import Identity, seat_of
 from cardspeak.services.access.namesakes import player_meant
 from cardspeak.services.runtime.private_files import temporary_beside
 from cardspeak.services.store.application import HandHistory
@@ -59,7 +59,7 @@ class Reader:
 
     @property
     def identity(self) -> Identity:
-        return Identity(without_id(self.player, self.player_id), self.player_id)
+        return Identity(self.player, self.player_id)
 
     @property
     def is_staff(self) -> bool:
@@ -126,7 +126,7 @@ class Tokens:
         is_open_ended = role is Role.PLATFORM and not (site or all_sites)
         if is_open_ended and self._history.catalogue.has_several_sites():
             raise CardspeakError(say("token.needs-site"))
-        identity = Identity(as_text(player, "player"), as_text(player_id or "", "player_id"))
+        identity = Identity.of(as_text(player, "player"), as_text(player_id or "", "player_id"))
         site, token = as_text(site, "site"), _new_token()
         if player and player_id is None:
             identity = player_meant(self._history, identity.name, site)

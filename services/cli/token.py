@@ -5,14 +5,14 @@ from dataclasses import asdict
 
 from cardspeak.formats.report.layout import Page
 from cardspeak.formats.report.types import to_json
-from cardspeak.projections.across.identity import Identity
+from cardspeak.projections.across.identity import name_before_id
 from cardspeak.services.access.identity import Grant, Role
 from cardspeak.services.cli.options import add_command, add_json, add_store
 from cardspeak.services.cli.stores import open_store
 from cardspeak.services.cli.terminal import show, warn
 from cardspeak.services.store.errors import plain_errors
 
-_COLUMNS = ("id", "role", "player", "site", "label", "issued", "revoked")
+_COLUMNS = ("id", "role", "player", "player_id", "site", "label", "issued", "revoked")
 
 
 def token_options(parser: ArgumentParser) -> None:
@@ -49,6 +49,10 @@ def run_token(options: Namespace) -> None:
             warn(page.text("token.shown-once", id=token_id, path=store.path), options.lang)
             if options.player and not options.site:
                 warn(page.text("token.no-site"), options.lang)
+            if options.player_id is None and name_before_id(options.player):
+                (grant,) = (each for each in store.tokens.grants() if each.id == token_id)
+                if not grant.player_id:
+                    warn(page.text("token.no-player-id"), options.lang)
         elif options.verb == "revoke":
             store.tokens.revoke(options.id)
             show([to_json({"revoked": True}) if options.json else page.text("token.is-revoked")])
@@ -63,5 +67,5 @@ def run_token(options: Namespace) -> None:
 
 def _row(grant: Grant, page: Page) -> list[str]:
     site = page.text("token.all-sites") if grant.all_sites else grant.site
-    cells = asdict(grant) | {"site": site, "player": str(Identity(grant.player, grant.player_id))}
+    cells = asdict(grant) | {"site": site}
     return [cells[name] or "" for name in _COLUMNS]

@@ -172,7 +172,7 @@ class Handlers:
 
     async def _issue_player_token(self, wire: bytes, _: RpcContext, caller: _Caller) -> bytes:
         call = await self._call(pb.IssuePlayerTokenRequest, wire, caller, [Role.ISSUER])
-        identity = Identity(call.request.player, call.request.player_id)
+        identity = Identity.of(call.request.player, call.request.player_id)
         seconds = call.request.seconds or limits.USUAL_TOKEN_SECONDS
         if not identity.name.strip():
             raise bad("missing", field="player")

@@ -164,7 +164,23 @@ def test_the_list_of_tokens_gives_a_players_id(room):
     grants = json_lines(room.run("token", "list", "--json"))
     (grant,) = (each for each in grants if each["id"] == room.token.split("_")[1])
     assert (grant["player"], grant["player_id"]) == ("Ann", "aaaaaaaaaa")
-    assert FIRST in room.run("token", "list").stdout
+    assert "aaaaaaaaaa" in room.run("token", "list").stdout
+
+
+def test_a_name_that_has_played_with_an_id_and_without_needs_to_be_told_which(room):
+    for ids in ([], ["7", "2", "3"]):
+        seat_players(room, "Both", ["Ann", "Bo", "Cy"], ids)
+    issue = ("token", "issue", "--role", "player", "--site", "Both", "--player", "Ann")
+    done = room.run(*issue)
+    assert (done.returncode, "--player-id=" in done.stderr) == (2, True)
+    assert room.run(*issue, "--player-id=").returncode == 0
+    assert len(json_lines(room.run("hands", "--site", "Both", "--player", "Ann", "--json"))) == 2
+
+
+def test_a_name_and_id_that_no_hand_has_is_said_to_be_taken_as_a_name(room):
+    issue = ("token", "issue", "--role", "player", "--site", "PokerNow", "--player")
+    told = ["--player-id" in room.run(*issue, name).stderr for name in ("Zed @ 11", FIRST)]
+    assert told == [True, False]
 
 
 def test_a_name_cannot_hold_what_the_store_parts_it_from_its_id_with(room):
