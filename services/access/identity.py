@@ -155,7 +155,7 @@ class Tokens:
     def grants(self) -> list[Grant]:
         grants = []
         for token_id, role, player, site, label, issued, revoked in self._table.all():
-            name, _, player_id = player.partition(_UNIT_SEPARATOR)
+            name, player_id = _name_and_id(player)
             grants.append(
                 Grant(token_id, Role(role), name, site, label, issued, revoked, player_id)
             )
@@ -169,7 +169,7 @@ class Tokens:
         if not rows:
             return None
         role, player, site, token_id = rows[0]
-        name, _, player_id = player.partition(_UNIT_SEPARATOR)
+        name, player_id = _name_and_id(player)
         return Reader(Role(role), name, site, token_id, player_id=player_id)
 
     def _short_lived_player(self, token: str) -> Reader | None:
@@ -201,6 +201,11 @@ def _player_column(identity: Identity) -> str:
     if _UNIT_SEPARATOR in identity.name + identity.id:
         raise CardspeakError(say("token.control-character"))
     return f"{identity.name}{_UNIT_SEPARATOR}{identity.id}" if identity.id else identity.name
+
+
+def _name_and_id(player_column: str) -> tuple[str, str]:
+    name, _, player_id = player_column.partition(_UNIT_SEPARATOR)
+    return name, player_id
 
 
 def _row(token: str, role: Role, player: str, site: str, label: str) -> tuple[object, ...]:

@@ -50,8 +50,8 @@ def run_token(options: Namespace) -> None:
             if options.player and not options.site:
                 warn(page.text("token.no-site"), options.lang)
             if options.player_id is None and name_before_id(options.player):
-                (grant,) = (each for each in store.tokens.grants() if each.id == token_id)
-                if not grant.player_id:
+                reader = store.tokens.reader(token)
+                if reader and not reader.player_id:
                     warn(page.text("token.no-player-id"), options.lang)
         elif options.verb == "revoke":
             store.tokens.revoke(options.id)

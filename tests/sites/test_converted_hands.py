@@ -8,6 +8,7 @@ from itertools import product
 import pytest
 
 import cardspeak
+from builders.random_hands import DECK
 from support import audit_one, call, phh, violations_in
 
 NAMES = ["Ann", "Bo", "Cy", "Di"]
@@ -320,10 +321,7 @@ def test_a_lost_board_is_allowed_for_where_a_hand_is_unknown(wins, verdict):
 @pytest.mark.parametrize(
     ("ending", "verdict"),
     [
-        (
-            [385, 0, 15, 500],
-            "undetermined",
-        ),  # The low of the main pot, which is less than the rake.
+        ([385, 0, 15, 500], "undetermined"),  # The main pot's low, which is less than the rake.
         ([140, 240, 0, 520], "faulty"),  # p4 folded.
     ],
 )
@@ -345,7 +343,7 @@ def test_a_lost_board_may_have_had_a_low(ending, verdict):
 @pytest.mark.parametrize("seed", [*range(40), 167, 207, 667, 1343])  # The last turn on odd chips.
 def test_a_sound_hand_is_never_accused_for_the_runs_that_its_record_lost(seed):
     rng = random.Random(seed)
-    deck = rng.sample([rank + suit for rank in "23456789TJQKA" for suit in "cdhs"], 52)
+    deck = rng.sample(DECK, 52)
 
     def cards(count):
         return "".join(deck.pop() for _ in range(count))
